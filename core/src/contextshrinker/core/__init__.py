@@ -20,15 +20,10 @@ if TYPE_CHECKING:
         Violation,
     )
     from contextshrinker.core.errors import ContextShrinkerError
-    from contextshrinker.core.extract.lowering import (
-        Locals,
-        Lowering,
-        Scope,
-        children,
-        first,
-        text_of,
-    )
+    from contextshrinker.core.extract.flow import Case, Condition, Flow, Locals
+    from contextshrinker.core.extract.lowering import Lowering, children, first, text_of
     from contextshrinker.core.extract.routes import HTTP_METHODS
+    from contextshrinker.core.extract.scope import Scope
     from contextshrinker.core.facts import (
         CALLABLE_KINDS,
         NULL,
@@ -108,11 +103,13 @@ __all__ = [
     "CallPaths",
     "CallTree",
     "CandidateModule",
+    "Case",
     "ChainStep",
     "Chunk",
     "CodeHit",
     "CodeSearch",
     "CondaPackages",
+    "Condition",
     "ContextShrinkerError",
     "Declaration",
     "DeepChain",
@@ -122,6 +119,7 @@ __all__ = [
     "FileFacts",
     "FileOutline",
     "FileSummary",
+    "Flow",
     "FolderMap",
     "Frame",
     "GodObject",
@@ -174,6 +172,7 @@ __all__ = [
 # Where to look for a name. The first module to have it wins, so the plugin API loads no `Project`.
 _HOMES = (
     *("errors", "facts", "links", "language", "hookspecs", "extract.lowering", "extract.routes"),
+    "extract.flow",
     *("resolve", "lsp.spec", "model", "project", "search.results"),
     *("analysis.results", "analysis.atlas", "store.cypher"),
 )

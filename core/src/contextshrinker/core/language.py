@@ -36,7 +36,9 @@ class Language:
     builtins: Path | None = None
     """Stubs for built-in types, written in the language, in a file such as `builtins.go.stub`."""
     prepare: Callable[[str, bytes], bytes] | None = None
-    """Blanks out what the grammar should not see, keeping every offset."""
+    """Repairs a file that the grammar could not read, keeping every offset."""
+    regions: Callable[[str, bytes], list[tuple[int, int]] | None] | None = None
+    """The spans of a file that are in the language, such as a page's scripts. None is all of it."""
 
     def is_test(self, path: str) -> bool:
         return bool(_TEST_FOLDER.search(path) or (self.tests and re.search(self.tests, path)))

@@ -45,7 +45,7 @@ class JavaBodies(Lowering):
         super().__init__(source, module)
         self.names: dict[tuple[str, Ref], Ref] = {}  # by name and enclosing class
 
-    def scoped(self, name: str) -> Ref:
+    def class_name(self, name: str) -> Ref:
         ref = self.names.get(key := (name, self.class_ref))
         if ref is None:
             ref = self.names[key] = self.add(Op.NAME, name, key[1:] if self.class_ref else ())
@@ -75,7 +75,7 @@ class JavaBodies(Lowering):
         """What a type's name stands for, and where its last part is."""
         if not node.child_count:
             name = text_of(node)
-            return self.locals.get(f":{name}") or self.scoped(name), node
+            return self.locals.get(f":{name}") or self.class_name(name), node
         parts = children(node)
         if node.type == "generic_type":
             return self.type_name(parts[0])
@@ -96,7 +96,7 @@ class JavaBodies(Lowering):
         ref = self.locals.get(f":{name}")
         if ref and self.table[ref][0] == Op.TYPE_VARIABLE:
             return ref
-        return self.add(Op.INSTANCE, "", (self.read(ref or self.scoped(name), node),))
+        return self.add(Op.INSTANCE, "", (self.read(ref or self.class_name(name), node),))
 
     def on_generic_type(self, node: Node) -> Ref:
         return self.instance(self.read(*self.type_name(node)), *self.type_arguments(node))
@@ -223,7 +223,7 @@ class JavaBodies(Lowering):
             return
         at = head[0].named_children[0] if head[0].type == "generic_type" else head[0]
         outermost, *inner = text_of(at).split("$")  # as `prepare` spells a qualified name
-        named = self.locals.get(f":{outermost}") or self.scoped(outermost)
+        named = self.locals.get(f":{outermost}") or self.class_name(outermost)
         for name in inner:
             named = self.member(named, name)
         self.read(named, at)
@@ -299,7 +299,7 @@ class JavaBodies(Lowering):
         name = text_of(node)
         ref = self.locals.get(name)
         return (
-            self.read(self.locals.get(f":{name}") or self.scoped(name), node)
+            self.read(self.locals.get(f":{name}") or self.class_name(name), node)
             if ref is None
             else ref
         )

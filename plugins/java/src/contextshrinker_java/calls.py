@@ -59,7 +59,7 @@ class JavaCalls(JavaBodies):
         receiver, name = node.child_by_field_name("object"), node.child_by_field_name("name")
         key = f"{text_of(name)}()"
         if receiver is None:
-            callee = self.scoped(key)
+            callee = self.class_name(key)
         elif node.child_count == 4:  # just a receiver, a dot, a name and arguments
             callee = self.member(self.visit(receiver), key)
         else:

@@ -13,7 +13,6 @@ _MARKS = {"function": "()", "const": "="}
 class PhpFile(core.Lowering):
     namespace = ""
     aliases = {"namespace": ""}  # labels, by the name that `use` gave them
-    exits = frozenset({"return_statement", "continue_statement"})
 
     on_parenthesized_expression = on_optional_type = on_clone_expression = core.Lowering.last
     on_while_statement = on_for_statement = on_case_statement = core.Lowering.optional
@@ -101,6 +100,10 @@ class PhpFile(core.Lowering):
 
     def on_return_statement(self, node: Node) -> None:
         self.scope.returns += self.each(node)
+        self.flow.leave()
+
+    def on_continue_statement(self, node: Node) -> None:
+        self.flow.continue_()
 
     def on_member_access_expression(self, node: Node) -> Ref:
         owner, name = children(node)

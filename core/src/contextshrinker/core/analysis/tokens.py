@@ -16,7 +16,7 @@ import xxhash
 from msgspec import Struct
 
 from contextshrinker.core.errors import UnreadableFileError
-from contextshrinker.core.extract.pipeline import parse
+from contextshrinker.core.extract.parsing import parse
 from contextshrinker.core.language import ParsedFile
 from contextshrinker.core.registry import installed
 from contextshrinker.core.text import decode

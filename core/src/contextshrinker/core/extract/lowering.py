@@ -6,16 +6,20 @@ expression that it holds at that point, so shadowing and narrowing are settled h
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
+from inspect import cleandoc
 from typing import TYPE_CHECKING, Any
 
-from contextshrinker.core.extract.comments import comment_above, one_line
+from contextshrinker.core.extract.comments import MAX_DOC, comment_above, one_line
 from contextshrinker.core.extract.expressions import Expressions
+from contextshrinker.core.extract.flow import Condition, Flow, Locals
+from contextshrinker.core.extract.parsing import Span, load_grammar, parse_spans
 from contextshrinker.core.extract.routes import describe_route
+from contextshrinker.core.extract.scope import Deferred, Scope
 from contextshrinker.core.facts import (
     CALLABLE_KINDS,
-    TYPE_KINDS,
     UNKNOWN,
     Declaration,
     FileFacts,
@@ -32,47 +36,9 @@ if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
 Handler = Callable[[Any, "Node"], "Ref | None"]
-Locals = dict[str | Ref, Ref]
-"""What each variable holds. A key that is a `Ref` is a member that a test has narrowed."""
+_MAX_SHOWN_VALUE = 70  # bytes of a value that a signature still shows
 _CALL, _READ = Role.CALL, Role.READ
 _NAMING = frozenset({Op.NAME, Op.MEMBER, Op.DECLARED, Op.MODULE, Op.CLASS_OF, Op.SUPER, Op.EITHER})
-
-
-class Scope:
-    """The declaration that the walk is inside. `with lowering.inside(...)` enters one."""
-
-    __slots__ = (
-        "_outer",
-        "_walk",
-        "caller",
-        "declaration",
-        "enclosing_type",
-        "id",
-        "result",
-        "returns",
-        "yields",
-    )
-
-    def __init__(self, walk: Lowering, declaration: Declaration | None, caller: str) -> None:
-        self._walk = walk
-        self.declaration = declaration
-        self.id = declaration.id if declaration else ""
-        self.caller = caller  # the nearest named function, which calls belong to
-        is_type = declaration is not None and declaration.kind in TYPE_KINDS
-        outer = walk.scope.enclosing_type if declaration else UNKNOWN
-        self.enclosing_type: Ref = walk.declared(self.id) if is_type else outer
-        self.result = UNKNOWN  # the declared result, which types a returned lambda
-        self.returns: list[Ref] = []
-        self.yields: list[Ref] = []
-
-    def __enter__(self) -> Scope:
-        walk = self._walk
-        self._outer = walk.scope, walk.locals
-        walk.scope, walk.locals = self, walk.locals.copy()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._walk.scope, self._walk.locals = self._outer
 
 
 class Lowering(Expressions):
@@ -94,7 +60,9 @@ class Lowering(Expressions):
         self.facts.expressions = self.table
         self.locals: Locals = {}
         self.prefixes: dict[str, str] = {}  # of the routers that variables hold, by name
-        self.scope = Scope(self, None, "")
+        self.scope = Scope(self, None, None, "")
+        self.flow = Flow(self)
+        self.deferred = Deferred(self)
         self.expected = UNKNOWN
         self._handlers = _handlers(type(self), source.grammar)  # type: ignore[arg-type]
         self.lines = source.source.split(b"\n")
@@ -103,7 +71,8 @@ class Lowering(Expressions):
         self._read: set[tuple[str, Ref]] = set()
 
     def run(self) -> FileFacts:
-        self.visit(self.file.root)
+        with self.deferring():
+            self.visit(self.file.root)
         return self.finish()
 
     def finish(self) -> FileFacts:
@@ -152,10 +121,38 @@ class Lowering(Expressions):
         self.locals = outer
 
     def optional(self, node: Node) -> None:
-        """A handler for nodes that may not run, such as a loop or one case of a switch."""
-        before = self.locals.copy()
-        self.each(node)
-        self.merge([before, self.locals])
+        """A handler for nodes that may not run."""
+        self.flow.branch(Condition(), node.named_children)
+
+    def choice(self, arms: Iterable[tuple[Locals, Node | None]]) -> None:
+        """Visit branches of which one runs, each with what its test proved. None is empty."""
+        self.flow.choose(arms)
+
+    def condition(self, node: Node) -> Condition:
+        """Visit a test. Override it to say what the language's tests prove."""
+        return Condition(self.visit(node))
+
+    def scoped(self) -> AbstractContextManager[None]:
+        """A block. What `flow.let` declares in it ends with it; other assignments outlive it."""
+        return self.flow
+
+    def deferring(self) -> AbstractContextManager[None]:
+        """A block at whose end the bodies that `defer` was given are walked. The file is one."""
+        return Deferred(self)
+
+    def defer(self, body: Callable[[], object], known: Locals | None = None) -> None:
+        """Walk a function's body later, in this scope, with `known` or else these variables."""
+        self.deferred.add(body, self.locals if known is None else known)
+
+    @contextmanager
+    def embedded(self, grammar: Callable[[], object], *spans: Span) -> Iterator[Node]:
+        """Parse spans of the file in another grammar, whose nodes `visit` takes meanwhile."""
+        loaded = load_grammar(grammar)
+        outer, self._handlers = self._handlers, _handlers(type(self), loaded)  # type: ignore[arg-type]
+        try:
+            yield parse_spans(loaded, self.file.source, spans)
+        finally:
+            self._handlers = outer
 
     def leaves(self, body: Node | None) -> bool:
         """Whether control never comes out at the end of a statement or a block."""
@@ -169,13 +166,6 @@ class Lowering(Expressions):
         self.visit(body)
         if not self.leaves(body):
             outcomes.append(self.locals)
-
-    def choice(self, arms: Iterable[tuple[Locals, Node | None]]) -> None:
-        """Visit branches of which one runs, each with what its test proved. None is empty."""
-        before, outcomes = self.locals, list[Locals]()
-        for proved, body in arms:
-            self.branch(before | proved, body, outcomes)
-        self.merge(outcomes)
 
     def expecting(self, node: Node | None, expected: Ref) -> Ref:
         """Visit a node where a value of a known type is wanted, which types a lambda."""
@@ -225,13 +215,20 @@ class Lowering(Expressions):
         named: str | None = None,
         suffix: str = "",
         head: Node | None = None,
+        value: Node | None = None,
+        top: Node | None = None,
     ) -> Declaration:
-        """Add a declaration that spans `whole`. Its signature runs from `head` to `body`."""
+        """Add a declaration that spans `whole`, or starts at `top`, such as a decorator above it.
+
+        Its signature runs from `head` to `body`. It shows a variable's `value` if that is short.
+        """
+        if value is not None and value.end_byte - value.start_byte > _MAX_SHOWN_VALUE:
+            body = value
         owner = self.scope.id if owner is None else owner
         simple = named or text_of(name) or "?"  # half-typed code can lack the name
         key = f"{owner}.{simple}{suffix}" if owner else simple + suffix
         count = self._ids[key] = self._ids.get(key, 0) + 1
-        first, doc = comment_above(self.lines, whole.start_point[0], self.line_comment)
+        first, doc = comment_above(self.lines, (top or whole).start_point[0], self.line_comment)
         start = (head or whole).start_byte
         end = min(body.start_byte if body else whole.end_byte, start + 2000)
         last_row, last_column = whole.end_point
@@ -250,6 +247,29 @@ class Lowering(Expressions):
         self.facts.declarations.append(declaration)
         self._declarations[declaration.id] = declaration
         return declaration
+
+    def document(self, declaration: Declaration, doc: str) -> None:
+        """Give a declaration a doc that is not the comment above it, such as a docstring."""
+        declaration.doc = cleandoc(doc[: 2 * MAX_DOC])[:MAX_DOC]
+
+    def inferred_result(self, iterator: str = "Iterator", future: str = "") -> Ref:
+        """What the function just walked gives, going by its `yield` and `return` statements.
+
+        The names are those of stubs: a generator's type, and for an async function its future's.
+        """
+        if self.scope.yields:
+            return self.builtin(iterator, self.either(self.scope.yields))
+        result = self.either(self.scope.returns)
+        return self.builtin(future, self.unary(Op.AWAIT, result)) if future else result
+
+    def sign(self, function: Declaration, signature: Ref, *, is_overload: bool = False) -> None:
+        """Give a function its type. An implementation leaves that of its overloads as it is."""
+        if function.kind is Kind.PROPERTY:
+            function.type = self.table[signature][2][0]
+        elif is_overload:
+            function.type = self.overloaded(function.type, signature)
+        elif not function.type:
+            function.type = signature
 
     def inherit(self, declaration: Declaration, parent: Ref, at: Node) -> Ref:
         """Record a parent of the type that the walk is inside, and give a value of it."""
@@ -276,9 +296,9 @@ class Lowering(Expressions):
         if declaration is None:
             outer = self.scope.declaration  # a top-level variable names the lambda that it holds
             holder = outer.id if outer and outer.kind == Kind.VARIABLE else ""
-            return Scope(self, outer, self.scope.caller or holder)
-        is_function = declaration.kind in CALLABLE_KINDS
-        return Scope(self, declaration, declaration.id if is_function else self.scope.caller)
+            return Scope(self, self.scope, outer, self.scope.caller or holder)
+        caller = declaration.id if declaration.kind in CALLABLE_KINDS else self.scope.caller
+        return Scope(self, self.scope, declaration, caller)
 
     def type_variables(
         self, variables: Iterable[tuple[str, Node | None, Node | None]], key: str = "{}"
@@ -318,6 +338,25 @@ class Lowering(Expressions):
             self._read.add(key)
             self.use(_READ, ref, at)
         return ref
+
+    def import_(self, ref: Ref, at: Node, name: str = "", *, only_types: bool = False) -> Ref:
+        """Record an import, and bind it to `name`: for the file, or for the declaration around."""
+        if only_types:
+            self.use(Role.TYPE_IMPORT, ref, at)
+        else:
+            self.use(Role.LATE_IMPORT if self.scope.caller else Role.IMPORT, ref, at)
+        if name:
+            self.bind_import(name, ref)
+        return ref
+
+    def bind_import(self, name: str, ref: Ref) -> None:
+        """Of two imports of one name at the top level, either may be meant."""
+        if self.scope.id:
+            self.locals[name] = ref
+        elif earlier := self.facts.imports.get(name):
+            self.facts.imports[name] = self.either((earlier, ref))
+        else:
+            self.facts.imports[name] = ref
 
     def forget_uses(self, count: int) -> None:
         """Drop the uses after the first `count`, for a walk over text that is not in the file."""
