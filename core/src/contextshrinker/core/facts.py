@@ -5,6 +5,7 @@ and loaded in C. The answers that users hold are attrs classes.
 """
 
 import re
+from collections.abc import Sequence
 from enum import IntEnum, StrEnum
 from typing import Final, TypeAlias
 
@@ -42,6 +43,26 @@ class Trait(StrEnum):
     STATIC = "static"
     ABSTRACT = "abstract"  # a signature with no body, or a class that cannot be constructed
     LOCAL = "local"  # declared inside a function or a block, so not a member of its owner
+    SETTER = "setter"  # the half of a property that a write runs
+    TEST = "test"  # a test runner can run it by itself, unlike a fixture or a helper
+
+
+class Namespace(StrEnum):
+    """Where a name is looked up, in a language that lets a field and a method share one.
+
+    Each value is the ending that marks such a name in an expression: `size()`, `Size<>`.
+    """
+
+    CALLABLE = "()"
+    TYPE = "<>"
+
+    def mark(self, name: str) -> str:
+        return name + self.value
+
+
+def unmarked(name: str) -> str:
+    """A name without the mark of its `Namespace`."""
+    return name.removesuffix("()").removesuffix("<>")
 
 
 Ref: TypeAlias = int
@@ -66,7 +87,7 @@ class Op:
     EXTERNAL: Final = 6  # a value of a type outside the repository that is called text
     LITERAL: Final = 7  # the string text, as a type
     MEMBER: Final = 8  # (object).text
-    CALL: Final = 9  # (callee, *arguments)
+    CALL: Final = 9  # (callee, *arguments), named ones last; text tells equal calls apart
     NEW: Final = 10  # (class, *arguments)
     APPLY: Final = 11  # (generic, *type arguments)
     INSTANCE: Final = 12  # a value of (type, *type arguments)
@@ -82,11 +103,18 @@ class Op:
     TUPLE: Final = 22
     ITEM: Final = 23  # item number text of (tuple, what to give if it is no tuple)
     AWAIT: Final = 24
-    FUNCTION: Final = 25  # (result, *parameters, *type variables); text has an Arity a parameter
+    FUNCTION: Final = 25  # (result, *parameters, *type variables); text is their arities
     OBJECT: Final = 26  # members named by the lines of text
     EXPECTED: Final = 27  # the type that argument number text of (call) should have
     PARAMETER: Final = 28  # parameter number text of (function type)
     CUSTOM: Final = 29  # left to `Resolver.operate`
+    # Each of the rest evaluates to its first operand. What else it holds is for frameworks.
+    STRING: Final = 30  # (type) of the string literal text
+    CONCAT: Final = 31  # (type, *parts) of a template or of strings added together
+    LIST: Final = 32  # (type, *items) of a list, or with NAMED items of a map
+    NAMED: Final = 33  # (value) of the argument, parameter or item that is called text
+    ARGUMENT: Final = 34  # (type, default) of a parameter; text is its function, index and name
+    LAMBDA: Final = 35  # (function) that is written at `FileFacts.lambdas[text]`
 
 
 class Arity:
@@ -95,6 +123,14 @@ class Arity:
     REQUIRED: Final = "r"
     OPTIONAL: Final = "o"
     VARIADIC: Final = "v"
+
+
+class Annotation(Struct, frozen=True, array_like=True, gc=False):
+    """A decorator, an annotation or an attribute."""
+
+    expression: Ref  # what it names, or with arguments a call of that
+    line: int
+    parameter: str = ""  # set if it is on one of the declaration's parameters
 
 
 class Declaration(Struct, array_like=True, gc=False):
@@ -114,6 +150,8 @@ class Declaration(Struct, array_like=True, gc=False):
     type_parameters: tuple[Ref, ...] = ()
     bases: tuple[Ref, ...] = ()  # a type's parents, or what a function stands in for
     labels: tuple[str, ...] = ()  # keys under which `Resolver.labelled` finds it from any file
+    flags: tuple[str, ...] = ()  # yes-or-no facts that only the language's own rules read
+    annotations: tuple[Annotation, ...] = ()
 
     @property
     def qualified_name(self) -> str:
@@ -153,6 +191,31 @@ class Use(Struct, frozen=True, array_like=True, gc=False):
     text: str = ""  # for a route: "GET /users/{id}"
 
 
+class CallSite(Struct, frozen=True, array_like=True, gc=False):
+    """A call or a construction with its arguments, for frameworks to read."""
+
+    source: str  # as in `Use`
+    expression: Ref
+    line: int
+    column: int
+
+
+class Extension(Struct, frozen=True, array_like=True, gc=False):
+    """Members and parents that a type gets from outside its own declaration.
+
+    Rust's `impl`, extension methods, partial and reopened classes, and `declare module` are these.
+    """
+
+    target: Ref  # a value of the extended type; a type variable extends all that fits its bound
+    name: str  # the simple name of that type, by which added parents are found
+    members: str = ""  # the id of the declaration of this file that owns the added members
+    bases: tuple[Ref, ...] = ()
+
+
+Span: TypeAlias = tuple[int, int, int, int]
+"""A start and an end, each a line from 1 and a column in UTF-8 bytes from 0."""
+
+
 class FileFacts(Struct, array_like=True, gc=False):
     """All that is kept of one file: a pure function of its path and its bytes."""
 
@@ -171,9 +234,33 @@ class FileFacts(Struct, array_like=True, gc=False):
     is_test: bool = False
     is_generated: bool = False
     has_syntax_errors: bool = False
-    manifest: str | None = None  # the text of a file such as go.mod, which declares nothing
+    manifest: str | None = None  # the text of a file such as go.mod, for module resolution
+    notes: dict[str, Ref] = {}  # what else other files may ask, through `Resolver.noted`
+    extensions: list[Extension] = []
+    calls: list[CallSite] = []
+    lambdas: dict[str, Span] = {}
 
     def labels(self) -> list[str]:
         """The keys under which other files find this one without loading it."""
-        labels = {label for each in self.declarations for label in each.labels}
+        labels = {label for declaration in self.declarations for label in declaration.labels}
+        for extension in self.extensions:
+            labels.update(self.extension_labels(extension))
         return sorted(labels | {self.module} - {self.path})
+
+    def extension_labels(self, extension: Extension) -> list[str]:
+        """An extension is found by the name of each member, and for its parents by its own."""
+        labels = [ADDS_PARENTS + extension.name] if extension.bases else []
+        if extension.members:
+            members = [d for d in self.declarations if d.owner == extension.members]
+            labels += [ADDS_MEMBER + member.name for member in members]
+        return labels
+
+
+ADDS_MEMBER, ADDS_PARENTS = "adds member ", "adds parents to "
+
+
+def plain(expressions: Sequence[Expression], ref: Ref) -> Ref:
+    """An expression without the wrappers that only frameworks read, such as `Op.STRING`."""
+    while expressions[ref][0] >= Op.STRING:
+        ref = expressions[ref][2][0]
+    return ref

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from contextshrinker.core.facts import UNKNOWN, Expression, Op, Ref
+from contextshrinker.core.facts import UNKNOWN, Expression, Op, Ref, plain
+
+_LONGEST_STRING = 200  # a route, a key or a template's name is shorter
 
 
 class Expressions:
@@ -83,6 +85,30 @@ class Expressions:
 
     def parameter(self, function_type: Ref, index: int) -> Ref:
         return function_type and self.add(Op.PARAMETER, str(index), (function_type,))
+
+    # What frameworks read. Each of these evaluates to `value`, as if it were not wrapped.
+
+    def string(self, text: str, value: Ref = UNKNOWN) -> Ref:
+        """A string literal, without its quotes. Prose and data are not kept."""
+        if len(text) > _LONGEST_STRING or "\n" in text:
+            return value
+        return self.add(Op.STRING, text, (value,))
+
+    def concatenation(self, parts: Sequence[Ref], value: Ref = UNKNOWN) -> Ref:
+        """A template, or a sum that may be one of strings."""
+        return self.add(Op.CONCAT, "", (value, *parts)) if any(parts) else value
+
+    def listing(self, items: Sequence[Ref], value: Ref = UNKNOWN) -> Ref:
+        """A literal list, or with `named` items a literal map."""
+        return self.add(Op.LIST, "", (value, *items))
+
+    def named(self, name: str, value: Ref) -> Ref:
+        """A named argument, which follows the positional ones, or a named item or parameter."""
+        return self.add(Op.NAMED, name, (value,))
+
+    def plain(self, ref: Ref) -> Ref:
+        """An expression without these wrappers."""
+        return plain(self.table, ref)
 
     def _several(self, op: int, operands: Iterable[Ref]) -> Ref:
         distinct = tuple(dict.fromkeys(operands))

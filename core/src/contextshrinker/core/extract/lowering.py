@@ -21,6 +21,8 @@ from contextshrinker.core.extract.scope import Deferred, Scope
 from contextshrinker.core.facts import (
     CALLABLE_KINDS,
     UNKNOWN,
+    Annotation,
+    CallSite,
     Declaration,
     FileFacts,
     Kind,
@@ -68,6 +70,8 @@ class Lowering(Expressions):
         self.lines = source.source.split(b"\n")
         self._ids: dict[str, int] = {}
         self._declarations: dict[str, Declaration] = {}
+        self._calls: dict[Ref, int] = {}
+        self._lambdas: dict[int, str] = {}
         self._read: set[tuple[str, Ref]] = set()
 
     def run(self) -> FileFacts:
@@ -384,6 +388,64 @@ class Lowering(Expressions):
             expected = call and self.add(Op.EXPECTED, str(position - 1), (call,))
             refs[position] = self.expecting(node, expected)
         return callee and self.add(op, "", tuple(refs))
+
+    def call_site(self, call: Ref, at: Node) -> Ref:
+        """Record a whole call for frameworks. Go on with the `Ref` that this gives.
+
+        Two calls such as `Router()` make two objects, so a repeated one gets an ordinal.
+        """
+        op, _, operands = self.table[call]
+        if op != Op.CALL and op != Op.NEW:
+            return call
+        repeats = self._calls[call] = self._calls.get(call, -1) + 1
+        if repeats and self._is_named(operands[0]):
+            call = self.add(op, str(repeats), operands)
+        row, column = at.start_point
+        self.facts.calls.append(CallSite(self.scope.caller, call, row + 1, column))
+        return call
+
+    def _is_named(self, callee: Ref) -> bool:
+        """Whether a callee is a dotted name, and not a method of some value."""
+        op, _, operands = self.table[callee]
+        while op == Op.MEMBER:
+            op, _, operands = self.table[operands[0]]
+        return op == Op.NAME or op == Op.MODULE
+
+    def annotate(
+        self, declaration: Declaration, expression: Ref, at: Node, parameter: str = ""
+    ) -> None:
+        """Record a decorator or an annotation: what it names, or a call of that."""
+        if expression:
+            declaration.annotations += (Annotation(expression, at.start_point[0] + 1, parameter),)
+
+    def argument(
+        self,
+        function: Declaration | Node,
+        index: int,
+        name: str,
+        value: Ref,
+        default: Ref = UNKNOWN,
+    ) -> Ref:
+        """What a parameter holds inside a declared function or a lambda, given its type.
+
+        `index` is the position of its argument in a call, so a receiver has none.
+        """
+        key = function.id if isinstance(function, Declaration) else self._lambda_key(function)
+        return self.add(Op.ARGUMENT, f"{key}\n{index}\n{name}", (value, default))
+
+    def anonymous(self, node: Node, function: Ref) -> Ref:
+        """A lambda, given its function type. A framework can make it a symbol."""
+        return self.add(Op.LAMBDA, self._lambda_key(node), (function,))
+
+    def _lambda_key(self, node: Node) -> str:
+        """A key without a line in it, so that moving a lambda relinks no other file."""
+        if node.start_byte not in self._lambdas:
+            owner = f"{self.scope.id}<lambda>"
+            count = self._ids[owner] = self._ids.get(owner, 0) + 1
+            key = self._lambdas[node.start_byte] = f"{owner}{count}"
+            (row, column), (last_row, last_column) = node.start_point, node.end_point
+            self.facts.lambdas[key] = row + 1, column, last_row + 1, last_column
+        return self._lambdas[node.start_byte]
 
     def call_use(self, callee: Ref, at: Node) -> Ref:
         """Record a call, unless the callee is a mere value, such as a parameter."""

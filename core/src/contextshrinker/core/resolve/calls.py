@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Arity, Kind, Op
+from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Arity, Kind, Op, plain
 from contextshrinker.core.resolve.frame import Call
 from contextshrinker.core.resolve.memo import remembered
 from contextshrinker.core.resolve.names import Names
@@ -291,7 +291,7 @@ def _declared_signatures(named: Entity) -> list[Signature]:
     found = []
     for symbol in named.symbols:
         if symbol.kind in CALLABLE_KINDS:
-            ref = symbol.declaration.type
+            ref = plain(symbol.unit.expressions, symbol.declaration.type)
             op, _, overloads = symbol.unit.expressions[ref]
             for each in overloads if op == Op.BOTH else (ref,) if op == Op.FUNCTION else ():
                 found.append(Signature(symbol.unit, each, named.bindings, symbol))

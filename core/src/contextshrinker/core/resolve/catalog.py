@@ -81,6 +81,11 @@ class Catalog:
         self.note(unit.facts.module, "", lookups.ALL_IMPORTS)
         return unit.facts.imports
 
+    def noted(self, unit: Unit, key: str) -> Ref:
+        """One of a file's `FileFacts.notes`, or `UNKNOWN`."""
+        self.note(unit.facts.module, lookups.NOTES, key)
+        return unit.facts.notes.get(key, 0)
+
     def symbol(self, unit: Unit, declaration_id: str) -> Symbol:
         symbol = unit.symbols[declaration_id]
         self.note(unit.facts.module, symbol.declaration.owner, symbol.name)

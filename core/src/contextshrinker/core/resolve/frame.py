@@ -50,6 +50,8 @@ class Frame:
             value: Value = Signature(self.unit, ref, self.bindings)
         elif op == Op.OBJECT:
             value = Record(self.unit, ref, self.bindings)
+        elif op >= Op.STRING:
+            value = self.lookup(operands[0])
         else:
             value = _OPERATIONS[op](self, text, operands)
         self._seen[ref] = value
@@ -143,6 +145,8 @@ class Call:
         self.frame = frame
         self.is_new = is_new
         self.count = len(operands) - 1
+        while frame.unit.expressions[operands[self.count]][0] == Op.NAMED:
+            self.count -= 1
         self._operands = operands
 
     def callee(self) -> Value:

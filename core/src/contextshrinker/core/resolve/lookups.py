@@ -14,6 +14,7 @@ from contextshrinker.core.facts import Expression, FileFacts, Ref
 ALL_MEMBERS = "*"
 WILDCARDS = "*wildcards"
 ALL_IMPORTS = "*imports"
+NOTES = "*notes"
 
 
 def of_name(module: str, owner: str, name: str) -> int:
@@ -96,9 +97,17 @@ def _summary(facts: FileFacts | None, shapes: dict[Expression, int]) -> dict[int
     for side, names in enumerate((facts.imports, facts.exports or {})):
         for name, ref in names.items():
             summary[of_name(module, "", name)].append((side, shape[ref]))
+    for key, ref in facts.notes.items():
+        summary[of_name(module, NOTES, key)].append(shape[ref])
+    for extension in facts.extensions:
+        for label in facts.extension_labels(extension):
+            summary[of_label(label)].append(
+                (extension.members, of(extension.target, *extension.bases))
+            )
     for each in facts.declarations:
         types = of(each.type), of(*each.type_parameters), of(*each.bases)
-        seen = (each.id, each.kind, each.traits, each.labels, types)
+        annotations = [(shape[mark.expression], mark.parameter) for mark in each.annotations]
+        seen = (each.id, each.kind, each.traits, each.labels, each.flags, annotations, types)
         summary[of_name(module, each.owner, each.name)].append(seen)
         summary[of_name(module, each.owner, ALL_MEMBERS)].append(each.id)
         for label in each.labels:

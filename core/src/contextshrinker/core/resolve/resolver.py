@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Kind, Op, Ref, Trait
+from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Kind, Op, Ref, Trait, plain
 from contextshrinker.core.resolve.calls import Calls, is_class
 from contextshrinker.core.resolve.frame import Call, Frame
 from contextshrinker.core.resolve.memo import remembered
@@ -132,7 +132,7 @@ class Resolver(Calls):
 
 
 def _is_name(unit: Unit, ref: Ref) -> bool:
-    op, _, operands = unit.expressions[ref]
+    op, _, operands = unit.expressions[plain(unit.expressions, ref)]
     if op == Op.EITHER:
         return any(_is_name(unit, each) for each in operands)
     return op in (Op.NAME, Op.MEMBER, Op.DECLARED, Op.MODULE)

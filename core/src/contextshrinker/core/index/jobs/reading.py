@@ -79,7 +79,9 @@ class Extract(Struct):
             except (Exception, SystemExit) as error:
                 return replace(entry, skipped=reason_for(error))
         if not cached:
-            fresh.append(_Text(path, key, text, facts and replace(facts, expressions=[], uses=[])))
+            fresh.append(
+                _Text(path, key, text, facts and replace(facts, expressions=[], uses=[], calls=[]))
+            )
         if facts is None:
             return entry
         return replace(
