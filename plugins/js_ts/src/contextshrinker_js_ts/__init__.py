@@ -9,6 +9,11 @@ from contextshrinker.core import FileFacts, Language, LspServerSpec, ParsedFile,
 from contextshrinker_js_ts.prepare import COMPONENTS, prepare
 from contextshrinker_js_ts.resolver import ScriptResolver
 
+_MANIFESTS = (
+    *("package.json", "tsconfig*.json", "jsconfig*.json", "*.tsconfig.json"),
+    *("*.config.[jt]s", "*.config.[cm][jt]s", "webpack.*[jt]s"),
+    *(".babelrc", "babel.config.json", "jest.config.json"),
+)
 _WITHOUT_JSX = (".ts", ".mts", ".cts", *COMPONENTS)
 
 
@@ -29,7 +34,7 @@ def register_languages() -> Sequence[Language]:
             name="js_ts",
             extensions=(".js", ".jsx", ".mjs", ".cjs", ".tsx", *_WITHOUT_JSX),
             grammar=_grammar,
-            manifests=("package.json", "tsconfig*.json", "jsconfig*.json", "*.tsconfig.json"),
+            manifests=_MANIFESTS,
             tests=r"\.(test|spec|test-d|cy)\.\w+$|(^|/)(__mocks__|cypress)/",
             resolver=ScriptResolver,
             builtins=Path(__file__).with_name("builtins.d.ts.stub"),

@@ -15,6 +15,7 @@ from contextshrinker.core import (
     text_of,
 )
 from contextshrinker_js_ts.jsdoc import DocTypes
+from contextshrinker_js_ts.modules import REQUIRE
 from contextshrinker_js_ts.operators import ELEMENT, INVOKED, OR_ELSE
 from contextshrinker_js_ts.written import string_value
 
@@ -227,9 +228,9 @@ class ScriptExpressions(DocTypes):
             return self.use(Role.TYPE_IMPORT, self.module(specifier), keyword)
         is_late = keyword.type == "import" or bool(self.scope.caller)
         role = Role.LATE_IMPORT if is_late else Role.IMPORT
-        module = self.use(role, self.module(specifier), keyword)
         if keyword.type == "import":
-            return self.builtin("Promise", module)
+            return self.builtin("Promise", self.use(role, self.module(specifier), keyword))
+        self.use(role, self.module(REQUIRE + specifier), keyword)
         return self.module(f"={specifier}")
 
     def on_decorator(self, node: Node) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from contextshrinker.core import FileFacts, LspServerSpec, NpmPackage, Sandbox, ServerSetup, folders
-from contextshrinker_js_ts.modules import Modules
+from contextshrinker_js_ts.modules import Importer, Modules
 
 _VERSION = "7.1.2"
 _BARE_IMPORT = re.compile(r"""(?:from|import|require)[\s(]{0,9}["']([\w@#~$][^"'*\s]{0,200})["']""")
@@ -93,4 +93,4 @@ class _Imports(Modules):
         for path in self._sandbox.files:
             for name in _BARE_IMPORT.findall(self._sandbox.read(path)):
                 self.memo.steps = 0
-                yield path, name, self._resolve(folders(path)[0], name)
+                yield path, name, self.resolve(Importer(folders(path)[0]), name)

@@ -1,0 +1,111 @@
+"""How JavaScript's imports find their files through the settings of tools."""
+
+import pytest
+
+from support import callers, write
+
+LEDGER = {
+    "web/package.json": '{"dependencies": {"lodash": "4"}}',
+    "web/src/books/ledger.js": "export function balance() {}",
+}
+PATH = 'const path = require("path")\n'
+SETTINGS = {
+    "a URL": (
+        "vite.config.ts",
+        "export default defineConfig(() => ({ resolve: { alias: {"
+        ' "%": fileURLToPath(new URL("./src", import.meta.url)) } } }))',
+    ),
+    "a list": (
+        "vite.config.js",
+        'export default { resolve: { alias: [{ find: "%", replacement: "/src" }] } }',
+    ),
+    "a pattern": (
+        "vite.config.mjs",
+        "const root = path.dirname(fileURLToPath(import.meta.url))\n"
+        "const alias = [{ find: /^%\\//, replacement: `${root}/src/` }]\n"
+        "export default { resolve: { alias } }",
+    ),
+    "a helper, in a folder below": (
+        "build/webpack.base.conf.js",
+        PATH + 'function at(dir) { return path.join(__dirname, "..", dir) }\n'
+        'module.exports = { resolve: { alias: { "%": at("src") } } }',
+    ),
+    "a chain": (
+        "vue.config.js",
+        'module.exports = { chainWebpack: (c) => c.resolve.alias.set("%", path.resolve("src")) }',
+    ),
+    "an assignment": (
+        "next.config.js",
+        'module.exports = { webpack(c) { c.resolve.alias["%"] = __dirname + "/src" } }',
+    ),
+    "SvelteKit": ("svelte.config.js", 'export default { kit: { alias: { "%/*": "src/*" } } }'),
+    "Babel": (".babelrc", '{"plugins": [["module-resolver", {"alias": {"%": "./src"}}]]}'),
+    "Jest": (
+        "jest.config.js",
+        'module.exports = { moduleNameMapper: { "^%/(.*)$": "<rootDir>/src/$1" } }',
+    ),
+    "Jest in package.json": (
+        "package.json",
+        '{"jest": {"moduleNameMapper": {"^%/(.*)\\\\.js$": "<rootDir>/src/$1"}}}',
+    ),
+}
+
+
+def importing(specifier):
+    return f'import {{ balance }} from "{specifier}"\nexport function audit() {{ balance() }}'
+
+
+def possible(project, name):
+    (tree,) = project.get_call_chain(name, depth=1).trees
+    return {each.symbol.id for each in tree.possible}
+
+
+@pytest.mark.parametrize("form", SETTINGS)
+def test_an_alias_is_read_from_a_tool_s_settings(project, form):
+    name, text = SETTINGS[form]
+    files = {**LEDGER, f"web/{name}": text, "web/src/audit.js": importing("%/books/ledger.js")}
+    assert callers(project(files), "balance") == {"web/src/audit.js::audit"}
+
+
+def test_an_edit_of_an_alias_is_seen(project):
+    settings = 'export default {{ resolve: {{ alias: {{ books: "/{}" }} }} }}'
+    opened = project(
+        LEDGER
+        | {"web/vite.config.js": settings.format("old"), "web/a.js": importing("books/ledger")}
+    )
+    assert callers(opened, "balance") == set()
+    write(opened.root, {"web/vite.config.js": settings.format("src/books")})
+    assert callers(opened, "balance") == {"web/a.js::audit"}
+
+
+def test_a_test_runner_s_mock_replaces_a_module_only_in_tests(project):
+    files = {
+        **LEDGER,
+        "web/jest.config.json": '{"moduleNameMapper": {"^bank$": "<rootDir>/src/books/ledger"}}',
+        "web/a.js": importing("bank"),
+        "web/a.test.js": importing("bank"),
+    }
+    assert callers(project(files), "balance") == {"web/a.test.js::audit"}
+
+
+def test_settings_that_define_names_by_each_other_are_harmless(project):
+    doubling = "".join(f"const n{i + 1} = n{i} + n{i}\n" for i in range(60))
+    settings = (
+        f"{doubling}const a = b, b = a\nexport default {{ alias: {{ x: a, y: n60, z: '/src' }} }}"
+    )
+    files = {**LEDGER, "web/vite.config.js": settings, "web/a.js": importing("z/books/ledger")}
+    assert callers(project(files), "balance") == {"web/a.js::audit"}
+
+
+def test_an_import_that_may_be_ours_gives_a_possible_caller(project):
+    files = {
+        **LEDGER,
+        "web/vite.config.js": "export default { resolve: { alias: { made: lookUp() } } }",
+        "web/unread.js": importing("made/things"),
+        "web/undeclared.js": importing("@books/ledger"),
+        "web/missing.js": importing("./generated"),
+        "web/package.js": importing("lodash/ledger"),
+        "web/platform.js": importing("node:fs"),
+    }
+    expected = {f"web/{name}.js::audit" for name in ("unread", "undeclared", "missing")}
+    assert possible(project(files), "balance") == expected
