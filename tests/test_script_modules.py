@@ -109,3 +109,9 @@ def test_an_import_that_may_be_ours_gives_a_possible_caller(project):
     }
     expected = {f"web/{name}.js::audit" for name in ("unread", "undeclared", "missing")}
     assert possible(project(files), "balance") == expected
+
+
+def test_a_script_is_known_by_its_shebang(project):
+    script = "#!/usr/bin/env -S node --no-warnings\n" + importing("../web/src/books/ledger.js")
+    opened = project({**LEDGER, "bin/audit.sh": script, "bin/other.sh": "#!/bin/sh\nbalance()"})
+    assert callers(opened, "balance") == {"bin/audit.sh::audit"}

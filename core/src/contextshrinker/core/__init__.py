@@ -42,7 +42,7 @@ if TYPE_CHECKING:
         Trait,
     )
     from contextshrinker.core.hookspecs import hookimpl
-    from contextshrinker.core.language import Language, ParsedFile
+    from contextshrinker.core.language import Language, ParsedFile, interpreter
     from contextshrinker.core.links import EdgeKind, Link
     from contextshrinker.core.lsp.spec import (
         CondaPackages,
@@ -169,6 +169,7 @@ __all__ = [
     "first",
     "folders",
     "hookimpl",
+    "interpreter",
     "remembered",
     "shared_depth",
     "text_of",

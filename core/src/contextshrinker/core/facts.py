@@ -231,6 +231,7 @@ class FileFacts(Struct, array_like=True, gc=False):
     exports: dict[str, Ref] | None = None  # None exports every top-level name, imports too
     wildcard_imports: list[Ref] = []
     wildcard_exports: list[Ref] = []
+    is_source: bool = True  # false for a file that is only a manifest
     is_test: bool = False
     is_generated: bool = False
     has_syntax_errors: bool = False

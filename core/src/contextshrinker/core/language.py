@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from attrs import frozen
 
@@ -39,9 +40,35 @@ class Language:
     """Repairs a file that the grammar could not read, keeping every offset."""
     regions: Callable[[str, bytes], list[tuple[int, int]] | None] | None = None
     """The spans of a file that are in the language, such as a page's scripts. None is all of it."""
+    recognises: Callable[[str, str], Literal["source", "manifest"] | None] | None = None
+    """Claims a file by its path and text, such as a script by its shebang, if no name claims it."""
+
+    def is_source(self, path: str, text: str) -> bool:
+        return path.endswith(self.extensions) or self._recognised(path, text) == "source"
+
+    def is_manifest(self, path: str, text: str) -> bool:
+        """A source can be one too, such as `vite.config.ts`."""
+        name = path.rpartition("/")[2]
+        if any(fnmatchcase(name, pattern) for pattern in self.manifests):
+            return True
+        return not path.endswith(self.extensions) and self._recognised(path, text) == "manifest"
+
+    def _recognised(self, path: str, text: str) -> str | None:
+        return self.recognises(path, text) if self.recognises else None
 
     def is_test(self, path: str) -> bool:
         return bool(_TEST_FOLDER.search(path) or (self.tests and re.search(self.tests, path)))
+
+
+def interpreter(text: str) -> str:
+    """The program that a script's shebang runs, such as `python3`. Empty if it has none."""
+    if not text.startswith("#!"):
+        return ""
+    for word in text[2:256].partition("\n")[0].split():
+        program = word.rpartition("/")[2]
+        if program != "env" and not word.startswith("-") and "=" not in word:
+            return program
+    return ""
 
 
 @frozen

@@ -48,12 +48,18 @@ class Registry:
                 self.plugins.append(Plugin(entry.name, release, languages))
                 self._distributions |= {each.name: entry.dist for each in languages}
 
-    def language_for(self, path: str) -> Language | None:
-        """The language of a source file, or the one that reads it as a manifest."""
+    def language_for(self, path: str, text: str = "") -> Language | None:
+        """The language that reads a file as a source or a manifest: by its name, else its text."""
         name = path.rpartition("/")[2]
         if language := self._by_extension.get(name[name.rfind(".") :]):
             return language
-        return next((each for pattern, each in self._by_manifest if pattern.match(name)), None)
+        for pattern, language in self._by_manifest:
+            if pattern.match(name):
+                return language
+        for language in self.languages.values():
+            if text and language.recognises and language.recognises(path, text):
+                return language
+        return None
 
     def hook(self, name: str, language: Language) -> Callable[..., Any]:
         """A hook that reaches only the language's own plugin, and gives None if it has none."""

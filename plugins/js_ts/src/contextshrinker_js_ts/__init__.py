@@ -1,11 +1,20 @@
 """JavaScript and TypeScript for contextshrinker."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Literal
 
 import tree_sitter_typescript
 
-from contextshrinker.core import FileFacts, Language, LspServerSpec, ParsedFile, hookimpl
+from contextshrinker.core import (
+    FileFacts,
+    Language,
+    LspServerSpec,
+    ParsedFile,
+    hookimpl,
+    interpreter,
+)
 from contextshrinker_js_ts.prepare import COMPONENTS, prepare
 from contextshrinker_js_ts.resolver import ScriptResolver
 
@@ -14,6 +23,8 @@ _MANIFESTS = (
     *("*.config.[jt]s", "*.config.[cm][jt]s", "webpack.*[jt]s"),
     *(".babelrc", "babel.config.json", "jest.config.json"),
 )
+_RUNTIMES = frozenset({"bun", "deno", "node", "nodejs", "ts-node", "tsx", "zx"})
+_TSCONFIG = re.compile(r'"(?:compilerOptions"\s*:\s*\{|extends"\s*:\s*["\[])')
 _WITHOUT_JSX = (".ts", ".mts", ".cts", *COMPONENTS)
 
 
@@ -25,6 +36,14 @@ def _grammar(path: str) -> Callable[[], object]:
         if is_plain
         else tree_sitter_typescript.language_tsx
     )
+
+
+def _recognises(path: str, text: str) -> Literal["source", "manifest"] | None:
+    if interpreter(text) in _RUNTIMES:
+        return "source"
+    if path.endswith((".json", ".jsonc")) and _TSCONFIG.search(text):
+        return "manifest"  # a `tsconfig.json` may extend a file of any name
+    return None
 
 
 @hookimpl
@@ -39,6 +58,7 @@ def register_languages() -> Sequence[Language]:
             resolver=ScriptResolver,
             builtins=Path(__file__).with_name("builtins.d.ts.stub"),
             prepare=prepare,
+            recognises=_recognises,
         )
     ]
 

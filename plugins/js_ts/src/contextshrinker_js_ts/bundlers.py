@@ -161,7 +161,9 @@ class _Settings:
         return children(listed) if listed and listed.type == "array" else [node]
 
     def _target(self, node: Node) -> str | None:
+        spent = self._steps
         text = self._string(node, {})
+        self._steps = spent  # one hopeless target does not cost the others
         if text is None:
             return None
         text = text.replace("<rootDir>", self._home)

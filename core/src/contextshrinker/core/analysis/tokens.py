@@ -69,12 +69,13 @@ class Read(Struct):
         except UnreadableFileError:
             return None  # it has gone since the refresh
         names = self._among(data)
-        language = installed().language_for(path)
         if not names and path not in self.functions:
             return None
+        text = decode(data)
+        language = installed().language_for(path, text)
         if language is None or path not in self.sources:
             return Reading(path, quoted={name.decode() for name in names})
-        file = parse(language, path, decode(data))
+        file = parse(language, path, text)
         tokens = _tokens(file)
         reading = Reading(path, dict(_fingerprints(tokens, self.functions.get(path, []))))
         if names:

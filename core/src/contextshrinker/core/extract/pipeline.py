@@ -15,11 +15,11 @@ MAX_FRAMES = 20_000
 
 def extract(registry: Registry, path: str, text: str) -> FileFacts:
     """The facts of a file that `registry.language_for` knows."""
-    language = registry.language_for(path)
+    language = registry.language_for(path, text)
     if language is None:
         raise UnreadableFileError("no installed plugin reads it")
-    if not path.endswith(language.extensions):
-        return FileFacts(path, language.name, path, manifest=text)
+    if not language.is_source(path, text):
+        return FileFacts(path, language.name, path, is_source=False, manifest=text)
     sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_FRAMES))
     source = parse(language, path, text)
     try:
@@ -29,5 +29,7 @@ def extract(registry: Registry, path: str, text: str) -> FileFacts:
     facts = facts or extract_tags(source)
     facts.is_test = language.is_test(path)
     facts.is_generated = is_generated(text)
+    if language.is_manifest(path, text):
+        facts.manifest = text
     facts.has_syntax_errors = source.root.has_error
     return facts

@@ -26,7 +26,7 @@ class Mirror:
         self.manifests: dict[str, str] = {}
         self._root = root
         self._extensions = language.extensions
-        self._manifest_patterns = language.manifests
+        self._is_manifest = language.is_manifest
         self._versions: dict[str, object] = {}
         self._lines: dict[str, list[str]] = {}
         self._paths: dict[str, str | None] = {}
@@ -82,7 +82,7 @@ class Mirror:
         return self._lines[path][index] if 0 <= index < len(self._lines[path]) else None
 
     def _write(self, path: str, content: str) -> types.FileChangeType | None:
-        if any(Path(path).match(pattern) for pattern in self._manifest_patterns):
+        if self._is_manifest(path, content):
             self.manifests[path] = content
         if not path.endswith(self._extensions):
             return None

@@ -49,9 +49,10 @@ class Linker:
         self._resolvers: dict[str, Resolver] = {}
 
     def link(self, path: str) -> FileLinks:
-        language = self._registry.language_for(path)
-        if language is None or not path.endswith(language.extensions):
+        facts = self._load(path)
+        if not facts.is_source:
             return FileLinks([], [], [], b"")
+        language = self._registry.languages[facts.language]
         resolver = self._resolver(language)
         file = _File(resolver, resolver.unit(path))
         links = file.links()
@@ -69,7 +70,7 @@ class Linker:
             files = {
                 path: labels
                 for path, labels in self._files.items()
-                if path.endswith(language.extensions) or language_for(path) is language
+                if path.endswith(language.extensions) or language_for(path) in (language, None)
             }
             builtins = partial(_builtins, self._registry, language)
             self._resolvers[language.name] = (language.resolver or Resolver)(

@@ -39,7 +39,7 @@ _KIND_MARKS = dict.fromkeys(CALLABLE_KINDS, int(Mark.FUNCTION)) | dict.fromkeys(
 
 def digest(path: str, text: str, facts: FileFacts | None) -> bytes:
     """What `SearchIndex` needs of a file. Without facts, definitions are guessed."""
-    declared = facts is not None and facts.manifest is None
+    declared = facts is not None and facts.is_source
     definitions = facts.declarations if facts and declared else _guess(path, text)
     guessed = 0 if declared else int(Mark.GUESSED)
     marks = [_KIND_MARKS.get(each.kind, 0) | guessed for each in definitions]
@@ -106,7 +106,7 @@ def _file_marks(path: str, facts: FileFacts | None) -> int:
         marks |= Mark.TEST
     if (facts and facts.is_generated) or _ASIDE_PATH.search(_PACKAGE_PATH.sub("", path)):
         marks |= Mark.ASIDE
-    if extension(path) in PROSE | DATA | STYLE or (facts and facts.manifest is not None):
+    if extension(path) in PROSE | DATA | STYLE or (facts and not facts.is_source):
         marks |= Mark.NOT_CODE
     return marks
 

@@ -93,7 +93,9 @@ class _Linking:
 
         self._entries = Decoder(dict[str, Entry]).decode(entries)
         self._facts: dict[str, FileFacts] = {}
-        labels = {path: entry.labels for path, entry in sorted(self._entries.items())}
+        labels = {
+            path: entry.labels for path, entry in sorted(self._entries.items()) if entry.language
+        }
         self._linker = Linker(installed(), labels, self._load)
         self.loaded_bytes = 0
 

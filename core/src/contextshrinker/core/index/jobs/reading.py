@@ -63,6 +63,8 @@ class Extract(Struct):
         except UnreadableFileError as error:
             return Entry(language=name, skipped=str(error))
         text = decode(data)
+        if language is None and (language := installed().language_for(path, text)):
+            name = language.name
         key = content_key(self.recipe, name, path, data)
         entry = Entry(key, name, len(data), text.count("\n") + (text[-1:] not in ("\n", "")))
 
@@ -87,7 +89,7 @@ class Extract(Struct):
         return replace(
             entry,
             labels=tuple(facts.labels()),
-            is_source=facts.manifest is None,
+            is_source=facts.is_source,
             is_test=facts.is_test,
             has_syntax_errors=facts.has_syntax_errors,
         )
