@@ -40,6 +40,7 @@ SETTINGS_FILES = (
 
 _ROOT = "\0"  # starts a path that is known to be absolute, unlike Vite's "/src"
 _MAX_STEPS = 2000  # names may be defined by each other, or double at every step
+_MAX_HOPS = 10
 _MAX_PATH = 1000
 _FUNCTIONS = ("arrow_function", "function_declaration", "function_expression")
 _WRAPPERS = ("as_expression", "parenthesized_expression", "satisfies_expression")
@@ -136,8 +137,10 @@ class _Settings:
 
     def _follow(self, node: Node | None) -> Node | None:
         """The expression behind names, parentheses and casts."""
-        while node is not None and self._steps < _MAX_STEPS:
-            self._steps += 1
+        self._steps += 1
+        for _ in range(_MAX_HOPS):
+            if node is None or self._steps > _MAX_STEPS:
+                break
             if node.type in _WRAPPERS:
                 node = first(node)
             elif node.type.endswith("identifier") and text_of(node) in self._defined:
