@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from inspect import cleandoc
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from contextshrinker.core.extract.comments import MAX_DOC, comment_above, one_line
 from contextshrinker.core.extract.expressions import Expressions
@@ -37,7 +37,7 @@ from contextshrinker.core.language import ParsedFile
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
-Handler = Callable[[Any, "Node"], "Ref | None"]
+Handler = Callable[["Node"], "Ref | None"]
 _MAX_SHOWN_VALUE = 70  # bytes of a value that a signature still shows
 _CALL, _READ = Role.CALL, Role.READ
 _NAMING = frozenset({Op.NAME, Op.MEMBER, Op.DECLARED, Op.MODULE, Op.CLASS_OF, Op.SUPER, Op.EITHER})
@@ -66,7 +66,8 @@ class Lowering(Expressions):
         self.flow = Flow(self)
         self.deferred = Deferred(self)
         self.expected = UNKNOWN
-        self._handlers = _handlers(type(self), source.grammar)  # type: ignore[arg-type]
+        self._parts: list[object] = [self]
+        self._handlers = _handlers(self._parts, source.grammar)
         self.lines = source.source.split(b"\n")
         self._ids: dict[str, int] = {}
         self._declarations: dict[str, Declaration] = {}
@@ -87,13 +88,18 @@ class Lowering(Expressions):
 
     # Walking
 
+    def delegate(self, *parts: object) -> None:
+        """Let other objects' `on_<node type>` methods handle nodes too."""
+        self._parts += parts
+        self._handlers |= _handlers(parts, self.file.grammar)
+
     def visit(self, node: Node | None) -> Ref:
         if node is None:
             return UNKNOWN
         handler = self._handlers.get(node.kind_id)
         if handler is not None:
             try:
-                return handler(self, node) or UNKNOWN
+                return handler(node) or UNKNOWN
             except (IndexError, ValueError):
                 if not node.has_error:  # only broken syntax may lack the parts that a handler takes
                     raise
@@ -152,7 +158,7 @@ class Lowering(Expressions):
     def embedded(self, grammar: Callable[[], object], *spans: Span) -> Iterator[Node]:
         """Parse spans of the file in another grammar, whose nodes `visit` takes meanwhile."""
         loaded = load_grammar(grammar)
-        outer, self._handlers = self._handlers, _handlers(type(self), loaded)  # type: ignore[arg-type]
+        outer, self._handlers = self._handlers, _handlers(self._parts, loaded)
         try:
             yield parse_spans(loaded, self.file.source, spans)
         finally:
@@ -478,13 +484,16 @@ def first(node: Node | None) -> Node | None:
     return None
 
 
-@cache
-def _handlers(lowering: type[Lowering], grammar: Language) -> dict[int, Handler]:
-    names = {
-        kind: f"on_{grammar.node_kind_for_id(kind)}"
-        for kind in range(grammar.node_kind_count)
-        if grammar.node_kind_is_named(kind)
-    }
+def _handlers(parts: Sequence[object], grammar: Language) -> dict[int, Handler]:
     return {
-        kind: getattr(lowering, name) for kind, name in names.items() if hasattr(lowering, name)
+        kind: getattr(part, name)
+        for part in parts
+        for kind, name in _handler_names(type(part), grammar)  # type: ignore[arg-type]
     }
+
+
+@cache
+def _handler_names(part: type, grammar: Language) -> list[tuple[int, str]]:
+    kinds = filter(grammar.node_kind_is_named, range(grammar.node_kind_count))
+    names = [(kind, f"on_{grammar.node_kind_for_id(kind)}") for kind in kinds]
+    return [(kind, name) for kind, name in names if hasattr(part, name)]
