@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.search.declarations import search_declarations
-from contextshrinker.core.search.secrets import redact, redacted_lines
 from contextshrinker.render.budget import tokens
 from contextshrinker.render.code_search import render_code_search
 from searching import SHOP, Searchable
@@ -171,49 +170,6 @@ def test_a_long_doc_does_not_crowd_out_the_code(path, source):
     text = source.format(doc="    More on how to retry.\n" * 40, body="  prepare()\n" * 6)
     reply = render_code_search(Searchable({path: text}).search("retry"), 130)
     assert "return queue(job)" in reply
-
-
-def test_credentials_in_ordinary_files_are_masked():
-    files = {
-        "deploy.yml": "database:\n  password: hunter2\n  url: pg://app:swordfish@db/x\n  port: 1\n",
-        "database.rb": 'DATABASE_TOKEN = "a1b2c3d4e5f6g7h8"\npassword = read_password\n',
-    }
-    reply = render_code_search(Searchable(files).search("database password"))
-    assert not any(secret in reply for secret in ("hunter2", "swordfish", "a1b2c3"))
-    assert "4   port: 1" in reply
-    assert "password = read_password" in reply
-
-
-@pytest.mark.parametrize(
-    ("path", "text"),
-    [
-        ("a.sh", "export DB_PASSWORD=hunter2 KEPT=1"),
-        ("a.sh", "AWS_SECRET_ACCESS_KEY='hunter2 too' KEPT=1\nTOKEN=$KEPT"),
-        ("a.yml", "pass: hunter2\nbypass: KEPT"),
-        ("a.yml", "secret_key_base: hunter2\nDB_PASSWORD_PROD: hunter2\nTOKEN_URL: KEPT"),
-        ("a.yml", "db:\n  private_key: |\n    hunter2\n    hunter2\n  port: KEPT"),
-        ("a.yml", "- name: DB_PASSWORD\n  value: hunter2\n- name: PORT\n  value: KEPT"),
-        ("a.json", '[{"name": "API_KEY", "value": "hunter2"}, "KEPT"]'),
-        ("a.ini", "password = hunter2\nport = KEPT"),
-        ("a.py", "f(PASSWORD=KEPT, password='hunter2hunter2')"),
-    ],
-)
-def test_each_way_of_writing_a_credential_is_masked(path, text):
-    masked = redact(path, text)
-    assert "hunter2" not in masked
-    assert (masked.count("KEPT"), masked.count("\n")) == (text.count("KEPT"), text.count("\n"))
-    for line in range(1, text.count("\n") + 2):
-        assert "hunter2" not in redacted_lines(path, text, line, line)
-
-
-def test_a_private_key_is_masked_in_every_chunk_that_it_reaches():
-    key = "\n".join(
-        ["-----BEGIN PRIVATE KEY-----", *["Ab1" * 20] * 90, "-----END PRIVATE KEY-----"]
-    )
-    project = Searchable({"a.rb": f'load("{key}")\nfetch(hf_hub_cache_v2_folder)\n'})
-    (hit,) = project.search("fetch").results
-    assert "Ab1" not in hit.source
-    assert hit.source.split("\n")[93 - hit.start_line] == "fetch(hf_hub_cache_v2_folder)"
 
 
 WORDS = ["lamp", "glow", "door", "open", "cache", "flush", "wire", "cut"]

@@ -12,6 +12,7 @@ from typing import Annotated
 import msgspec
 from attrs import frozen
 
+from contextshrinker.core.search.secrets import redact
 from contextshrinker.core.workspace.folders import data_dir
 from contextshrinker.usage import hook
 
@@ -94,7 +95,7 @@ def record(
             "kind": _QUESTION,
             "tool": tool,
             "client": client[:60].encode(errors="replace").decode(),
-            "arguments": given[:200].encode(errors="replace").decode(),
+            "arguments": redact("", given)[:200].encode(errors="replace").decode(),
             "seconds": round(seconds, 4),
             "tokens": tokens,
             "source_bytes": source_bytes,

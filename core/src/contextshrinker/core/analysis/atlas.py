@@ -10,7 +10,6 @@ from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.facts import Kind
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
-from contextshrinker.core.search.secrets import redact
 from contextshrinker.core.workspace.root import relative_path
 
 if TYPE_CHECKING:
@@ -57,7 +56,7 @@ def chunks(snapshot: Snapshot, index: SearchIndex, path: str) -> list[Chunk]:
     path = relative_path(snapshot.folder.root, path)
     if path not in index.paths:
         raise ContextShrinkerError(f"{path or '.'} is not an indexed file.")
-    number, lines = index.paths.index(path), redact(path, snapshot.text(path)).split("\n")
+    number, lines = index.paths.index(path), snapshot.text(path).split("\n")
     found = []
     for chunk in range(*index.first_chunks[number : number + 2]):
         first, last = map(int, index.spans[chunk])
@@ -72,9 +71,8 @@ def atlas(snapshot: Snapshot) -> Atlas:
     symbols = []
     for number, file in enumerate(files):
         drawn = [each for each in outlines[file.file].declarations if each.kind is not Kind.FIELD]
-        # The page is made to be passed around. Masking a file's texts at once is much quicker.
         lines = (text.replace("\n", " ") for each in drawn for text in (each.signature, each.doc))
-        texts = map(_short, redact(file.file, "\n".join(lines)).split("\n"))
+        texts = map(_short, lines)
         for each in drawn:
             numbers[f"{file.file}::{each.id}"] = len(numbers)
             place = number, each.id, each.kind.value, each.line, each.end_line

@@ -175,6 +175,7 @@ class Indexer:
         if previous and not changed and previous.entries.keys() == found.files.keys():
             return self._publish(replace(previous, scan=found))
         self.workers.start_ahead(jobs.warm_up)
+        self.folder.sweep(previous, cache=False)  # what a run that was killed has left
         build = Build(self.folder, self.workers, previous, self.report)
         try:
             manifest = build.refresh(recipe(installed()), found, changed)

@@ -16,6 +16,7 @@ from contextshrinker.core.store.blobs import key_of
 
 _CORE = Path(__file__).parents[1]
 _PARTS = ("facts.py", "links.py", "text.py", "extract", "resolve", "store", "index/jobs")
+_PARTS += ("search/secrets.py", "search/secret_values.py")
 
 
 @cache

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from contextshrinker.core.errors import ContextShrinkerError, UnreadableFileError
 from contextshrinker.core.index.recipe import content_key
+from contextshrinker.core.search.secrets import masked
 from contextshrinker.core.store.blobs import Blob
 from contextshrinker.core.store.errors import DamagedIndexError
 from contextshrinker.core.store.folder import IndexFolder
@@ -93,8 +94,9 @@ class Snapshot:
         return None
 
     def text(self, path: str) -> str:
+        """The file as it was indexed, with its credentials masked and every line in its place."""
         data = self.unchanged(path)
         if data is None:
             self.scan.files[path] = UNSETTLED  # whatever `stat` says
             raise FileChangedError(f"{path} keeps changing. Ask again when it has been saved.")
-        return decode(data)
+        return masked(decode(data), self.entries[path].secrets)

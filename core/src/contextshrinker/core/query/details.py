@@ -19,7 +19,6 @@ from contextshrinker.core.query.symbols import (
     symbols_in,
     to_symbol,
 )
-from contextshrinker.core.search.secrets import redacted_lines
 from contextshrinker.core.store.schema import FILE
 
 _INHERITANCE = EdgeKind.EXTENDS, EdgeKind.IMPLEMENTS, EdgeKind.OVERRIDES
@@ -46,12 +45,11 @@ def _detail(snapshot: Snapshot, symbol: Symbol) -> SymbolDetail:
     outgoing = neighbors(snapshot, [symbol], [EdgeKind.CALLS, *_INHERITANCE], incoming=False)
     own = declaration_of(snapshot, symbol.file, symbol.id)
     callers = _of(incoming, EdgeKind.CALLS)
+    lines = snapshot.text(symbol.file).split("\n")
     return SymbolDetail(
         symbol,
         doc=own.doc if own else "",
-        source=redacted_lines(
-            symbol.file, snapshot.text(symbol.file), symbol.start_line, symbol.end_line
-        ),
+        source="\n".join(lines[symbol.start_line - 1 : symbol.end_line]),
         routes=routes_of(snapshot, symbol),
         members=tuple(members(snapshot, symbol)),
         callers=callers,

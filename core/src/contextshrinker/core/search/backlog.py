@@ -12,7 +12,6 @@ from contextshrinker.core.search.cache import ResultCache, Results
 from contextshrinker.core.search.digest import file_key
 from contextshrinker.core.search.index import SearchIndex
 from contextshrinker.core.search.providers import MAX_CHARACTERS, Stop
-from contextshrinker.core.search.secrets import redact
 
 Read: TypeAlias = Callable[[str], str]
 
@@ -87,7 +86,7 @@ def chunk_texts(index: SearchIndex, file: int, read: Read) -> list[str] | None:
         return None
     if file_key(path, text, index.spans[chunks].tobytes()) != index.columns["key"][file].tobytes():
         return None
-    lines, texts = redact(path, text).split("\n"), []
+    lines, texts = text.split("\n"), []
     for chunk in range(chunks.start, chunks.stop):
         first, last = index.spans[chunk]
         source = "\n".join(lines[first - 1 : last])[:MAX_CHARACTERS]

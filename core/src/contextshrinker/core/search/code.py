@@ -16,7 +16,6 @@ from contextshrinker.core.search.index import SearchIndex
 from contextshrinker.core.search.query import Query, parse
 from contextshrinker.core.search.ranking import Ranked, rank
 from contextshrinker.core.search.results import CodeHit, CodeSearch, HitCall
-from contextshrinker.core.search.secrets import redacted_lines
 from contextshrinker.core.search.terms import spaced, terms_in
 from contextshrinker.core.workspace.settings import MAX_TOP_K, Settings
 
@@ -109,7 +108,7 @@ def _caution(index: SearchIndex, query: Query, results: tuple[CodeHit, ...]) -> 
 
 
 def _with_source(hit: CodeHit, text: str, query: Query) -> CodeHit:
-    source = redacted_lines(hit.file, text, hit.start_line, hit.end_line)
+    source = "\n".join(text.split("\n")[hit.start_line - 1 : hit.end_line])
     wanted = {*query.words, *query.wholes, *query.pairs}
     places = defaultdict(list)
     for number, line in enumerate(spaced(source).split(b"\n"), hit.start_line):

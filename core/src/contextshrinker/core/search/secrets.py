@@ -1,64 +1,245 @@
-"""Masks credentials that stand in ordinary files, before their text is shown or sent."""
+"""Finds the credentials that stand in ordinary files, and masks them.
+
+    API_KEY: str = "k3J9x2Lm8Qw7"    becomes    API_KEY: str = "<redacted>"
+
+A file is examined once, as it is indexed. Plugins parse it `blanked`, and everything else reads it
+`masked`, so no fact, reply, page or model gets a credential. A credential is known by its format,
+or by the name that it is bound to. Whether a value can be one is for `secret_values` to say.
+
+No span holds a line end, so lines keep their numbers. Every search starts at a fixed word and
+looks a bounded way on, so the cost is linear however long a line is.
+"""
 
 import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import TypeAlias
 
-from contextshrinker.core.workspace.kinds import DATA, extension
+from contextshrinker.core.search.secret_values import Doubt, is_credential
+from contextshrinker.core.workspace.kinds import extension
+
+Span: TypeAlias = tuple[int, int]
 
 MASK = "<redacted>"
-_LINES_BEFORE = 100  # where the name of a setting that spans lines may stand
+_BLANK = "REDACTED"  # a word, which breaks the syntax of no string, comment or markup
 
-_NAME = (
-    r"(?:(?i:passw(?:or)?d|passphrase|secret|token|(?<![a-z])(?:pass|pwd)"
-    r"|(?:api|access|secret|private|signing|encryption)[_-]?key(?:[_-]?base)?)"
-    r"""|(?:PASSWORD|SECRET|TOKEN|API_KEY)_(?!FILE|PATH|NAME|UR[IL])[A-Z\d_]{1,40})["']?"""
+_TOKEN_PREFIXES = """
+    sk- sk_live_ sk_test_ rk_live_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- xoxp-
+    xoxa- xapp- hf_ npm_ pypi- shpat_ dop_v1_ SG. AKIA ASIA AIza GOCSPX- eyJ hooks.slack.com/
+"""
+_TOKEN = r"(?=[\w./-]{0,80}[0-9A-Z])(?=[\w./-]{0,80}[A-Za-z0-9]{16})(?:[\w.-]|/(?=\w))++"
+_URL_PASSWORD = r"""://[^\s/:@"'`]{0,80}:([^\s/"'`\\]{1,200})@"""
+_SCHEME_VALUE = r" +([\w.~+/=-]{12,}+)"
+_KEY_HEADER = r"-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+_KEY_LINE = r"\\.|([A-Za-z0-9+/=]{20,})"
+_LAST_KEY_LINES = r"""(?m)(?:^[ \t]*+|\\n|["'])([A-Za-z0-9+/=]{4,19})(?=["'\\]|$)"""
+
+_NAME_PARTS = ("pass", "pwd", "secret", "token", "key", "auth", "credential", "salt", "identified")
+_CREDENTIAL_NAME = r"""(?x)
+    (?: pass(?:word|wd|phrase) | (?<![a-z])(?:pass|pwd) | secret | token | identified
+      | (?:api|app|access|secret|private|signing|encryption|master|account|license)_?key )
+    (?:_?(?:base|value|prod|production|staging|dev|test|live|old|new|\d+))? $
+"""
+_LITERAL = r"""(?:[bBrRuU@]{0,2})(?:\"\"\"|'''|["'`])(?P<value>(?:[^"'`\\\n]|\\.){1,4000}+)["'`]"""
+_BARE = r"""(?P<value>[^\s"'`\\,;&<>(){}\[\]|]{1,4000}+)(?![({\[])"""
+_TYPE = r"(?:\??: *[\w.\[\]<>|? ]{1,40}?| [\w.\[\]]{1,20})"
+_BINDS_LITERAL = rf"""(?x)
+    (?: ["'`]?[\])]?[ ]{{0,40}} (?:[=!]==?|=>|:=|[=:]|\|\||\?[?:=]|or\b)
+      | (?-x:{_TYPE})[ ]{{0,40}}=
+      | ["']?,?\s{{1,80}}["']?value["']?[ ]?[:=]          # a name and a value, side by side
+      | \(                                                # a setter
+      | (?P<adjacent> ["'],(?!\s{{0,80}}"[^"]{{0,80}}"[ ]?:) \s{{0,80}}(?:default[ ]?=)?
+                    | (?i:[ ]by)?[ ] )                    # a default, SQL or an option
+    ) \s{{0,80}} {_LITERAL}
+"""
+_BINDS_BARE = rf"""(?:["']? {{0,40}}(?::-|[:?]?=|:) {{0,40}}|\s{{1,80}}value: ){_BARE}"""
+_BINDS_WORD = rf" {_BARE}"
+_BINDS_ELEMENT = (
+    r"""["']?>\s{0,80}(?:<value>|<!\[CDATA\[)?(?P<value>[^\s<\]]{1,4000}+)\s{0,80}[<\]]"""
 )
-_NAME_PARTS = "pass", "pwd", "secret", "token", "key"  # far quicker to rule out than `_NAME`
-_KNOWN = (
-    r"\b(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|AKIA|AIza|eyJ)"
-    r"(?=[\w.-]{0,80}[0-9A-Z])(?=[\w.-]{0,80}[A-Za-z0-9]{16})[A-Za-z0-9_.-]+"
-)
-_ANYWHERE = [
-    rf"()({_KNOWN})",
-    r"(://[^\s/:@]{1,80}:)([^\s/@${<]{1,200})(?=@)",
-    r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)((?=[^-]{0,200}[A-Za-z0-9+/]{40})[^-]+)",
-]
-# In code, only a literal that looks random: the rest is what the reader asked to see.
-_IN_CODE = rf"""({_NAME} *(?::?=|:|=>) *["'])((?=[^\s"']*\d)[^\s"']{{12,}})(?=["'])"""
-_IN_SETTINGS = [
-    rf"""({_NAME} *[:=] *")([^"\n$^~][^"\n]*)""",
-    rf"""({_NAME} *[:=] *')([^'\n$][^'\n]*)""",
-    rf"""({_NAME} *[:=] *)((?!(?:true|false|null|read|write)\b)[^\s"'$\[{{|>#][^\n]*)""",
-    # YAML's block of text, and its list of variables as `name` and `value`.
-    rf"({_NAME} *: *[|>][-+]?\n( +))([^\n]+(?:\n\2[^\n]*)*)",
-    rf"""(name["']? *: *["']?\w{{0,80}}?{_NAME},?\s+["']?value["']? *: *["']?)"""
-    r"""([^\s"'${][^\n"']*)""",
-]
-_IN_SCRIPTS = [
-    rf"({_NAME}=)([^\s\"'$`(][^\s;]*)",
-    rf"""({_NAME}=["'])([^\n"'$`][^\n"']*)""",
-]
-_BY_KIND = {
-    **dict.fromkeys([*DATA, ".ini", ".cfg", ".conf", ".properties"], _IN_SETTINGS),
-    **dict.fromkeys([".sh", ".bash", ".zsh", "dockerfile", "makefile"], _IN_SCRIPTS),
-}
+_BINDS_LINE = r""" {0,40}[:=] {0,40}(?P<value>[^\s"'\[{|>#&*!](?:\S| (?![ #])){0,4000}+)"""
+_BINDS_BLOCK = r" *: *[|>][-+]?\n(?P<value>( +)[^\n]+(?:\n\2[^\n]*)*)"
+_LATER_LITERAL = r"""(?:[^\n;]{0,120}?|[^\n;]{0,80}[(=]\s{1,80})["'`]([^\s"'`\\]{16,400}+)["'`]"""
+
+_LINE_SETTINGS = frozenset([".yaml", ".yml", ".ini", ".cfg", ".cnf", ".conf", ".properties"])
+_OTHER_SETTINGS = r"""(?ix)
+    .*\.(?:jsonc?|toml|xml|config|plist|sh|bash|zsh|mk|sql) | (?:.*/)?makefile
+    | (?:.*[/.])?(?:docker|container)file(?:\.\w+)?
+"""
+_TRANSLATIONS = r"(?i)(?:^|/)(?:i18n|l10n|_?locales?|langs?|translations?|messages)[/._]"
+_PROSE = frozenset([".md", ".mdx", ".rst", ".txt", ""])
+
+_compiled = cache(re.compile)  # on first use: most commands mask nothing
+
+
+def find_secrets(path: str, text: str) -> tuple[Span, ...]:
+    """Where the credentials of a file are, in order and apart."""
+    plain = text.encode("ascii", "replace").decode()  # whose lower case has the same offsets
+    spans: list[Span] = []
+    for start, end in sorted([*_by_format(plain), *_Bindings(path, plain).secrets()]):
+        if spans and start <= spans[-1][1]:
+            start, earlier_end = spans.pop()
+            end = max(end, earlier_end)
+        spans.append((start, end))
+    return tuple(spans)
+
+
+def masked(text: str, secrets: Iterable[Span]) -> str:
+    """The text as it may be shown or sent."""
+    return "".join(kept + (secret and MASK) for kept, secret in _split(text, secrets))
+
+
+def blanked(text: str, secrets: Iterable[Span]) -> str:
+    """The text for a parser: each credential is a word of as many bytes, so columns hold."""
+    parts = []
+    for kept, secret in _split(text, secrets):
+        width = len(secret.encode())
+        parts += [kept, _BLANK.ljust(width, "_")[:width]]
+    return "".join(parts)
+
+
+def blanks_as_masks(quoted: str) -> str:
+    """A piece of a blanked text, as it is shown."""
+    return re.sub(rf"{_BLANK}_+", MASK, quoted) if _BLANK in quoted else quoted
 
 
 def redact(path: str, text: str) -> str:
-    """The text with its credentials masked, and every line where it was."""
-    is_named = any(map(text.lower().__contains__, _NAME_PARTS))
-    by_name = [_IN_CODE, *_BY_KIND.get(extension(path), [])] if is_named else []
-    for pattern in _ANYWHERE + by_name:
-        text = re.sub(pattern, _masked, text)
-    return text
+    """Mask a text that is not in the index."""
+    return masked(text, find_secrets(path, text))
 
 
-def _masked(found: re.Match[str]) -> str:
-    """A pattern's first group stays, and its last is the secret."""
-    return found[1] + MASK + "\n" * found.groups()[-1].count("\n")
+def _split(text: str, secrets: Iterable[Span]) -> Iterator[tuple[str, str]]:
+    position = 0
+    for start, end in secrets:
+        yield text[position:start], text[start:end]
+        position = end
+    yield text[position:], ""
 
 
-def redacted_lines(path: str, text: str, first: int, last: int) -> str:
-    """Some lines of a file. Masking all of it takes too long, unless a key may run into them."""
-    lines = (redact(path, text) if "PRIVATE KEY" in text else text).split("\n")
-    before = min(first - 1, _LINES_BEFORE if extension(path) in DATA else 0)
-    return redact(path, "\n".join(lines[first - 1 - before : last])).split("\n", before)[-1]
+def _occurrences(word: str, text: str) -> Iterator[int]:
+    position = text.find(word)
+    while position >= 0:
+        yield position
+        position = text.find(word, position + len(word))
+
+
+def _by_format(text: str) -> Iterator[Span]:
+    """Tokens of well-known services, passwords in URLs, HTTP credentials and private keys."""
+    for prefix in _TOKEN_PREFIXES.split():
+        end = 0
+        for start in _occurrences(prefix, text):
+            if start < end or re.match(r"\w", text[start - 1 : start]):
+                continue
+            if token := _compiled(_TOKEN).match(text, start + len(prefix)):
+                end = token.end()
+                if is_credential(token[0], Doubt.SOME):
+                    yield start, end
+    for url in _compiled(_URL_PASSWORD).finditer(text):
+        if is_credential(url[1], Doubt.NONE):
+            yield url.span(1)
+    for scheme in ("Bearer", "Basic", "Token"):
+        for header in _compiled(scheme + _SCHEME_VALUE).finditer(text):
+            if is_credential(header[1], Doubt.MUCH):
+                yield header.span(1)
+    for header in _compiled(_KEY_HEADER).finditer(text):
+        yield from _key_lines(text, header.end())
+
+
+def _key_lines(text: str, start: int) -> Iterator[Span]:
+    """The encoded lines of a private key, without the quotes and operators that join them."""
+    if not _compiled(r"[A-Za-z0-9+/]{40}").search(text, start, start + 400):
+        return  # code that only names the header
+    end = text.find("-----", start)
+    if end < 0:
+        end = len(text)
+    elif text.startswith("-----END", end):
+        yield from (line.span(1) for line in _compiled(_LAST_KEY_LINES).finditer(text, start, end))
+    for line in _compiled(_KEY_LINE).finditer(text, start, end):
+        if line[1] and is_credential(line[1], Doubt.NONE):
+            yield line.span(1)
+
+
+class _Bindings:
+    """The values that one file binds to names such as `password` and `apiKey`."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self._text = text
+        kind = extension(path)
+        self._has_line_values = kind in _LINE_SETTINGS
+        self._is_settings = self._has_line_values or bool(
+            re.fullmatch(_OTHER_SETTINGS, path) or re.match(r"#!.{0,40}sh\b", text)
+        )
+        self._is_prose = kind in _PROSE
+        self._is_translation = bool(re.search(_TRANSLATIONS, path))
+
+    def secrets(self) -> Iterator[Span]:
+        lower, rest_of_name = self._text.lower(), _compiled(r"[\w-]{0,40}").match
+        ends = {
+            rest.end()
+            for part in _NAME_PARTS
+            for start in _occurrences(part, lower)
+            if (rest := rest_of_name(lower, start))
+        }
+        covered = 0
+        for end in sorted(ends):
+            if end > covered:
+                for span in self._bound_at(end):
+                    covered = span[1]
+                    yield span
+
+    def _bound_at(self, end: int) -> Iterator[Span]:
+        """The credentials that are bound to the name that ends here."""
+        text = self._text
+        if self._is_settings and (block := _compiled(_BINDS_BLOCK).match(text, end)):
+            if self._doubt(self._name(end)) is Doubt.NONE:
+                lines = _compiled(r"\S[^\n]*").finditer(text, *block.span("value"))
+                yield from (line.span() for line in lines)
+            return
+        if bound := self._value_at(end):
+            name = self._name(end)
+            doubt = self._doubt(name, is_adjacent=bool(bound.groupdict().get("adjacent")))
+            if is_credential(bound["value"], doubt, name):
+                yield bound.span("value")
+                return
+        later = _compiled(_LATER_LITERAL).match(text, end)
+        if later and is_credential(later[1], Doubt.MUCH):
+            yield later.span(1)
+
+    def _value_at(self, end: int) -> re.Match[str] | None:
+        text = self._text
+        if literal := _compiled(_BINDS_LITERAL).match(text, end):
+            return literal
+        line = _compiled(_BINDS_LINE).match(text, end) if self._has_line_values else None
+        if line and re.fullmatch(r"\s*+(?:- )?[\w.-]+", self._line_before(end)):
+            return line
+        if bare := _compiled(_BINDS_BARE).match(text, end):
+            return bare if self._may_be_bare(end) else None
+        if not (self._is_settings or self._is_prose):
+            return None
+        if re.search(r"(?:^ENV | --)[\w-]+$", self._line_before(end)):
+            return _compiled(_BINDS_WORD).match(text, end)
+        return _compiled(_BINDS_ELEMENT).match(text, end)
+
+    def _may_be_bare(self, end: int) -> bool:
+        """In code, a value without quotes is an expression, unless a string or comment holds it."""
+        if self._is_settings or self._is_prose:
+            return True
+        before = self._line_before(end)
+        if before.lstrip().startswith(("# ", "// ", "* ", "-- ")):
+            return True
+        return self._text[end] == "=" and (before.count('"') + before.count("'")) % 2 == 1
+
+    def _doubt(self, name: str, is_adjacent: bool = False) -> Doubt:
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])|[.-]", "_", name).lower()
+        if self._is_translation or not _compiled(_CREDENTIAL_NAME).search(words):
+            return Doubt.MUCH
+        is_constant = name.isupper() and "TOKEN" not in name  # a lexer's tokens are plain words
+        is_setting = self._is_settings and not is_adjacent  # a list may just go on after the name
+        return Doubt.NONE if is_setting or is_constant else Doubt.SOME
+
+    def _name(self, end: int) -> str:
+        backwards = self._text[max(end - 60, 0) : end][::-1]
+        return re.split(r"[^\w.-]", backwards, maxsplit=1)[0][::-1]
+
+    def _line_before(self, end: int) -> str:
+        return self._text[max(end - 200, 0) : end].rpartition("\n")[2]

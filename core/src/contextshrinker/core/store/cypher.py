@@ -15,7 +15,6 @@ import msgspec
 from attrs import frozen
 
 from contextshrinker.core.errors import ContextShrinkerError
-from contextshrinker.core.search.secrets import redact
 from contextshrinker.core.store.errors import DamagedIndexError
 from contextshrinker.core.store.schema import NODES, RELATIONS
 
@@ -156,9 +155,7 @@ class Ask(msgspec.Struct):
 
 
 def _plain(value: Any) -> Any:
-    """Without credentials, Kùzu's row numbers, or the empty properties of other tables."""
-    if isinstance(value, str):
-        return redact("", value)
+    """Without Kùzu's row numbers, or the empty properties of other tables."""
     if isinstance(value, list):
         return [_plain(each) for each in value]
     if isinstance(value, dict):

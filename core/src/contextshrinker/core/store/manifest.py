@@ -30,6 +30,7 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     graph: bytes = b""  # the key of its share of the graph, and of its lookups
     unlinked: str = ""  # why its symbols have no outgoing edges
     overlay: Overlay | None = None
+    secrets: tuple[tuple[int, int], ...] = ()  # the spans of its text that are masked
 
     @property
     def has_facts(self) -> bool:

@@ -14,7 +14,7 @@ from contextshrinker.core.errors import ContextShrinkerError, UnreadableFileErro
 from contextshrinker.core.facts import FileFacts
 from contextshrinker.core.index.recipe import content_key
 from contextshrinker.core.registry import describe, installed
-from contextshrinker.core.search.secrets import redact
+from contextshrinker.core.search.secrets import blanked, blanks_as_masks, find_secrets, masked
 from contextshrinker.core.store.blobs import Blob, Blobs
 from contextshrinker.core.store.folder import IndexFolder
 from contextshrinker.core.store.manifest import Entry
@@ -66,24 +66,24 @@ class Extract(Struct):
         if language is None and (language := installed().language_for(path, text)):
             name = language.name
         key = content_key(self.recipe, name, path, data)
-        entry = Entry(key, name, len(data), text.count("\n") + (text[-1:] not in ("\n", "")))
+        lines = text.count("\n") + (text[-1:] not in ("\n", ""))
+        entry = Entry(key, name, len(data), lines, secrets=find_secrets(path, text))
 
         cached = _cached(blobs, entry)
         if not cached:
             cached = self._borrowed(entry)
             saved |= cached
         facts = None
-        if cached and language:
+        if (Blob.FACTS, key) in cached:
             facts = decode_facts(cached[Blob.FACTS, key])
         elif language:
             try:
-                facts, saved[Blob.FACTS, key] = _parse(path, text)
+                facts, saved[Blob.FACTS, key] = _parse(path, blanked(text, entry.secrets))
             except (Exception, SystemExit) as error:
                 return replace(entry, skipped=reason_for(error))
-        if not cached:
-            fresh.append(
-                _Text(path, key, text, facts and replace(facts, expressions=[], uses=[], calls=[]))
-            )
+        if (Blob.DIGEST, key) not in cached:
+            outline = facts and replace(facts, expressions=[], uses=[], calls=[])
+            fresh.append(_Text(path, key, masked(text, entry.secrets), outline))
         if facts is None:
             return entry
         return replace(
@@ -116,11 +116,11 @@ class Digest(Struct):
 
 
 def _cached(blobs: Blobs, entry: Entry) -> Saved:
+    """What is stored of a file. A run that was killed leaves facts without their digests."""
     found: Saved = {}
     for kind in (Blob.DIGEST, Blob.FACTS) if entry.language else (Blob.DIGEST,):
-        if (data := blobs.find(kind, entry.content)) is None:
-            return {}
-        found[kind, entry.content] = data
+        if (data := blobs.find(kind, entry.content)) is not None:
+            found[kind, entry.content] = data
     return found
 
 
@@ -128,10 +128,9 @@ def _parse(path: str, text: str) -> tuple[FileFacts, bytes]:
     from contextshrinker.core.extract import extract
 
     facts = extract(installed(), path, text)
-    for each in facts.declarations:  # replies and the graph quote these
-        each.doc = each.doc and redact(path, each.doc)
-        if '"' in each.signature or "'" in each.signature or "`" in each.signature:
-            each.signature = redact(path, each.signature)
+    for declaration in facts.declarations:
+        declaration.doc = blanks_as_masks(declaration.doc)
+        declaration.signature = blanks_as_masks(declaration.signature)
     data = encode(facts)
     return decode_facts(data), data  # a value of the wrong type costs this file, not its readers
 
@@ -156,7 +155,7 @@ def declared_names(files: Sequence[tuple[str, str]]) -> dict[str, dict[str, str]
     declared = {}
     for path, text in files:
         with suppress(Exception):  # an old version that cannot be read declared nothing
-            found = extract(installed(), path, text).declarations
+            found = extract(installed(), path, blanked(text, find_secrets(path, text))).declarations
             declared[path] = {
                 without_ordinals(d.id): d.name for d in found if Trait.LOCAL not in d.traits
             }
