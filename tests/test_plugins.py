@@ -33,7 +33,7 @@ FILES = {
 def with_plugin(tmp_path, repository, cli):
     """Runs commands with one more plugin installed."""
 
-    def install(source):
+    def install(source, files=FILES):
         write(
             tmp_path,
             {
@@ -42,7 +42,7 @@ def with_plugin(tmp_path, repository, cli):
                 "toy-1.0.dist-info/entry_points.txt": "[contextshrinker]\ntoy = toy\n",
             },
         )
-        root, environment = repository(FILES), os.environ | {"PYTHONPATH": str(tmp_path)}
+        root, environment = repository(files), os.environ | {"PYTHONPATH": str(tmp_path)}
         return lambda *arguments: cli(root, *arguments, env=environment)
 
     return install
@@ -66,7 +66,7 @@ def test_a_grammar_and_a_tags_query_are_enough(with_plugin):
         ("raise RuntimeError('out of order')", "out of order"),
         ("import sys; sys.exit('out of order')", "out of order"),
         (TAGS_ONLY + "@hookimpl\ndef extract_node(source): ...", "extract_node"),
-        (TAGS_ONLY.replace('".toy"', '".py"'), "already reads .py"),
+        (TAGS_ONLY.replace('name="toy"', 'name="python"'), "a language named python"),
     ],
 )
 def test_a_plugin_that_cannot_load_is_reported(with_plugin, source, cause):
@@ -74,6 +74,25 @@ def test_a_plugin_that_cannot_load_is_reported(with_plugin, source, cause):
     assert calls(run) == {("root", "leaf")}
     assert cause in run("plugins").stdout
     assert cause in run("status").stdout
+
+
+def test_a_contested_extension_costs_neither_plugin_its_other_files(with_plugin):
+    contested = TAGS_ONLY.replace('(".toy",)', '(".toy", ".pyi")')
+    run = with_plugin(contested)
+    assert calls(run) == {("root", "leaf"), ("use", "open")}
+    assert "python already reads .pyi" in run("plugins").stdout
+
+    preferred = contested.replace("tags=TAGS", "tags=TAGS, priority=1")
+    run = with_plugin(preferred, {"a.py": FILES["a.py"], "b.pyi": FILES["b.toy"]})
+    assert calls(run) == {("root", "leaf"), ("use", "open")}
+
+
+@pytest.mark.parametrize("name", ["Toyfile", "sub/Toyfile", "page.toy.py", "LOUD.TOY"])
+def test_a_plugin_claims_whole_names_and_long_extensions(with_plugin, name):
+    source = TAGS_ONLY.replace('(".toy",)', '(".toy", "Toyfile", ".toy.py")')
+    files = {"a.py": FILES["a.py"], name: FILES["b.toy"]}
+    files["NoToyfile"] = "package c\nfunc x() { x() }\n"
+    assert calls(with_plugin(source, files)) == {("root", "leaf"), ("use", "open")}
 
 
 @pytest.mark.parametrize("hook", ["extract_nodes(source)", "resolve_edges(file)"])

@@ -88,6 +88,24 @@ def test_an_edit_drops_the_answers_that_it_can_change(project):
     assert possible(found, "glow") == {"enter", "guess"}
 
 
+def test_an_edit_to_a_file_that_is_only_reached_through_another_drops_answers(project):
+    found = project(
+        FILES
+        | {
+            "shelves.py": "from lamps import Lamp\nclass Shelf:\n    item: Lamp\n",
+            "store.py": "from graphlib import TopologicalSorter\nfrom shelves import Shelf\n"
+            "def shelves() -> TopologicalSorter[Shelf]: ...\n",
+            "hall.py": "from store import shelves\n"
+            "def light():\n    shelves().get_ready()[0].item.glow()\n",
+        }
+    )
+    found.index()
+    assert callers(found, "glow") == {"room.py::enter", "hall.py::light"}
+    write(found.root, {"shelves.py": "class Shelf:\n    item: int\n"})
+    assert callers(found, "glow") == {"room.py::enter"}
+    assert possible(found, "glow") == {"light", "guess"}
+
+
 def test_a_watching_project_refines_in_the_background(project):
     found = project(FILES)
     found.watch()

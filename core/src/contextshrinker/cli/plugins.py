@@ -40,6 +40,7 @@ def plugins(removed: str | None, as_json: bool) -> None:
             lines.append(
                 f"{language.name} {plugin.version} ({' '.join(extensions)}): {_server(server)}"
             )
+        lines += [f" {note}" for note in plugin.notes]
     nothing = "No language plugin is installed. Install contextshrinker[all]."
     click.echo(msgspec.json.encode({"plugins": rows}) if as_json else "\n".join(lines) or nothing)
 

@@ -114,7 +114,8 @@ class Op:
     LIST: Final = 32  # (type, *items) of a list, or with NAMED items of a map
     NAMED: Final = 33  # (value) of the argument, parameter or item that is called text
     ARGUMENT: Final = 34  # (type, default) of a parameter; text is its function, index and name
-    LAMBDA: Final = 35  # (function) that is written at `FileFacts.lambdas[text]`
+    GIVEN: Final = 35  # (written type, value) of a variable that has both
+    LAMBDA: Final = 36  # (function) that is written at `FileFacts.lambdas[text]`
 
 
 class Arity:
@@ -231,11 +232,12 @@ class FileFacts(Struct, array_like=True, gc=False):
     exports: dict[str, Ref] | None = None  # None exports every top-level name, imports too
     wildcard_imports: list[Ref] = []
     wildcard_exports: list[Ref] = []
-    is_source: bool = True  # false for a file that is only a manifest
     is_test: bool = False
     is_generated: bool = False
     has_syntax_errors: bool = False
     manifest: str | None = None  # the text of a file such as go.mod, for module resolution
+    is_source: bool = True  # false for a file that is only a manifest
+    surface: int = 0  # a checksum of all its text that a type checker could use in other files
     notes: dict[str, Ref] = {}  # what else other files may ask, through `Resolver.noted`
     extensions: list[Extension] = []
     calls: list[CallSite] = []

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -20,10 +20,11 @@ _TEST_FOLDER = re.compile(r"(^|/)(tests?|__tests__|testdata|e2e)/")
 
 @frozen(kw_only=True, eq=False)
 class Language:
-    """A language: its files, its grammar and its rules. Files of one language can link together."""
+    """A language: its files, its grammar and its rules."""
 
     name: str
     extensions: tuple[str, ...]
+    """Endings such as `.php` or `.blade.php`, and whole names such as `Gemfile`."""
     grammar: Callable[[str], Callable[[], object]]
     """Picks the grammar for a path: the `language` function of a tree-sitter package."""
     manifests: tuple[str, ...] = ()
@@ -42,19 +43,21 @@ class Language:
     """The spans of a file that are in the language, such as a page's scripts. None is all of it."""
     recognises: Callable[[str, str], Literal["source", "manifest"] | None] | None = None
     """Claims a file by its path and text, such as a script by its shebang, if no name claims it."""
-
-    def is_source(self, path: str, text: str) -> bool:
-        return path.endswith(self.extensions) or self._recognised(path, text) == "source"
+    priority: int = 0
+    """Of two languages that claim one extension, the higher reads it."""
+    platform: str = Factory(lambda language: language.name, takes_self=True)
+    """Languages of one platform, such as `jvm`, see each other's modules and declarations."""
+    signatures_are_written: bool = False
+    """Whether no type is inferred from a function's body, so that no other file depends on it."""
 
     def is_manifest(self, path: str, text: str) -> bool:
         """A source can be one too, such as `vite.config.ts`."""
         name = path.rpartition("/")[2]
         if any(fnmatchcase(name, pattern) for pattern in self.manifests):
             return True
-        return not path.endswith(self.extensions) and self._recognised(path, text) == "manifest"
-
-    def _recognised(self, path: str, text: str) -> str | None:
-        return self.recognises(path, text) if self.recognises else None
+        if self.recognises is None or path.endswith(self.extensions):
+            return False
+        return self.recognises(path, text) == "manifest"
 
     def is_test(self, path: str) -> bool:
         return bool(_TEST_FOLDER.search(path) or (self.tests and re.search(self.tests, path)))

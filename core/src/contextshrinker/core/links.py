@@ -4,6 +4,7 @@ A symbol's ID is `path::Declaration.id`, and a file's ID is its path.
 """
 
 from enum import StrEnum
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -54,8 +55,16 @@ class Route(Struct, frozen=True, array_like=True, gc=False):
     line: int
 
 
+class Needs(NamedTuple):
+    """A file's own module, and those that it imports or uses."""
+
+    module: str
+    modules: tuple[str, ...] = ()
+
+
 class FileLinks(Struct, array_like=True, gc=False):
     links: list[Link]
     unresolved: list[Unresolved]
     routes: list[Route]
     lookups: bytes  # what the result depends on, for `resolve.affected_by`
+    needs: Needs

@@ -2,13 +2,13 @@
 
 import fnmatch
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.metadata import Distribution, PackageNotFoundError, entry_points, version
-from typing import Any
+from typing import Any, NamedTuple
 
 import pluggy
-from attrs import frozen
+from attrs import evolve, frozen
 
 from contextshrinker.core import hookspecs
 from contextshrinker.core.language import Language
@@ -22,6 +22,15 @@ class Plugin:
     version: str
     languages: tuple[Language, ...] = ()
     error: str | None = None
+    notes: tuple[str, ...] = ()  # the files that it claims and another plugin reads
+
+
+class Claim(NamedTuple):
+    """What a file is to its language. A bundler's configuration is both code and a manifest."""
+
+    language: Language
+    is_source: bool
+    is_manifest: bool
 
 
 class Registry:
@@ -32,34 +41,47 @@ class Registry:
         self._manager.add_hookspecs(hookspecs)
         self._owners: dict[str, object] = {}
         self._hooks: dict[tuple[str, str], Callable[..., Any]] = {}
-        self._by_extension: dict[str, Language] = {}
-        self._by_manifest: list[tuple[re.Pattern[str], Language]] = []
         self._distributions: dict[str, Distribution | None] = {}
         self.languages: dict[str, Language] = {}
-        self.plugins: list[Plugin] = []
+        plugins = []
         for entry in sorted(entry_points(group=hookspecs.PROJECT)):
             release = entry.dist.version if entry.dist else ""
             try:
                 languages = self._register(entry.name, entry.load())
             except (Exception, SystemExit) as error:
                 self._manager.unregister(name=entry.name)
-                self.plugins.append(Plugin(entry.name, release, error=describe(error)))
+                plugins.append(Plugin(entry.name, release, error=describe(error)))
             else:
-                self.plugins.append(Plugin(entry.name, release, languages))
-                self._distributions |= {each.name: entry.dist for each in languages}
+                plugins.append(Plugin(entry.name, release, languages))
+                self._distributions |= {language.name: entry.dist for language in languages}
+
+        self._ranked = sorted(self.languages.values(), key=_precedence)
+        self._by_ending: dict[str, Language] = {}
+        for language in self._ranked:
+            for ending in language.extensions:
+                self._by_ending.setdefault(ending, language)
+        self._manifests = {
+            language: re.compile("|".join(map(fnmatch.translate, language.manifests)))
+            for language in self._ranked
+            if language.manifests
+        }
+        self.plugins = [evolve(plugin, notes=tuple(self._losses(plugin))) for plugin in plugins]
+
+    def claim(self, path: str, text: str = "") -> Claim | None:
+        """Who reads a file, and as what. Without its text, only its name can tell."""
+        name = path.rpartition("/")[2]
+        if language := self._by_name(name):
+            manifests = self._manifests.get(language)
+            return Claim(language, True, bool(manifests and manifests.match(name)))
+        for language, manifests in self._manifests.items():
+            if manifests.match(name):
+                return Claim(language, False, True)
+        return self._by_text(path, text) if text else None
 
     def language_for(self, path: str, text: str = "") -> Language | None:
-        """The language that reads a file as a source or a manifest: by its name, else its text."""
-        name = path.rpartition("/")[2]
-        if language := self._by_extension.get(name[name.rfind(".") :]):
-            return language
-        for pattern, language in self._by_manifest:
-            if pattern.match(name):
-                return language
-        for language in self.languages.values():
-            if text and language.recognises and language.recognises(path, text):
-                return language
-        return None
+        """The language of a source file, or the one that reads it as a manifest."""
+        claim = self.claim(path, text)
+        return claim.language if claim else None
 
     def hook(self, name: str, language: Language) -> Callable[..., Any]:
         """A hook that reaches only the language's own plugin, and gives None if it has none."""
@@ -73,7 +95,7 @@ class Registry:
         plugin = self._distributions[language.name]
         if plugin is None:
             return ""
-        required = [re.split(r"[^\w.-]", each, maxsplit=1)[0] for each in plugin.requires or ()]
+        required = [re.split(r"[^\w.-]", line, maxsplit=1)[0] for line in plugin.requires or ()]
         return " ".join([plugin.version, *map(_version, required)])
 
     def _register(self, name: str, plugin: object) -> tuple[Language, ...]:
@@ -83,16 +105,41 @@ class Registry:
         answers = self._manager.subset_hook_caller("register_languages", others)()
         languages = tuple(language for answer in answers for language in answer)
         for language in languages:
-            claimed = self._by_extension.keys() & language.extensions
-            if claimed or language.name in self.languages:
-                raise ValueError(f"another plugin already reads {min(claimed or [language.name])}")
+            if language.name in self.languages:
+                raise ValueError(f"another plugin already has a language named {language.name}")
         for language in languages:
             self.languages[language.name] = language
             self._owners[language.name] = plugin
-            self._by_extension |= dict.fromkeys(language.extensions, language)
-            for pattern in language.manifests:
-                self._by_manifest.append((re.compile(fnmatch.translate(pattern)), language))
         return languages
+
+    def _by_name(self, name: str) -> Language | None:
+        """The whole name counts first, then the longest extension, then that in lower case."""
+        ending, dot = name, 0
+        while dot >= 0:
+            if language := self._by_ending.get(ending):
+                return language
+            if ending[:1] == "." and (language := self._by_ending.get(ending.lower())):
+                return language
+            dot = ending.find(".", 1)
+            ending = ending[dot:]
+        return None
+
+    def _by_text(self, path: str, text: str) -> Claim | None:
+        for language in self._ranked:
+            if role := language.recognises and language.recognises(path, text):
+                return Claim(language, role == "source", role == "manifest")
+        return None
+
+    def _losses(self, plugin: Plugin) -> Iterator[str]:
+        for language in plugin.languages:
+            for ending in language.extensions:
+                if (reader := self._by_ending[ending]) is not language:
+                    yield f"{reader.name} already reads {ending}"
+
+
+def _precedence(language: Language) -> tuple[object, ...]:
+    """Of two that claim an extension, at equal priority the fuller plugin is the safer choice."""
+    return -language.priority, language.resolver is None, -len(language.extensions), language.name
 
 
 @cache

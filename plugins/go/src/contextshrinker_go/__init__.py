@@ -26,6 +26,7 @@ def register_languages() -> Sequence[Language]:
             grammar=lambda _: tree_sitter_go.language,
             manifests=("go.mod",),
             tests=r"_test\.go$",
+            signatures_are_written=True,
             resolver=GoResolver,
             builtins=Path(__file__).with_name("builtins.go.stub"),
             prepare=lambda _, source: _NEW_OF_VALUE.sub(b"   ", source),

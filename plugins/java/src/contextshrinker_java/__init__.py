@@ -18,6 +18,7 @@ def register_languages() -> Sequence[Language]:
             extensions=(".java",),
             grammar=lambda _: tree_sitter_java.language,
             tests=r"(^|/)src/(\w+Test|test[\w-]*|it)/",
+            signatures_are_written=True,
             resolver=JavaResolver,
             builtins=Path(__file__).with_name("Builtins.java.stub"),
             prepare=prepare,

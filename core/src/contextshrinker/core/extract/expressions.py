@@ -106,6 +106,10 @@ class Expressions:
         """A named argument, which follows the positional ones, or a named item or parameter."""
         return self.add(Op.NAMED, name, (value,))
 
+    def initialised(self, written: Ref, given: Ref) -> Ref:
+        """What a variable with a written type holds, and the value that it was given."""
+        return self.add(Op.GIVEN, "", (written, given)) if written and given else written or given
+
     def plain(self, ref: Ref) -> Ref:
         """An expression without these wrappers."""
         return plain(self.table, ref)

@@ -49,7 +49,7 @@ class Build:
         touched = {*changed, *(self._old.keys() - entries.keys())}
         relinked = self._affected(entries, touched)
         entries |= self._link(entries, sorted(relinked))
-        entries |= overlay.after_edit(self._folder, entries, touched, relinked)
+        entries |= overlay.after_edit(self._folder, self._old, entries, relinked)
         if len(relinked) > _MANY_FILES:
             self._workers.shrink(0)  # quicker than freeing what the linkers hold, and thorough
         return self.write(recipe, scan, entries)

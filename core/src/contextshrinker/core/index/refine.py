@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Kind, Role
 from contextshrinker.core.index.indexer import Indexer
-from contextshrinker.core.index.overlay import file_of, save_answers
+from contextshrinker.core.index.overlay import file_of, in_doubt, save_answers
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.language import Language
 from contextshrinker.core.links import EdgeKind, Link, Unresolved
@@ -125,7 +125,7 @@ class Refiner:
 
 def _current_answers(blobs: Blobs, entry: Entry, server: str) -> list[Settled]:
     overlay = entry.overlay
-    if overlay and overlay.server == server and not overlay.outdated:
+    if overlay and overlay.server == server:
         return load_answers(blobs, overlay.key)
     return []
 
@@ -146,29 +146,26 @@ def _overlays(
         for path, old in asked.entries.items()
         if (new := now.entries.get(path)) is None or new.content != old.content
     }
-    settled, needs = {}, {}
+    settled = {}
     with now.folder.blobs() as blobs:
         places = _Places(blobs, now.entries, moved)
+        doubtful = moved | in_doubt(blobs, asked.entries, now.entries)
         for path, replies in by_file.items():
-            if path in moved or now.entries[path].graph != asked.entries[path].graph:
+            if path in doubtful or now.entries[path].graph != asked.entries[path].graph:
                 continue
-            graph = load_graph(blobs, now.entries[path].graph)
-            needs[path] = {each.target for each in graph.links if each.kind is EdgeKind.IMPORTS}
             named = {place.path for reply in replies for place in reply.definitions}
-            if moved.isdisjoint(named | needs[path]):
+            if doubtful.isdisjoint(named):
+                graph = load_graph(blobs, now.entries[path].graph)
                 known = {e.site: e for e in _current_answers(blobs, now.entries[path], server)}
-                known |= {
-                    site: _settle(site, reply, graph, places)
-                    for reply in replies
-                    for site in sites[reply.site]
-                }
+                for reply in replies:
+                    for site in sites[reply.site]:
+                        known[site] = _settle(site, reply, graph, places)
                 settled[path] = sorted(known.values(), key=lambda e: (e.site.line, e.site.column))
         keys = save_answers(blobs, settled.values())
     entries = {}
     for (path, known_answers), key in zip(settled.items(), keys, strict=True):
         targets = {file_of(link.target) for answer in known_answers for link in answer.links}
-        depends_on = tuple(sorted(targets | set(map(file_of, needs[path]))))
-        overlay = Overlay(key, server, tuple(sorted(targets)), depends_on)
+        overlay = Overlay(key, server, tuple(sorted(targets)))
         entries[path] = replace(now.entries[path], overlay=overlay)
     return entries
 

@@ -18,7 +18,16 @@ from contextshrinker.core.facts import (
     Use,
 )
 from contextshrinker.core.language import Language
-from contextshrinker.core.links import STATIC, SUPER, EdgeKind, FileLinks, Link, Route, Unresolved
+from contextshrinker.core.links import (
+    STATIC,
+    SUPER,
+    EdgeKind,
+    FileLinks,
+    Link,
+    Needs,
+    Route,
+    Unresolved,
+)
 from contextshrinker.core.registry import Registry
 from contextshrinker.core.resolve import lookups
 from contextshrinker.core.resolve.catalog import BUILTINS
@@ -39,7 +48,7 @@ class Linker:
     def __init__(
         self,
         registry: Registry,
-        files: Mapping[str, Sequence[str]],
+        files: Mapping[str, tuple[str, Sequence[str]]],
         load: Callable[[str], FileFacts],
     ) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_FRAMES))
@@ -49,10 +58,7 @@ class Linker:
         self._resolvers: dict[str, Resolver] = {}
 
     def link(self, path: str) -> FileLinks:
-        facts = self._load(path)
-        if not facts.is_source:
-            return FileLinks([], [], [], b"")
-        language = self._registry.languages[facts.language]
+        language = self._registry.languages[self._load(path).language]
         resolver = self._resolver(language)
         file = _File(resolver, resolver.unit(path))
         links = file.links()
@@ -62,15 +68,12 @@ class Linker:
             links += hook(file=file.unit.facts, resolver=resolver) or ()
         links = list({(each.kind, each.source, each.target): each for each in links}.values())
         made = lookups.pack(resolver.memo.take_lookups())
-        return FileLinks(links, file.unresolved, file.routes, made)
+        return FileLinks(links, file.unresolved, file.routes, made, file.needs())
 
     def _resolver(self, language: Language) -> Resolver:
         if language.name not in self._resolvers:
-            language_for = self._registry.language_for
             files = {
-                path: labels
-                for path, labels in self._files.items()
-                if path.endswith(language.extensions) or language_for(path) in (language, None)
+                p: labels for p, (name, labels) in self._files.items() if name == language.name
             }
             builtins = partial(_builtins, self._registry, language)
             self._resolvers[language.name] = (language.resolver or Resolver)(
@@ -116,6 +119,11 @@ class _File:
             except (TooComplexError, RecursionError):
                 self._unknown(use)
         return self._links() + self._import_links() + self._override_links()
+
+    def needs(self) -> Needs:
+        used = {target.unit.facts.module for _, _, target in self._edges}
+        imported = {module.key for module, _ in self._imports}
+        return Needs(self.unit.facts.module, tuple(sorted(used | imported)))
 
     def _links(self) -> list[Link]:
         links, symbols, path = [], self.unit.symbols, self.unit.path

@@ -28,6 +28,7 @@ class Blob(Enum):
     DIGEST = b"d"  # the file's terms and chunks, for search
     GRAPH = b"g"  # the file's share of the graph
     LOOKUPS = b"l"
+    NEEDS = b"n"  # the modules that the file uses
     ANSWERS = b"a"  # from a language server
 
 

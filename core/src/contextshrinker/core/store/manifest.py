@@ -11,8 +11,6 @@ class Overlay(Struct, frozen=True, array_like=True, gc=False):
     key: bytes
     server: str
     points_into: tuple[str, ...]  # the files of the answers' targets
-    depends_on: tuple[str, ...]  # those, and the files that it imports
-    outdated: bool = False  # one of those has changed, so the sites are to be asked again
 
 
 class Entry(Struct, frozen=True, array_like=True, gc=False):
@@ -31,6 +29,7 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     unlinked: str = ""  # why its symbols have no outgoing edges
     overlay: Overlay | None = None
     secrets: tuple[tuple[int, int], ...] = ()  # the spans of its text that are masked
+    surface: int = 0  # as in `FileFacts`
 
     @property
     def has_facts(self) -> bool:

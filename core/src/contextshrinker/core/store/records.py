@@ -4,6 +4,7 @@ from msgspec import Struct
 from msgspec.msgpack import Decoder
 
 from contextshrinker.core.facts import Declaration, FileFacts
+from contextshrinker.core.links import Needs
 from contextshrinker.core.store.blobs import Blob, Blobs
 from contextshrinker.core.store.manifest import Entry
 from contextshrinker.core.store.schema import FileGraph, Settled
@@ -21,6 +22,7 @@ class Outline(Struct, array_like=True):
 decode_facts = Decoder(FileFacts).decode
 _decode_outline = Decoder(Outline).decode
 _decode_graph = Decoder(FileGraph).decode
+_decode_needs = Decoder(Needs).decode
 _decode_answers = Decoder(list[Settled]).decode
 
 
@@ -34,6 +36,10 @@ def load_outline(blobs: Blobs, entry: Entry) -> Outline:
 
 def load_graph(blobs: Blobs, key: bytes) -> FileGraph:
     return _decode_graph(blobs.load(Blob.GRAPH, key))
+
+
+def load_needs(blobs: Blobs, key: bytes) -> Needs:
+    return _decode_needs(blobs.load(Blob.NEEDS, key))
 
 
 def load_answers(blobs: Blobs, key: bytes) -> list[Settled]:

@@ -8,6 +8,7 @@ from msgspec.msgpack import Decoder, encode
 
 from contextshrinker.core.facts import FileFacts
 from contextshrinker.core.index.jobs.reading import Saved, reason_for
+from contextshrinker.core.links import Needs
 from contextshrinker.core.registry import installed
 from contextshrinker.core.store.blobs import Blob, Blobs, key_of
 from contextshrinker.core.store.errors import DamagedIndexError
@@ -75,14 +76,18 @@ class Link:
                     self._session = None
                     gc.collect()
                 self._session = self._session or _Linking(self._entries)
-                graph, lookups, failure = self._session.link(path, blobs, self._failure)
-                key = key_of(graph, lookups)
-                saved |= {(Blob.GRAPH, key): graph, (Blob.LOOKUPS, key): lookups}
+                parts, failure = self._session.link(path, blobs, self._failure)
+                key = key_of(*parts.values())
+                saved |= {(kind, key): data for kind, data in parts.items()}
                 results[path] = key, failure
                 if failure:
                     self._session = None  # it may have been left halfway through a lookup
             blobs.save(saved)
         return results
+
+
+def _blobs(graph: FileGraph, lookups: bytes, needs: Needs) -> dict[Blob, bytes]:
+    return {Blob.GRAPH: encode(graph), Blob.LOOKUPS: lookups, Blob.NEEDS: encode(needs)}
 
 
 class _Linking:
@@ -93,13 +98,11 @@ class _Linking:
 
         self._entries = Decoder(dict[str, Entry]).decode(entries)
         self._facts: dict[str, FileFacts] = {}
-        labels = {
-            path: entry.labels for path, entry in sorted(self._entries.items()) if entry.language
-        }
+        labels = {path: (e.language, e.labels) for path, e in sorted(self._entries.items())}
         self._linker = Linker(installed(), labels, self._load)
         self.loaded_bytes = 0
 
-    def link(self, path: str, blobs: Blobs, failure: str) -> tuple[bytes, bytes, str]:
+    def link(self, path: str, blobs: Blobs, failure: str) -> tuple[dict[Blob, bytes], str]:
         import sqlite3
 
         self._blobs = blobs
@@ -108,12 +111,12 @@ class _Linking:
             try:
                 found = self._linker.link(path)
                 graph = FileGraph(symbols, found.links, found.unresolved, found.routes)
-                return encode(graph), found.lookups, ""
+                return _blobs(graph, found.lookups, found.needs), ""
             except (DamagedIndexError, sqlite3.Error):
                 raise
             except (Exception, SystemExit) as error:
                 failure = reason_for(error)
-        return encode(FileGraph(symbols)), b"", failure
+        return _blobs(FileGraph(symbols), b"", Needs(self._load(path).module)), failure
 
     def _load(self, path: str) -> FileFacts:
         if path not in self._facts:

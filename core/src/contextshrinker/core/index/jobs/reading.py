@@ -90,6 +90,7 @@ class Extract(Struct):
             entry,
             labels=tuple(facts.labels()),
             is_source=facts.is_source,
+            surface=facts.surface,
             is_test=facts.is_test,
             has_syntax_errors=facts.has_syntax_errors,
         )
