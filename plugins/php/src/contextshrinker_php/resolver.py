@@ -1,33 +1,50 @@
-"""A top-level declaration is found by a label, its full name. A method is asked for as `name()`."""
+"""PHP's rules. A top-level declaration is found by a label, which is its full name."""
 
-from contextshrinker.core import Kind, Resolver, Trait
+from contextshrinker.core import Kind, Namespace, Resolver, Trait, remembered
 from contextshrinker.core import values as v
+
+PARENT = "parent of "
+"""With a class's id, the key of the note that holds what it extends, apart from its traits."""
+_CALLABLE = Namespace.CALLABLE.value
 
 
 class PhpResolver(Resolver):
     constructor_names = ("__construct()",)
+    call_member = "__invoke()"
 
     def import_module(self, unit: v.Unit, specifier: str) -> v.Value:
-        for label in specifier.split():  # a function's name falls back on the global namespace
+        """A specifier is the path of a required file, or the labels that a name may stand for."""
+        if not specifier.startswith("\\"):
+            return v.Module(specifier) if self.exists(specifier) else None
+        labels = specifier.split()
+        for label in labels:
             if found := self.nearest_labelled(label, unit):
                 return v.Entity(found)
-        return v.External(specifier)
+        return self.builtin(labels[-1][1:].removesuffix(_CALLABLE)) or self.external(labels[-1], 0)
 
     def own_members(self, owner: v.Symbol, name: str) -> tuple[v.Symbol, ...]:
-        if not name.endswith("()"):
+        """A method's name ignores case, and is apart from those of constants."""
+        if not name.endswith(_CALLABLE):
             return super().own_members(owner, name)
-        names = [each for each in self.member_names(owner) if f"{each}()".lower() == name.lower()]
-        found = [symbol for each in names for symbol in self.own_members(owner, each)]
-        return tuple([each for each in found if each.kind != Kind.FIELD])
+        spelling = (self._spellings(owner) or {}).get(name.removesuffix(_CALLABLE).lower(), ())
+        found = [symbol for spelt in spelling for symbol in self.own_members(owner, spelt)]
+        return tuple([symbol for symbol in found if symbol.kind != Kind.FIELD])
+
+    @remembered
+    def _spellings(self, owner: v.Symbol) -> dict[str, list[str]]:
+        spellings: dict[str, list[str]] = {}
+        for name in self.member_names(owner):
+            spellings.setdefault(name.lower(), []).append(name)
+        return spellings
 
     def find_member(self, owner: v.Value, name: str) -> v.Value:
         if not isinstance(owner, v.Super):
             return super().find_member(owner, name)
         child = owner.instance.symbol  # `parent::` passes over the traits
-        parent = self.content(child.unit, child.declaration.type, ())
+        parent = self.content(child.unit, self.noted(child.unit, PARENT + child.declaration.id), ())
         lineage = self.lineage(parent) if isinstance(parent, v.Instance) else ()
         return self.inherited(lineage, name, owner.instance)
 
     def overridden(self, method: v.Symbol, base: v.Value) -> list[v.Symbol]:
         found = super().overridden(method, base)
-        return [each for each in found if Trait.PRIVATE not in each.declaration.traits]
+        return [symbol for symbol in found if Trait.PRIVATE not in symbol.declaration.traits]

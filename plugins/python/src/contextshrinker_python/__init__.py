@@ -6,6 +6,7 @@ from pathlib import Path
 import tree_sitter_python
 
 from contextshrinker.core import FileFacts, Language, LspServerSpec, ParsedFile, hookimpl
+from contextshrinker_python.prepare import prepare
 from contextshrinker_python.resolver import PythonResolver
 
 
@@ -16,17 +17,18 @@ def register_languages() -> Sequence[Language]:
             name="python",
             extensions=(".py", ".pyi", ".pyw"),
             grammar=lambda _: tree_sitter_python.language,
-            manifests=("pyproject.toml", "setup.cfg"),
+            manifests=("pyproject.toml", "setup.cfg", "pytest.ini", "tox.ini"),
             tests=r"(^|/)(test_[^/]*|[^/]*_test|tests|conftest)\.py$",
             resolver=PythonResolver,
             builtins=Path(__file__).with_name("builtins.pyi.stub"),
+            prepare=prepare,
         )
     ]
 
 
 @hookimpl
 def extract_nodes(source: ParsedFile) -> FileFacts:
-    from contextshrinker_python.declarations import PythonFile
+    from contextshrinker_python.lowering.file import PythonFile
 
     return PythonFile(source).run()
 

@@ -1,24 +1,52 @@
-"""Python's import system."""
+"""Python's import system.
 
+Which folders are on `sys.path` depends on how a program is started, so it is inferred. For
+`import shop.cart` in `api/tests/unit/test_cart.py`, these are tried in order:
+
+1. The folders that the file, or a `conftest.py` above it, adds to `sys.path`.
+2. The folders around the file that are no packages: from `api/tests/unit/` up to the root.
+3. The roots of the repository's projects, the nearest first: the folder of each `pyproject.toml`,
+   its `src/`, and those that its settings name.
+4. The one folder, if there is only one, that holds a package `shop`.
+
+A module that is not found is external, unless a file of its name could be on the path after all.
+"""
+
+import posixpath
 import sys
 
 from contextshrinker.core import Resolver, folders, remembered, shared_depth
 from contextshrinker.core import values as v
-
-ALL = "__all__"
-SUPERSEDED = "superseded"  # labels a definition in whose place another of its name is meant
-_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+from contextshrinker_python.projects import PROJECT_FILES, SETTINGS_FILES, source_folders
+from contextshrinker_python.terms import ALL, SEARCH_PATH, SUPERSEDED
 
 
 class PythonModules(Resolver):
     def import_module(self, unit: v.Unit, specifier: str) -> v.Value:
-        around = folders(unit.path)
-        name = specifier.lstrip(".")
+        around, name = folders(unit.path), specifier.lstrip(".")
         if dots := len(specifier) - len(name):
             return self._descend(around[dots - 1], name) if dots <= len(around) else None
-        found = self._absolute(around[0], name)
-        is_itself = isinstance(found, v.Module) and found.key == unit.path
-        return v.External(name) if is_itself and _is_standard(name) else found
+        for root in self._added_roots(unit) or ():
+            found: v.Value = self._descend(root, name)
+            if isinstance(found, v.Module) and self.is_file(found.key):
+                break
+        else:
+            found = self._absolute(around[0], name)
+        if found == v.Module(unit.path) and _is_standard(name):
+            return v.External(name)
+        return found
+
+    @remembered
+    def _added_roots(self, unit: v.Unit) -> list[str]:
+        """The folders that a file puts on `sys.path`, or that a `conftest.py` does for it."""
+        paths = [unit.path]
+        if unit.facts.is_test:
+            paths += filter(self.exists, [f"{folder}conftest.py" for folder in folders(unit.path)])
+        roots = []
+        for adder in map(self.unit, paths):
+            listed = adder.expressions[self.noted(adder, SEARCH_PATH)][2]
+            roots += [_as_folder(adder.expressions[ref][1]) for ref in listed]
+        return roots
 
     @remembered
     def _absolute(self, folder: str, dotted: str) -> v.Value:
@@ -30,60 +58,87 @@ class PythonModules(Resolver):
         for root in roots + outermost:
             if found := self._descend(root, dotted):
                 return found
-        return None if roots else v.External(dotted)
+        if roots or (not _is_standard(name) and self._could_be_ours(dotted)):
+            return None
+        return v.External(dotted)
+
+    def _could_be_ours(self, dotted: str) -> bool:
+        """Whether putting some folder that is no package on the path would provide a module."""
+        holders = self._holders(dotted.partition(".")[0])
+        return any(not self._is_package(root) and self._descend(root, dotted) for root in holders)
 
     @remembered
     def _descend(self, folder: str, dotted: str) -> v.Module | None:
         """A module by its name below a folder. One with no `__init__.py` is named by its folder."""
-        path = folder + dotted.replace(".", "/") if dotted else folder.removesuffix("/")
-        inside = f"{path}/" if path else ""
+        inside = folder + dotted.replace(".", "/") + "/" if dotted else folder
         files = [f"{inside}__init__.py", f"{inside}__init__.pyi"]
-        files[1:1] = [f"{path}.py", f"{path}.pyi"] if dotted else []
+        if dotted:
+            files[1:1] = [f"{inside[:-1]}.py", f"{inside[:-1]}.pyi"]
         found = next(filter(self.exists, files), None)
         return v.Module(found or inside) if found or self.has_folder(inside) else None
 
+    def _is_package(self, folder: str) -> bool:
+        return bool(folder) and self.exists(f"{folder}__init__.py")
+
     def _packages(self, folder: str) -> list[str]:
-        return [each for each in folders(folder) if each and self.exists(f"{each}__init__.py")]
+        return list(filter(self._is_package, folders(folder)))
+
+    def _holders(self, name: str) -> list[str]:
+        """Every folder that has a module or a regular package of a name."""
+        endings = f"{name}/__init__.py", f"{name}.py", f"{name}.pyi"
+        return [path.removesuffix(end) for end in endings for path in self.paths_ending(end)]
 
     @remembered
     def _roots(self, folder: str, name: str) -> list[str]:
         """The folders on `sys.path` that may hold a top-level module, the likeliest first."""
-        projects, packages = self._project_roots() or [], self._packages(folder)
-        near = [each for each in folders(folder) if each not in packages]
-        holders = [
-            path.removesuffix(ending)
-            for ending in (f"{name}/__init__.py", f"{name}.py", f"{name}.pyi")
-            for path in self.paths_ending(ending)
-        ]
-        # A folder in a `src/` layout is a package even with no `__init__.py`.
-        layout = next((each for each in near if each in projects and each.endswith("src/")), None)
-        inner = near[: near.index(layout)] if layout else []
-        near = near[len(inner) :]
+        projects, holders = self._project_roots() or [], self._holders(name)
+        inside_layout, around = self._around(folder)
         if _is_standard(name):  # only the folder that a program starts in comes before the library
-            own = [folder] if folder in near and self.exists(f"{folder}{name}.py") else []
-            return own or [each for each in near if each in projects and each in holders]
-        rooted = [each for each in holders if each in projects]
-        anywhere = [
-            each
-            for each in holders
-            if self.exists(f"{each}{name}/__init__.py") and not self.exists(f"{each}__init__.py")
-        ]
-        regular = [each for each in near if each in holders]
-        regular += sorted(rooted, key=lambda each: -shared_depth(each, folder))
-        if regular and not inner:
+            if folder in around and self.exists(f"{folder}{name}.py"):
+                return [folder]
+            return [root for root in around if root in projects and root in holders]
+        in_projects = [root for root in holders if root in projects]
+        in_projects.sort(key=lambda root: -shared_depth(root, folder))
+        regular = [root for root in around if root in holders] + in_projects
+        if regular and not inside_layout:
             return regular
-        namespaces = [each for each in near + projects if self.has_folder(f"{each}{name}/")]
-        if layout in namespaces:
+        namespaces = [root for root in around + projects if self.has_folder(f"{root}{name}/")]
+        if around[0] in namespaces and self._is_layout(around[0]):
             return regular + namespaces
-        scripts = [each for each in inner if each in holders or self.has_folder(f"{each}{name}/")]
-        return scripts + regular + anywhere * (len(anywhere) == 1) + namespaces
+        # A file in a namespace package may yet be run as a script, beside the modules it imports.
+        beside = [root for root in inside_layout if self._descend(root, name)]
+        return beside + regular + self._sole_holder(name) + namespaces
+
+    def _around(self, folder: str) -> tuple[list[str], list[str]]:
+        """The folders around one that have no `__init__.py`: those inside a `src/`, and the rest.
+
+        A folder in a `src/` layout is a package even so.
+        """
+        around = [parent for parent in folders(folder) if not self._is_package(parent)]
+        layout = next((index for index, root in enumerate(around) if self._is_layout(root)), 0)
+        return around[:layout], around[layout:]
+
+    def _is_layout(self, folder: str) -> bool:
+        return folder.endswith("src/") and folder in (self._project_roots() or ())
+
+    def _sole_holder(self, name: str) -> list[str]:
+        """The folder that has a top-level package of a name, if only one does."""
+        holders = [
+            root
+            for root in self._holders(name)
+            if self._is_package(f"{root}{name}/") and not self.exists(f"{root}__init__.py")
+        ]
+        return holders if len(holders) == 1 else []
 
     @remembered
     def _project_roots(self) -> list[str]:
-        tops = {
-            path.removesuffix(name) for name in _PROJECT_FILES for path in self.paths_ending(name)
-        }
-        return [top + layout for top in sorted(tops | {""}) for layout in ("", "src/")]
+        tops = {path.removesuffix(end) for end in PROJECT_FILES for path in self.paths_ending(end)}
+        roots = [top + layout for top in sorted(tops | {""}) for layout in ("", "src/")]
+        for name in SETTINGS_FILES:
+            for path in self.paths_ending(name):
+                named = source_folders(name, self.manifest(path) or "")
+                roots += [_as_folder(path.removesuffix(name) + folder) for folder in named]
+        return list(dict.fromkeys(roots))
 
     def module_member(self, module: v.Module, name: str) -> v.Value:
         folder, _, file = module.key.rpartition("/")
@@ -100,8 +155,8 @@ class PythonModules(Resolver):
         """A module that another project of the repository adds to a namespace package."""
         projects = self._project_roots() or []
         home = max(filter(namespace.startswith, projects), key=len, default="")
-        parts = [each + namespace.removeprefix(home) for each in projects if namespace != home]
-        return next(filter(None, (self._descend(each, name) for each in parts)), None)
+        parts = [root + namespace.removeprefix(home) for root in projects if namespace != home]
+        return next(filter(None, (self._descend(part, name) for part in parts)), None)
 
     def _imports_own(self, package: v.Module, name: str) -> bool:
         """Whether a package has `from . import name`, which is no cycle."""
@@ -116,9 +171,8 @@ class PythonModules(Resolver):
             return stub if isinstance(stub, v.Entity) else None
         if not isinstance(source, v.Module) or not self.is_file(source.key):
             return None
-        self.note(source.key, "", ALL)
         unit = self.unit(source.key)
-        listed = unit.facts.imports.get(ALL)
+        listed = self.noted(unit, ALL)
         if listed:
             is_listed = name in v.Record(unit, listed).members
             return self.module_member(source, name) if is_listed else None
@@ -127,10 +181,13 @@ class PythonModules(Resolver):
     def nearest(self, symbols: tuple[v.Symbol, ...], unit: v.Unit) -> tuple[v.Symbol, ...]:
         if len(symbols) == 1:
             return symbols
-        return tuple([each for each in symbols if not _is_superseded(each)]) or symbols
+        return tuple([symbol for symbol in symbols if not _is_superseded(symbol)]) or symbols
 
     def own_name(self, unit: v.Unit, name: str) -> v.Value:
-        """A fallback for an import is only possible, unless the library may well be missing."""
+        """Choose between an import and the definition in its `except ImportError`.
+
+        The definition is meant if the import is of a library that may not be installed.
+        """
         own = super().own_name(unit, name)
         if name not in unit.facts.imports or not isinstance(own, v.Entity):
             return own
@@ -149,4 +206,9 @@ def _is_standard(dotted: str) -> bool:
 
 
 def _is_superseded(symbol: v.Symbol) -> bool:
-    return SUPERSEDED in symbol.declaration.labels
+    return SUPERSEDED in symbol.declaration.flags
+
+
+def _as_folder(path: str) -> str:
+    """A folder as the resolver spells it: with a final slash, and the root as nothing."""
+    return f"{posixpath.normpath(path)}/".removeprefix("./")

@@ -6,7 +6,6 @@ from itertools import chain
 
 from contextshrinker.core import (
     TYPE_KINDS,
-    UNKNOWN,
     Call,
     Frame,
     Kind,
@@ -18,16 +17,18 @@ from contextshrinker.core import (
 )
 from contextshrinker.core import values as v
 from contextshrinker_python.modules import PythonModules
+from contextshrinker_python.terms import (
+    ASSIGNED,
+    DATACLASS,
+    DECORATED,
+    ENUM_BASE,
+    FIXTURE,
+    GENERIC,
+    GUARDED,
+    KEY,
+    PROVIDED,
+)
 
-DATACLASS = "dataclass"  # labels a class whose constructor is generated
-DECORATED = "@"  # with a function's id, the key among the imports of what it is turned into
-# The operations of `Op.CUSTOM`.
-FIXTURE = "fixture:"  # with a name: that fixture, for (class, function); also the fixture's label
-PROVIDED = "provided"  # what a test gets from a fixture's (result)
-GUARDED = "guarded"  # (value, result) after a call that may be a type guard said yes
-GENERIC = "generic"  # the first of (value, otherwise) if it is a class, as in `x[y]()`
-KEY = "key:"  # with a string: that item of (container, what to give if it is no TypedDict)
-ASSIGNED = "assigned"  # (written type, value) after the value is assigned to such a variable
 _FIELD, _VARIABLE = Kind.FIELD, Kind.VARIABLE  # reading a member of an enum is slow
 _BUILTIN_NAMES = frozenset(dir(builtins))
 _STUBBED = frozenset(
@@ -67,7 +68,7 @@ class PythonResolver(PythonModules):
         if not isinstance(owner, v.Entity):
             return found
         symbol = owner.symbols[0]
-        if symbol.kind is Kind.ENUM and name == "__iter__":  # which its metaclass has
+        if name == "__iter__" and self._is_enum(symbol):  # which its metaclass has
             return self.find_member(self.builtin_instance("list", self.instantiate(owner)), name)
         if found is None and symbol.kind in (Kind.FUNCTION, Kind.METHOD):
             return self.find_member(self._decorated(symbol), name)
@@ -75,9 +76,8 @@ class PythonResolver(PythonModules):
 
     def _decorated(self, function: v.Symbol) -> v.Value:
         """The object that a decorator puts in a function's place."""
-        unit, key = function.unit, DECORATED + function.declaration.id
-        self.note(unit.facts.module, "", key)
-        made = self.content(unit, unit.facts.imports.get(key, UNKNOWN), ())
+        unit = function.unit
+        made = self.content(unit, self.noted(unit, DECORATED + function.declaration.id), ())
         made = self._described(made) if function.kind is Kind.METHOD else made
         return made if isinstance(made, v.Instance | v.Variable) else None
 
@@ -98,7 +98,7 @@ class PythonResolver(PythonModules):
             if isinstance(each, v.Instance):
                 if self.own_members(each.symbol, "__init__"):
                     break
-                if DATACLASS in each.symbol.declaration.labels:
+                if DATACLASS in each.symbol.declaration.flags:
                     return None
         own = [
             each for each in self.own_members(of.symbols[0], "__new__") if each not in found.symbols
@@ -130,10 +130,24 @@ class PythonResolver(PythonModules):
         held = super().settle(value)
         if not isinstance(value, v.Entity) or value.symbols[0].kind is not _FIELD:
             return held
+        field = value.symbols[0]
+        is_shared = Trait.STATIC in field.declaration.traits
+        if is_shared and self._is_enum(owner := field.unit.symbols[field.declaration.owner]):
+            return v.Instance(owner)
         if held is None:
             return self._inherited_content(value)
-        is_shared = Trait.STATIC in value.symbols[0].declaration.traits
         return self._described(held) if is_shared else held
+
+    @remembered
+    def _is_enum(self, symbol: v.Symbol) -> bool:
+        """The walker knows an enum only by the bases that its own file shows."""
+        self.symbol(symbol.unit, symbol.declaration.id)  # as the answer rests on its declaration
+        if symbol.kind is not Kind.CLASS:
+            return symbol.kind is Kind.ENUM
+        ancestors = self.lineage(v.Instance(symbol))
+        return any(
+            isinstance(base, v.External) and ENUM_BASE.fullmatch(base.name) for base in ancestors
+        )
 
     def _described(self, held: v.Value) -> v.Value:
         """A descriptor in a class's body stands for what its `__get__` gives to an instance."""
@@ -156,7 +170,9 @@ class PythonResolver(PythonModules):
 
     def is_alias(self, holder: v.Symbol) -> bool:
         """An attribute holds a default that is made to be replaced, unless it renames a method."""
-        op = holder.unit.expressions[holder.declaration.type][0]
+        op, _, operands = holder.unit.expressions[holder.declaration.type]
+        if op == Op.GIVEN:
+            op = holder.unit.expressions[operands[0]][0]
         if holder.kind is not Kind.VARIABLE:
             return holder.kind is Kind.FIELD and op == Op.DECLARED
         return op == Op.APPLY or (op != Op.EITHER and super().is_alias(holder))

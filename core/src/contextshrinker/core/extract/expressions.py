@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from contextshrinker.core.facts import UNKNOWN, Expression, Op, Ref, plain
 
+_MAX_ELEMENT_TYPES = 6
 _LONGEST_STRING = 200  # a route, a key or a template's name is shorter
 
 
@@ -55,6 +56,17 @@ class Expressions:
 
     def either(self, alternatives: Iterable[Ref]) -> Ref:
         return self._several(Op.EITHER, alternatives)
+
+    def element_type(self, items: Iterable[Ref]) -> Ref:
+        """The union of a literal's items, or `UNKNOWN` if they are of many types."""
+        table, kinds = self.table, dict[object, Ref]()
+        for item in map(self.plain, items):
+            op, _, operands = table[item]
+            if op in (Op.CALL, Op.NEW):  # calls that differ only in their strings give one type
+                kinds.setdefault(tuple([plain(table, ref) for ref in operands]), item)
+            else:
+                kinds[item] = item
+        return self.either(kinds.values()) if len(kinds) <= _MAX_ELEMENT_TYPES else UNKNOWN
 
     def both(self, parts: Iterable[Ref]) -> Ref:
         return self._several(Op.BOTH, parts)

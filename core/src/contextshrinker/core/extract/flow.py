@@ -311,11 +311,13 @@ class Flow:
         self._handlers.append(left)
         values = self._arm(before, _NOTHING, body, ends)
         failed = self._joined([before, *left.breaks, walk.locals])  # any line may have thrown
+        succeeded, has_ended = walk.locals, bool(ends)
         if otherwise is not None:
-            succeeded, ends = ends, []
-            values = self._arm(walk.locals, _NOTHING, otherwise, ends if succeeded else [])
+            ends, values = [], []
         for handler in handlers:
             values += self._arm(failed, _NOTHING, handler, ends)
+        if otherwise is not None:
+            values += self._arm(succeeded, _NOTHING, otherwise, ends if has_ended else [])
         self._handlers.pop()
         if self._handlers:
             self._handlers[-1].breaks += left.breaks

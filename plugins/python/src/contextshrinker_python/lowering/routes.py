@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from contextshrinker.core import HTTP_METHODS, Lowering, Ref, children, first, text_of
-from contextshrinker_python.annotations import last_name, string_value
+from contextshrinker_python.lowering.syntax import keyword, last_name, string_value
 
 _DECORATORS = HTTP_METHODS | {"route", "api_route", "websocket"}
 _PREFIX_KEYWORDS = {"APIRouter": "prefix", "Blueprint": "url_prefix"}
@@ -14,13 +14,6 @@ REGISTRARS = {
     "add_url_rule": (2, "view_func"),
     "add_api_route": (1, "endpoint"),
 }
-
-
-def keyword(arguments: Node, name: str) -> Node | None:
-    for each in arguments.named_children:
-        if each.type == "keyword_argument" and text_of(each.named_children[0]) == name:
-            return each.named_children[-1]
-    return None
 
 
 def note_router(out: Lowering, name: str, value: Node) -> None:
