@@ -17,6 +17,10 @@ TOPICS = [("photo", "thumbnail"), ("card", "money"), ("webhook", "callback")]
 KEY = "key-of-the-test"
 
 
+def texts_in(body):
+    return body.get("input") or [message["content"] for message in body["messages"]]
+
+
 class Provider(BaseHTTPRequestHandler):
     def do_POST(self):
         state = self.server
@@ -25,6 +29,8 @@ class Provider(BaseHTTPRequestHandler):
         status, reply = 200, {}
         if state.failures:
             status, reply = state.failures.pop(0), {"error": self.headers["Authorization"]}
+        elif any(refuse(text) for refuse in state.refusals for text in texts_in(body)):
+            status, reply = 400, {"error": "the input length exceeds the context length"}
         elif "messages" in body:
             about = "origami" if "rotate_image" in body["messages"][0]["content"] else "something"
             reply = {"choices": [{"message": {"content": f"Does {about}.\nMore."}}]}
@@ -50,6 +56,7 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     with ThreadingHTTPServer(("127.0.0.1", 0), Provider) as server:
         server.requests, server.failures, server.padding = [], [], 1
+        server.refusals = []
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
@@ -226,3 +233,23 @@ def test_a_missing_model_folder_is_explained(server, tmp_path):
 def test_only_a_plain_url_can_be_approved(server, url):
     with pytest.raises(ContextShrinkerError, match="plain http"):
         set_approval(EVERYWHERE, url, True)
+
+
+@pytest.mark.parametrize("contextual", [{}, {"enabled": True, "provider": "openai"}])
+def test_a_refused_chunk_holds_up_no_other(server, open_shop, contextual):
+    server.refusals = [lambda text: len(text) > 400, lambda text: "cursed" in text]
+    files = {"a/long.py": "def f():\n" + "    thumbnail()\n" * 50, "a/cursed.py": "def g(): ..."}
+    shop = open_shop(files | SHOP, contextual=contextual)
+    shop.semantics.catch_up(shop.index, shop.files.__getitem__)
+    status = shop.semantics.status(shop.index)
+    assert (status.embedded, status.problem) == (len(shop.index.chunk_files), None)
+    assert "a/long.py" in [hit.file for hit in shop.search("photo").results]
+
+
+def test_an_endpoint_that_refuses_every_text_is_reported(server, open_shop):
+    server.refusals = [bool]
+    shop = open_shop()
+    shop.semantics.catch_up(shop.index, shop.files.__getitem__)
+    status = shop.semantics.status(shop.index)
+    assert status.embedded == 0
+    assert "answered 400" in status.problem

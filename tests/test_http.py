@@ -15,6 +15,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from contextshrinker.cli import contextshrinker
+from contextshrinker.dashboard.server import Dashboard
 from support import write
 
 TOKEN = "a-secret-for-this-test"
@@ -88,6 +89,26 @@ def status(url, **headers):
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 def test_loopback_needs_no_token(open_url, mode):
     assert "branch" in callers(open_url, mode)
+
+
+AS_ANOTHER_USER = """
+import http.client, os, sys, encodings.idna
+os.setuid(54321)
+connection = http.client.HTTPConnection("127.0.0.1", int(sys.argv[1]))
+connection.request("GET", sys.argv[2])
+print(connection.getresponse().status)
+"""
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="needs a second user")
+def test_another_user_of_the_machine_is_refused(open_url, project):
+    def asked(port, path):
+        command = [sys.executable, "-c", AS_ANOTHER_USER, str(port), path]
+        return subprocess.run(command, capture_output=True, text=True, timeout=60)
+
+    assert asked(httpx2.URL(open_url).port, "/mcp").stdout == "403\n"
+    with Dashboard(project({"a.py": ""}), 0) as dashboard:
+        assert re.search("ConnectionReset|RemoteDisconnected", asked(dashboard.port, "/").stderr)
 
 
 def test_a_foreign_host_or_origin_is_refused(open_url):

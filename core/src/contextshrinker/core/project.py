@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 import weakref
 from collections.abc import Callable, Sequence
@@ -70,7 +71,8 @@ class Project:
         self._upkeep: Upkeep | None = None
         parts = self._indexer, self._second_pass, self._searcher
         self._closers: list[Callable[[], None]] = [part.close for part in parts]
-        self._close = weakref.finalize(self, _close, self._closers)  # at exit, if not before
+        # At exit, if not before.
+        self._close = weakref.finalize(self, _close, self._closers, os.getpid())
 
     def index(self, *, quick: bool = False, language_servers: bool = True) -> Status:
         """Refresh the graph and keyword search and, unless `quick`, run the second pass too."""
@@ -230,6 +232,7 @@ class Project:
         return str(self._searcher.semantics().status(self._searcher.index(snapshot)))
 
 
-def _close(closers: list[Callable[[], None]]) -> None:
-    for close in closers:
-        close()
+def _close(closers: list[Callable[[], None]], process_id: int) -> None:
+    if os.getpid() == process_id:  # a fork must leave its parent's workers and servers running
+        for close in closers:
+            close()

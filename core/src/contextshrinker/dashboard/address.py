@@ -2,8 +2,6 @@
 
 import hashlib
 import os
-import sys
-from contextlib import suppress
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
@@ -39,19 +37,6 @@ def running(root: Path) -> list[int]:
         except Timeout:
             found.append(port)
     return found
-
-
-def is_stranger(client_port: int, port: int) -> bool:
-    """Whether another user of this machine made a connection. Only Linux tells."""
-    if sys.platform == "linux":
-        for table in ("tcp", "tcp6"):
-            with suppress(OSError):
-                for line in Path("/proc/net", table).read_bytes().splitlines()[1:]:
-                    _, local, remote, *_, user = line.split()[:8]
-                    ends = int(local[-4:], 16), int(remote[-4:], 16)
-                    if ends == (client_port, port) and int(user) not in (0, os.geteuid()):
-                        return True
-    return False
 
 
 def _folder(root: Path) -> Path:

@@ -16,6 +16,7 @@ from urllib.parse import parse_qsl
 from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.project import Project
 from contextshrinker.dashboard import address
+from contextshrinker.loopback import is_own_connection
 
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -66,7 +67,7 @@ class _Server(ThreadingTCPServer):
     project: Project
 
     def verify_request(self, request: Any, client_address: Any) -> bool:
-        return not address.is_stranger(client_address[1], self.server_address[1])
+        return is_own_connection(client_address[1], self.server_address[1])
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), ConnectionError):  # the browser has moved on

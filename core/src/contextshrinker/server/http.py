@@ -1,5 +1,6 @@
-"""Streamable HTTP: open to this machine alone, or to whoever holds a token."""
+"""Streamable HTTP: open to this user alone, or to whoever holds a token."""
 
+import asyncio
 import os
 import re
 import secrets
@@ -17,6 +18,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from contextshrinker.core.errors import ContextShrinkerError
+from contextshrinker.loopback import is_own_connection
 
 TOKEN_VARIABLE = "CONTEXTSHRINKER_TOKEN"
 _TOKEN = re.compile(r"[!-~]{16,}")
@@ -62,9 +64,10 @@ class Listener:
         )
         app: ASGIApp = server.streamable_http_app(transport_security=security)
         config = uvicorn.Config(
-            _behind_token(app, self._token) if self._token else app,
+            _behind_token(app, self._token) if self._token else _for_own_user(app),
             log_level="warning",
             ws="none",
+            proxy_headers=False,  # a client must not say which connection is its own
             timeout_graceful_shutdown=2,
         )
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the project is closed
@@ -80,6 +83,21 @@ def _token() -> str:
             f"{TOKEN_VARIABLE} must be at least 16 ASCII characters, with no space. {_MAKE_ONE}"
         )
     return token
+
+
+def _for_own_user(app: ASGIApp) -> ASGIApp:
+    refusal = PlainTextResponse(
+        f"This server answers only the user who started it, unless it has a {TOKEN_VARIABLE}.",
+        status_code=403,
+    )
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        is_allowed = scope["type"] == "lifespan" or await asyncio.to_thread(
+            is_own_connection, scope["client"][1], scope["server"][1]
+        )
+        await (app if is_allowed else refusal)(scope, receive, send)
+
+    return guarded
 
 
 def _behind_token(app: ASGIApp, token: str) -> ASGIApp:

@@ -12,9 +12,11 @@ from typing import Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
+from mcp.shared.exceptions import MCPError
+from mcp.types import INVALID_PARAMS, CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 
 from contextshrinker import questions
+from contextshrinker.core.cancellation import cancellation
 from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.project import Project
 from contextshrinker.render.prompts import ARCHITECT
@@ -50,10 +52,10 @@ class _Server(MCPServer):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        for tool in await self.list_tools():
-            if tool.name == name:
-                arguments = _understood(tool, arguments)
-        return await super().call_tool(name, arguments, context)
+        tools = {tool.name: tool for tool in await self.list_tools()}
+        if name not in tools:
+            raise MCPError(INVALID_PARAMS, f"Unknown tool: {clip(name)}")
+        return await super().call_tool(name, _understood(tools[name], arguments), context)
 
 
 def _understood(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -112,20 +114,27 @@ def _tool(
 
 async def _patiently(respond: Callable[[], str], project: Project, context: Context) -> str:
     """The reply, or how far indexing is if that takes too long. Indexing goes on either way."""
-    answer = asyncio.wrap_future(_in_thread(respond))
+    cancelled = threading.Event()
+    answer = asyncio.wrap_future(_in_thread(respond, cancelled))
     answer.add_done_callback(lambda done: done.exception())  # nobody may be waiting any longer
-    for tick in range(1, PATIENCE_SECONDS // _PROGRESS_SECONDS + 1):
-        if (await asyncio.wait([answer], timeout=_PROGRESS_SECONDS))[0]:
-            return answer.result()
-        await context.report_progress(tick, message=str(project.progress or "Working"))
-    return f"Still indexing. {project.progress or 'Nearly done'}. Ask again in a few seconds."
+    try:
+        for tick in range(1, PATIENCE_SECONDS // _PROGRESS_SECONDS + 1):
+            if (await asyncio.wait([answer], timeout=_PROGRESS_SECONDS))[0]:
+                return answer.result()
+            await context.report_progress(tick, message=str(project.progress or "Working"))
+    finally:
+        cancelled.set()
+    if progress := project.progress:
+        return f"Still indexing. {progress}. Ask again in a few seconds."
+    return f"No answer within {PATIENCE_SECONDS} s. Ask again, or ask something narrower."
 
 
-def _in_thread(work: Callable[[], str]) -> Future[str]:
+def _in_thread(work: Callable[[], str], cancelled: threading.Event) -> Future[str]:
     """Run on a daemon thread, so that a long first index never holds up the server's exit."""
     future: Future[str] = Future()
 
     def run() -> None:
+        cancellation.set(cancelled)
         try:
             future.set_result(work())
         except Exception as error:

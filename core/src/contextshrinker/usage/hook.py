@@ -23,8 +23,12 @@ def append(folder: str, fields: dict[str, object]) -> None:
     line = "\n" + json.dumps({"format": FORMAT, "time": now, **fields}) + "\n"
     name = time.strftime("%Y-%m-%d.jsonl", time.gmtime(now))
     os.makedirs(folder, mode=0o700, exist_ok=True)
-    with open(os.path.join(folder, name), "ab", buffering=0) as file:
+    with open(os.path.join(folder, name), "ab", buffering=0, opener=_private) as file:
         file.write(line.encode())
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
 
 
 def _size(response: object) -> int:

@@ -4,6 +4,7 @@ import json
 import os
 import posixpath
 import re
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -19,6 +20,7 @@ _PLATFORM_SUFFIX = re.compile(
     r"(_test)?\.go$"
 )
 _OPTIONS = {"diagnosticsTrigger": "Save", "diagnosticsDelay": "1h", "staticcheck": False}
+_CONFIG_FOLDER = {"win32": "", "darwin": "Library/Application Support"}.get(sys.platform, ".config")
 # Each of these stops a download, a compiler or a helper program.
 _OFFLINE = {
     "CGO_ENABLED": "0",
@@ -53,6 +55,7 @@ def _setup(sandbox: Sandbox) -> ServerSetup:
     }
     uses = (json.dumps(f"./{folder}", ensure_ascii=False) for folder in modules.values())
     generated[sandbox.source / "go.work"] = _GO_LINE + "".join(f"use {each}\n" for each in uses)
+    generated[sandbox.home / _CONFIG_FOLDER / "go/telemetry/mode"] = "off"
     environment = {
         "PATH": os.pathsep.join(str(sandbox.tools / each) for each in ("go/bin", "bin")),
         "GOCACHE": str(sandbox.home / "build"),

@@ -18,6 +18,7 @@ _SETTINGS = {
         "exclusions": [],
     },
     "autobuild": _OFF,
+    "telemetry": _OFF,
     "configuration": {"updateBuildConfiguration": "disabled"},
     "references": {"includeDecompiledSources": False},
     "project": {"referencedLibraries": []},

@@ -1,5 +1,6 @@
 """Gives the generation that matches the files on disk now, building it if nobody has."""
 
+import os
 import pickle
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -39,6 +40,7 @@ class Indexer:
         self.progress: Progress | None = None
         self.closed = threading.Event()
         self._reindex = reindex
+        self._process_id = os.getpid()
         self.on_progress = on_progress
         self._snapshot: Snapshot | None = None
         self._halves: tuple[Scan, bytes, Scan] | None = None
@@ -61,6 +63,7 @@ class Indexer:
 
     def current(self) -> Snapshot:
         self.check_open()
+        self._check_root()
         snapshot = self.published()
         found = (self._shared_scan(snapshot.scan) or self.scan(snapshot)) if snapshot else None
         if snapshot and found and _same_files(found, snapshot.scan):
@@ -78,6 +81,7 @@ class Indexer:
 
     def published(self) -> Snapshot | None:
         """The latest generation that this installation can use, however old its files are."""
+        self._check_process()
         if self._reindex:
             return None
         snapshot = self._snapshot
@@ -89,6 +93,7 @@ class Indexer:
         return self._adopt(*stored)
 
     def scan(self, snapshot: Snapshot | None) -> Scan:
+        self._check_root()
         return scan(self.folder.root, installed(), snapshot.scan if snapshot else None)
 
     def changed(self, snapshot: Snapshot, found: Scan) -> set[str]:
@@ -114,6 +119,7 @@ class Indexer:
             return self.workers.run(jobs.declared_names, files, FILE_SECONDS)
 
     def check_open(self) -> None:
+        self._check_process()
         if self.closed.is_set():
             raise ContextShrinkerError("The project is closed.")
 
@@ -206,9 +212,23 @@ class Indexer:
         self._snapshot, self._reindex = None, False
         self.folder.sweep(None, cache=True)
 
-    def _waiting(self) -> None:
+    def _check_process(self) -> None:
+        """A fork copies none of the threads that Kùzu and the workers' pipes wait for."""
+        if os.getpid() != self._process_id:
+            raise ContextShrinkerError(
+                "A Project cannot be used after a fork. Open a new one in this process."
+            )
+
+    def _check_root(self) -> None:
+        if not self.folder.root.is_dir():
+            raise ContextShrinkerError(
+                f"The project's folder {self.folder.root} has been moved or deleted. "
+                "Start contextshrinker again where the project is now."
+            )
+
+    def _waiting(self, holder: str) -> None:
         self.check_open()
-        self.report(Progress("Waiting for another process that is indexing"))
+        self.report(Progress(f"Waiting for {holder}, which is indexing"))
 
 
 def _same_files(new: Scan, old: Scan) -> bool:

@@ -66,6 +66,6 @@ class SecondPass:
         self.progress = progress
         self._indexer.on_progress(progress)
 
-    def _waiting(self) -> None:
+    def _waiting(self, holder: str) -> None:
         self._indexer.check_open()
-        self._report(Progress("Waiting for another process that is asking language servers"))
+        self._report(Progress(f"Waiting for {holder}, which is asking language servers"))

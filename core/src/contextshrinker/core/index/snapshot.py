@@ -10,7 +10,7 @@ from contextshrinker.core.errors import ContextShrinkerError, UnreadableFileErro
 from contextshrinker.core.index.recipe import content_key
 from contextshrinker.core.search.secrets import masked
 from contextshrinker.core.store.blobs import Blob
-from contextshrinker.core.store.errors import DamagedIndexError
+from contextshrinker.core.store.errors import unopenable
 from contextshrinker.core.store.folder import IndexFolder
 from contextshrinker.core.store.graph import Graph
 from contextshrinker.core.store.manifest import Manifest
@@ -48,7 +48,7 @@ class Snapshot:
                 try:
                     self._graph = Graph(self.folder.verified(file), file.size)
                 except RuntimeError as error:
-                    raise DamagedIndexError(f"Cannot open the index's graph: {error}") from error
+                    raise unopenable(error) from error
                 self._stamp = stamp
             return self._graph
 

@@ -23,6 +23,7 @@ def serve(lifeline: int | None) -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(2 if sys.stderr else nowhere, 1)  # what a plugin prints must not reach the pipe
+    os.umask(0o077)  # the index quotes files that other users may not read
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
     if sys.platform == "linux" and lifeline:
         import fcntl

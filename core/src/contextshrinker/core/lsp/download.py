@@ -47,6 +47,7 @@ def install_npm(name: str, version: str, prefix: Path) -> None:
     manifest = json.dumps({"private": True, "dependencies": {name: version}})
     (prefix / "package.json").write_text(manifest, encoding="utf-8")
     options = ["--ignore-scripts", "--include=optional", "--no-audit", "--no-fund", "--no-global"]
+    options += ["--no-update-notifier"]
     options += ["--no-bin-links", "--fetch-retries=0", "--json", f"--cache={Path.cwd() / 'npm'}"]
     done = subprocess.run(
         [shutil.which("npm") or "npm", "install", *options],

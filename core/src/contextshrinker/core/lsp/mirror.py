@@ -15,6 +15,7 @@ from contextshrinker.core.lsp.answers import Definition, Site
 from contextshrinker.core.workspace.kinds import read_source
 
 _IDENTIFIER = re.compile(r"[#$\w]*")
+_ESCAPED_DRIVE = re.compile(r"^(/[A-Za-z])%3[Aa]")  # which `url2pathname` takes for a folder
 
 
 class Mirror:
@@ -63,7 +64,7 @@ class Mirror:
         """The workspace path of a URI, or None if it lies outside the copy."""
         if uri not in self._paths:
             parts = urlsplit(uri)
-            file = Path(url2pathname(parts.path))
+            file = Path(url2pathname(_ESCAPED_DRIVE.sub(r"\1:", parts.path)))
             inside = parts.scheme == "file" and file.is_relative_to(self.folder)
             self._paths[uri] = file.relative_to(self.folder).as_posix() if inside else None
         return self._paths[uri]

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Literal
 
 from attrs import frozen
-from filelock import FileLock, Timeout
 
 from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.language import Language
 from contextshrinker.core.lsp.process import GuardedProcess, ServerError, search_path, sweep
 from contextshrinker.core.lsp.spec import CondaPackages, LspServerSpec
 from contextshrinker.core.registry import Registry
+from contextshrinker.core.store.locks import LockHeldError, ProcessLock
 from contextshrinker.core.workspace.folders import cache_dir
 
 _DOWNLOAD_SECONDS = 1800
@@ -48,11 +48,15 @@ class Installation:
         name = f"{self.spec.name} {self.spec.version}"
         source = "conda-forge" if isinstance(self.spec.download, CondaPackages) else "npm"
         report(f"Downloading {name} from {source} (about {self.missing_megabytes} MB)")
-        lock = FileLock(self.folder / "download.lock")
+        lock = ProcessLock(self.folder / "download.lock")
         while self.missing_megabytes is not None and not is_stopped():
-            with suppress(Timeout), lock.acquire(timeout=_POLL_SECONDS):
-                if self.missing_megabytes is not None:
+            try:
+                if lock.acquire() and self.missing_megabytes is not None:
                     self._download(root, is_stopped)
+            except LockHeldError as error:
+                raise ServerError(str(error)) from error
+            finally:
+                lock.release()
 
     def _download(self, root: Path, is_stopped: Callable[[], bool]) -> None:
         download = self.spec.download

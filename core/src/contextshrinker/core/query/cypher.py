@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 
+from contextshrinker.core.cancellation import stop_if_cancelled
 from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.index.workers import WorkerLostError, Workers
@@ -29,6 +30,7 @@ def run_cypher(snapshot: Snapshot, cypher: str, limit: int | None) -> QueryResul
         deadline = time.monotonic() + SECONDS
         answer = waiter.submit(workers.run, job, (), 2 * SECONDS)
         while not wait([answer], _WATCH_SECONDS).done:
+            stop_if_cancelled()
             if time.monotonic() > deadline:
                 raise _stopped(f"it took more than {SECONDS:g} s")
             with suppress(psutil.Error):

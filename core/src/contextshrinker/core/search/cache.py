@@ -68,7 +68,7 @@ class ResultCache:
             with (
                 suppress(sqlite3.Error),
                 closing(sqlite3.connect(f"{other.as_uri()}?mode=ro", uri=True)) as source,
-                closing(sqlite3.connect(self.path, timeout=10)) as copy,
+                closing(self._connect()) as copy,
             ):
                 # `backup` would wait for ever on a cache that stays locked, and this does not.
                 source.execute("SELECT 1 FROM files LIMIT 1")
@@ -107,10 +107,16 @@ class ResultCache:
         except (msgspec.DecodeError, TypeError) as error:
             raise self._damaged() from error
 
+    def _connect(self) -> sqlite3.Connection:
+        if not self.path.exists():
+            with suppress(OSError):  # SQLite says why
+                self.path.touch(0o600)  # its journals take the same mode
+        return sqlite3.connect(self.path, timeout=10)
+
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self.path, timeout=10)) as database, database:
+            with closing(self._connect()) as database, database:
                 if not database.execute(
                     "SELECT 1 FROM sqlite_master WHERE name = 'notes'"
                 ).fetchall():

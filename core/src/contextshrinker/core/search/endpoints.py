@@ -30,10 +30,15 @@ _QUESTION_TIMEOUT, _BACKGROUND_TIMEOUT = 5, 120
 _PAUSES = (0.5, 2, 8)
 _MAX_PAUSE = 60
 _PASSING = (408, 429, 500, 502, 503, 504)
+_REFUSING = (400, 413, 422)
 
 
 class ProviderError(ContextShrinkerError):
     """A model cannot be used now. Keyword search goes on without it."""
+
+
+class RefusedError(ProviderError):
+    """An endpoint will not take a request's texts, though it may take others."""
 
 
 def normalise(url: str) -> str:
@@ -123,6 +128,9 @@ class Endpoint:
                     except msgspec.DecodeError as error:
                         raise self._failure(f"gave an unexpected reply ({error})") from None
                 failure = self._failure(f"answered {response.status_code}: {response.text}")
+                # llama.cpp gives a text that is too long the status of a server's error.
+                if response.status_code in _REFUSING or "input is too large" in response.text:
+                    raise RefusedError(str(failure))
                 if response.status_code not in _PASSING:
                     break
                 if pause and (asked := response.headers.get("retry-after", "")).isdecimal():

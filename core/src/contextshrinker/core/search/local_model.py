@@ -2,6 +2,7 @@
 
 import os
 import threading
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,10 @@ from contextshrinker.core.search.endpoints import ProviderError
 from contextshrinker.core.search.index import Array
 from contextshrinker.core.search.providers import Stop, prefixed
 from contextshrinker.core.workspace.folders import cache_dir
-from contextshrinker.core.workspace.settings import user_settings_path
+from contextshrinker.core.workspace.settings import DEFAULT_MODEL, user_settings_path
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # the ranking is fitted to it
 _TOKENIZER = "tokenizer.json"
 _MAX_TOKENS = 128  # a chunk's name and opening say the most, and time grows with length
 _SAMPLE = 1 << 18
@@ -72,15 +74,19 @@ class LocalModel:
     def _download(self) -> None:
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # which keeps logs in the user's home
         os.environ.setdefault("HF_HUB_VERBOSITY", "error")
         from huggingface_hub import hf_hub_download
         from huggingface_hub.errors import RemoteEntryNotFoundError
 
+        fetch = partial(hf_hub_download, self.model, local_dir=self._folder)
+        if self.model == DEFAULT_MODEL:  # another may be private, and need the user's token
+            fetch = partial(fetch, revision=_DEFAULT_REVISION, token=False)
         try:
-            hf_hub_download(self.model, _TOKENIZER, local_dir=self._folder)
+            fetch(_TOKENIZER)
             for name in _WEIGHTS:
                 try:
-                    hf_hub_download(self.model, name, local_dir=self._folder)
+                    fetch(name)
                     return
                 except RemoteEntryNotFoundError:
                     continue
@@ -90,6 +96,8 @@ class LocalModel:
     def _load(self) -> tuple[Any, Any]:
         with self._lock:
             if self._loaded is None:
+                # Only this, before the import, stops its device ID and its uploads.
+                os.environ["ORT_DISABLE_TELEMETRY"] = "1"
                 import onnxruntime  # type: ignore[import-untyped]
                 from tokenizers import Tokenizer, Truncation
 

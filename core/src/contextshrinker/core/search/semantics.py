@@ -21,6 +21,7 @@ from contextshrinker.core.search.results import SemanticStatus
 from contextshrinker.core.search.terms import terms_of
 from contextshrinker.core.search.vectors import Vectors, pack
 from contextshrinker.core.store.folder import DEFAULT
+from contextshrinker.core.store.locks import LockHeldError, ProcessLock
 from contextshrinker.core.store.signing import signature, user_key
 from contextshrinker.core.workspace.root import sibling_worktrees
 from contextshrinker.core.workspace.settings import Settings, load_user_settings
@@ -53,25 +54,23 @@ class Semantics:
         progress: Callable[[int, int], None] | None = None,
     ) -> None:
         """Do what is left to do. What goes wrong is kept for `status`."""
-        from filelock import FileLock, Timeout
-
         if not (self._embedder or self._summariser):
-            return None
-        lock = FileLock(self._db_dir / "vectors.lock")
+            return
+        lock = ProcessLock(self._db_dir / "vectors.lock")
         restarts = 0
         while not stop():
             try:
                 # Another process may be at it. Once it is done, nothing is left for this one.
-                with lock.acquire(timeout=0.2):
-                    return self._work(index, read, stop, progress or (lambda *_: None))
-            except Timeout:
-                continue
-            except (OSError, ProviderError) as error:
+                if lock.acquire():
+                    self._work(index, read, stop, progress or (lambda *_: None))
+                    return
+            except (OSError, ProviderError, LockHeldError) as error:
                 restarts += 1
                 if restarts > 1 or not isinstance(error, DamagedError):
                     self._failure = time.monotonic(), str(error)
-                    return None
-        return None
+                    return
+            finally:
+                lock.release()
 
     def status(self, index: SearchIndex) -> SemanticStatus:
         embedded, problem = 0, self._failure[1] if self._failure else None

@@ -97,6 +97,8 @@ def open_blobs(path: Path, secret: bytes, mode: str = "rw") -> Iterator[Blobs]:
     """Open the cache in one of SQLite's modes, and turn its errors into ours."""
     if mode != "rwc" and not path.is_file():
         raise DamagedIndexError("The index has lost its cache.")
+    if mode == "rwc" and not path.exists():
+        path.touch(0o600)  # SQLite would let every user read it
     try:
         uri = f"{path.as_uri()}?mode={mode}"
         connection = sqlite3.connect(uri, _BUSY_SECONDS, isolation_level="IMMEDIATE", uri=True)

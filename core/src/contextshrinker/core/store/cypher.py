@@ -15,13 +15,13 @@ import msgspec
 from attrs import frozen
 
 from contextshrinker.core.errors import ContextShrinkerError
-from contextshrinker.core.store.errors import DamagedIndexError
+from contextshrinker.core.store.errors import unopenable
+from contextshrinker.core.store.graph import address_space
 from contextshrinker.core.store.schema import NODES, RELATIONS
 
 MOST_CHARACTERS = 20_000
 MOST_BYTES = 10_000_000  # of a result
 _BUFFER_BYTES = 512 << 20
-_ADDRESS_SPACE = 1 << 35
 
 _CLAUSES = ("MATCH", "OPTIONAL", "WITH", "UNWIND", "RETURN")
 _KEYWORDS = """
@@ -135,11 +135,11 @@ class Ask(msgspec.Struct):
                 self.graph,
                 read_only=True,
                 buffer_pool_size=_BUFFER_BYTES,
-                max_db_size=_ADDRESS_SPACE,
+                max_db_size=address_space(self.graph.stat().st_size),
                 max_num_threads=1,
             )
-        except RuntimeError as error:
-            raise DamagedIndexError(f"Cannot open the index's graph: {error}") from error
+        except (RuntimeError, OSError) as error:
+            raise unopenable(error) from error
         try:
             result: Any = kuzu.Connection(database).execute(self.query)
             rows, size = [], 0

@@ -14,6 +14,7 @@ import xxhash
 from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.store.blobs import Blobs, open_blobs
 from contextshrinker.core.store.errors import DamagedIndexError, unwritable
+from contextshrinker.core.store.locks import ProcessLock
 from contextshrinker.core.store.manifest import GraphFile, Manifest
 from contextshrinker.core.store.signing import SIGNATURE_BYTES, seal, signature, unseal, user_key
 from contextshrinker.core.workspace.folders import project_dir
@@ -21,6 +22,7 @@ from contextshrinker.core.workspace.folders import project_dir
 DEFAULT = Path(".contextshrinker", "db")
 _OURS = re.compile(r"index-[0-9a-f]{16}\.")
 _FIXED_NAMES = ("contextshrinker-", "vectors.")  # locks, and the search's own store
+_ABANDONED_SECONDS = 14 * 86400
 
 
 class IndexFolder:
@@ -65,6 +67,7 @@ class IndexFolder:
     def publish(self, manifest: Manifest) -> bytes:
         sealed = seal(self._secret, self._prefix.encode(), msgspec.msgpack.encode(manifest))
         draft = self.new_file("draft")
+        draft.touch(0o600)
         draft.write_bytes(sealed)
         _replace(draft, self._manifest)
         return sealed[:SIGNATURE_BYTES]
@@ -94,11 +97,11 @@ class IndexFolder:
     def sweep(self, keep: Manifest | None, *, cache: bool) -> None:
         """Delete what we wrote, except one generation and, unless asked to, the cache."""
         kept = {self._manifest.name, keep.graph.name} if keep else set()
+        swept = (self._prefix, *self._abandoned_prefixes())
         for path in self.path.iterdir():
             if path.name in kept or (not cache and path.name.startswith(self._cache.name)):
                 continue
-            # Another tag in the default folder is left from before the workspace was moved.
-            if path.name.startswith(self._prefix) or (self._is_default and _OURS.match(path.name)):
+            if path.name.startswith(swept):
                 with suppress(OSError):  # Windows keeps a file that is open; a later sweep gets it
                     shutil.rmtree(path) if path.is_dir() else path.unlink()
 
@@ -110,18 +113,13 @@ class IndexFolder:
         return sizes
 
     @contextmanager
-    def lock(self, name: str, waiting: Callable[[], None]) -> Iterator[None]:
-        """Exclude other threads and processes. The system frees the lock if its holder dies."""
-        from filelock import FileLock, Timeout
-
+    def lock(self, name: str, waiting: Callable[[str], None]) -> Iterator[None]:
+        """Exclude other threads and processes. `waiting` is told who holds the lock meanwhile."""
         try:
             self._prepare()
-            lock = FileLock(self.path / f"contextshrinker-{name}.lock")
-            while not lock.is_locked:
-                try:
-                    lock.acquire(timeout=0.2, poll_interval=0.005)
-                except Timeout:
-                    waiting()
+            lock = ProcessLock(self.path / f"contextshrinker-{name}.lock")
+            while not lock.acquire():
+                waiting(lock.holder)
             try:
                 yield
             finally:
@@ -141,6 +139,18 @@ class IndexFolder:
         for path in self.path.iterdir():
             if path.name.startswith((self._prefix, *_FIXED_NAMES)) and path.is_symlink():
                 path.unlink(missing_ok=True)
+            elif _OURS.match(path.name) or path.match("vectors.*.sqlite*"):
+                _make_private(path)
+
+    def _abandoned_prefixes(self) -> list[str]:
+        """Another tag is from before a move, or of another data folder that may be in use."""
+        last_written: dict[str, float] = {}
+        for path in self.path.iterdir() if self._is_default else ():
+            if (tag := _OURS.match(path.name)) and tag[0] != self._prefix:
+                with suppress(OSError):
+                    last_written[tag[0]] = max(last_written.get(tag[0], 0), path.lstat().st_mtime)
+        long_ago = time.time() - _ABANDONED_SECONDS
+        return [prefix for prefix, written in last_written.items() if written < long_ago]
 
     def _file(self, suffix: str) -> Path:
         return self.path / f"{self._prefix}{suffix}"
@@ -152,6 +162,13 @@ def describe_graph(path: Path, loaded_size: int = 0) -> GraphFile:
         while block := file.read(1 << 18):
             hasher.update(block)
         return GraphFile(path.name, hasher.digest(), file.tell(), loaded_size or file.tell())
+
+
+def _make_private(path: Path) -> None:
+    """A file that was copied, or restored from an archive, may have become readable to all."""
+    with suppress(OSError):
+        if not path.is_symlink() and (mode := path.stat().st_mode) & 0o077:
+            path.chmod(mode & 0o700)
 
 
 def _replace(source: Path, target: Path) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 _MEMORY = 256 << 20  # a ceiling, where Kùzu's own is most of the machine
-_ADDRESS_SPACE = 1 << 35  # in place of 8 TB
+_ROOM_TO_GROW = 16  # times the size of a graph, or of the rows that it is loaded from
 _FEW, _MANY = 10, 200  # symbols: up to these, lookups beat a scan, and a scan beats a join
 
 _abandoned: list[object] = []  # until the worker is ended, as it is after any error
@@ -23,7 +23,7 @@ class Graph:
             path,
             read_only=not writable,
             buffer_pool_size=_MEMORY + 4 * size,
-            max_db_size=_ADDRESS_SPACE,
+            max_db_size=address_space(size),
             max_num_threads=threads,
         )
         self._connection = kuzu.Connection(self._database)
@@ -66,6 +66,11 @@ class Graph:
             self._prepared.clear()
             self._connection.close()
             self._database.close()
+
+
+def address_space(size: int) -> int:
+    """What Kùzu is to reserve for a graph, in place of 8 TB. It takes only a power of two."""
+    return 1 << (_MEMORY // 2 + _ROOM_TO_GROW * size).bit_length()
 
 
 def preload() -> None:
