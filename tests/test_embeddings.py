@@ -197,9 +197,18 @@ def test_loopback_does_not_go_through_a_proxy(server, open_shop, monkeypatch):
     assert open_shop().catch_up().problem is None
 
 
-def test_credentials_are_not_sent(server, open_shop):
-    open_shop({"app.yml": "host: db\npassword: hunter2\n"}).catch_up()
-    assert ["host db" in text and "hunter2" not in text for text in sent(server)] == [True]
+def test_credentials_are_not_sent(server, project, monkeypatch):
+    monkeypatch.delenv("CONTEXTSHRINKER_EMBEDDINGS")
+    set_approval(EVERYWHERE, server.url, True)
+    settings = json.dumps({"embeddings": {"provider": "openai", "openaiUrl": server.url}})
+    files = {"app.yml": "host: db\npassword: hunter2\n", ".contextshrinker/config.json": settings}
+    opened = project(files)
+    opened.index(language_servers=False)
+    opened.search_code("who uses pg://app:hunter2@db")
+    texts = " ".join(sent(server))
+    assert "host db" in texts
+    assert "who uses" in texts
+    assert "hunter" not in texts
 
 
 def test_a_damaged_store_is_made_again(open_shop, tmp_path):
@@ -235,7 +244,7 @@ def test_only_a_plain_url_can_be_approved(server, url):
         set_approval(EVERYWHERE, url, True)
 
 
-@pytest.mark.parametrize("contextual", [{}, {"enabled": True, "provider": "openai"}])
+@pytest.mark.parametrize("contextual", [{}, {"enabled": True, "provider": "openai", "model": "m"}])
 def test_a_refused_chunk_holds_up_no_other(server, open_shop, contextual):
     server.refusals = [lambda text: len(text) > 400, lambda text: "cursed" in text]
     files = {"a/long.py": "def f():\n" + "    thumbnail()\n" * 50, "a/cursed.py": "def g(): ..."}

@@ -17,7 +17,9 @@ from contextshrinker.clients import jsonc
 from contextshrinker.clients.table import CLIENTS
 from contextshrinker.usage.history import summarize
 from servers import snapshot, write
+from support import commit, git
 
+USUAL_PATH = os.environ["PATH"]
 OTHER = '"github": {"command": "npx", "args": ["-y", "server"], "env": {"TOKEN": "s3cret"}}'
 PLAIN = f'{{\n  "mcpServers": {{\n    {OTHER}\n  }}\n}}\n'
 EXISTING = {
@@ -87,7 +89,6 @@ def test_registering_only_adds_and_undoing_restores_every_byte(root, name):
     init(root, "--client", name, "--yes")
     registered = file.read_bytes()
     assert is_subsequence(EXISTING[name].encode(), registered)
-    assert os.path.isabs(registered_command(file)[0])
     assert "changed" not in init(root, "--client", name, "--yes")
     assert file.read_bytes() == registered
     init(root, "--client", name, "--undo", "--yes")
@@ -126,8 +127,9 @@ def test_the_registered_command_answers_with_a_bare_path(root, name):
     from mcp import Client, StdioServerParameters
 
     file = place(root, name, EXISTING[name])
-    init(root, "--client", name, "--yes")
+    init(root, "--client", name, "--yes", "--absolute")
     program, *arguments = registered_command(file)
+    arguments = [word.replace("${workspaceFolder}", str(root)) for word in arguments]
     server = StdioServerParameters(
         command=program,
         args=arguments,
@@ -142,6 +144,81 @@ def test_the_registered_command_answers_with_a_bare_path(root, name):
     assert "def run" in anyio.run(question).content[0].text
     init(root, "--undo", "--yes")
     assert file.read_bytes() == EXISTING[name].encode()
+
+
+@pytest.fixture
+def with_git(monkeypatch, root):
+    monkeypatch.setenv("PATH", USUAL_PATH)
+
+
+@pytest.mark.usefixtures("with_git")
+@pytest.mark.parametrize("options", [[], ["--absolute"]])
+def test_no_path_of_this_machine_reaches_a_commit(root, tmp_path, options):
+    init(root, *(f"--client={name}" for name in CLIENTS), "--yes", *options)
+    commit(root)
+    committed = git(root, "show").decode()
+    assert ('"command": "contextshrinker"' in committed) == (not options)
+    assert tmp_path.name not in committed
+    assert json.dumps(sys.prefix).strip('"') not in committed
+    init(root, "--undo", "--yes")
+    assert set(os.listdir(root)) == {"a.py", ".git", ".contextshrinker"}
+
+
+@pytest.mark.usefixtures("with_git")
+def test_a_tracked_file_loses_a_path_and_gains_none(root):
+    old = {"type": "stdio", "command": "/home/ada/bin/contextshrinker", "args": ["start"]}
+    file = place(root, "claude-code", json.dumps({"mcpServers": {"contextshrinker": old}}))
+    commit(root)
+    init(root, "--client", "claude-code", "--yes")
+    assert "git tracks it" in init(root, "--client", "claude-code", "--yes", "--absolute", status=1)
+    assert registered_command(file) == ["contextshrinker", "start"]
+
+
+def test_a_command_that_clients_would_not_find_is_pointed_out(root):
+    assert "init --absolute" in init(root, "--client", "zed", "--yes")
+    assert "init --absolute" not in init(root, "--client", "zed", "--yes", "--absolute")
+
+
+def test_codex_is_told_which_variables_to_pass_on(root):
+    file = place(root, "codex", '[mcp_servers.contextshrinker]\nenv_vars = ["MINE"]\n')
+    init(root, "--client", "codex", "--yes")
+    listed = parse(file)["mcp_servers"]["contextshrinker"]["env_vars"]
+    assert {"MINE", "OPENAI_API_KEY", "CONTEXTSHRINKER_HOME", "HTTPS_PROXY"} <= set(listed)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "name", "guided"),
+    [
+        ("AGENTS.md", "claude-code", True),
+        (".claude/CLAUDE.md", "claude-code", True),
+        ("CLAUDE.md", "opencode", True),
+        (".cursorrules", "zed", True),
+        ("GEMINI.md", "zed", True),
+        ("CLAUDE.md", "codex", False),  # an AGENTS.md would hide it from OpenCode and Zed
+    ],
+)
+def test_guidance_never_hides_the_users_instructions(root, theirs, name, guided):
+    write(root, {theirs: "Use tabs.\n"})
+    init(root, "--client", name, "--yes")
+    assert {path for path in visible(root) if path.endswith(".md")} <= {theirs}
+    assert ("search_code" in (root / theirs).read_text()) == guided
+    init(root, "--undo", "--yes")
+    assert (root / theirs).read_text() == "Use tabs.\n"
+
+
+def test_a_new_claude_file_imports_a_new_agents_file(root):
+    for _ in range(2):
+        init(root, "--client", "claude-code", "--client", "codex", "--yes")
+        assert "@AGENTS.md" in (root / "CLAUDE.md").read_text().splitlines()
+        write(root, {"AGENTS.md": "Use tabs.\n" + (root / "AGENTS.md").read_text()})
+
+
+def test_a_file_of_ours_that_hides_the_users_is_taken_back(root):
+    init(root, "--client", "claude-code", "--yes")
+    write(root, {"AGENTS.md": "Use tabs.\n"})
+    init(root, "--client", "claude-code", "--yes")
+    assert not (root / "CLAUDE.md").exists()
+    assert "search_code" in (root / "AGENTS.md").read_text()
 
 
 def test_installed_clients_are_found(root, tmp_path):
@@ -227,7 +304,12 @@ def test_an_old_entry_is_mended_and_keeps_the_users_additions(root, tmp_path):
     file.chmod(0o600)
     before = file.read_bytes()
     init(root, "--client", "cursor", "--yes")
-    assert registered_command(file)[1:] == ["start", "--workspace", str(root), "--no-lsp"]
+    assert registered_command(file)[1:] == [
+        "start",
+        "--workspace",
+        "${workspaceFolder}",
+        "--no-lsp",
+    ]
     assert parse(file)["mcpServers"]["contextshrinker"]["env"] == {"A": 1}
     assert file.stat().st_mode & 0o777 == 0o600
     assert list(snapshot(tmp_path / "user/data/backups").values()) == [before]

@@ -50,7 +50,7 @@ reaching_out = ("socket.connect", "socket.getaddrinfo")
 sys.addaudithook(lambda event, details: event in reaching_out and print(event, details))
 with Project(sys.argv[1]) as project:
     project.index()
-    print(project.search_code("foliage of a plant").results[0].file)
+    print(project.search_code("what does branch call").results[0].file)
 """
 
 
@@ -59,7 +59,8 @@ def test_a_fresh_home_stays_empty_and_only_the_download_connects(repository, cli
     root, environment = repository(TREE), as_a_new_user(tmp_path / "home")
     assert "2 of 2 chunks" in cli(root, "index", env=environment).stdout
     write(root, {"more.py": "def grow(tree): tree.leaf()\n"})  # for the model and the server
-    assert python(OFFLINE_SESSION, root, env=environment).stdout == "tree.py\n"
+    session = python(OFFLINE_SESSION, root, env=environment)
+    assert session.stdout == "tree.py\n", session.stderr
     assert list((tmp_path / "home").iterdir()) == []
 
 
@@ -113,7 +114,7 @@ def test_what_we_write_is_for_this_user_alone(repository, cli):
 
     (cache,) = root.glob(".contextshrinker/db/*.cache")
     cache.chmod(0o644)
-    cli(root, "index", "--no-lsp")
+    cli(write(root, {"new.py": ""}), "index", "--quick")
     assert stat.S_IMODE(cache.stat().st_mode) == 0o600
 
 

@@ -9,10 +9,16 @@ import click
 
 from contextshrinker.cli.options import command, given, workspace
 from contextshrinker.clients.changes import Change, backups_folder
+from contextshrinker.clients.edits import ServerEntry, is_on_path
 from contextshrinker.clients.steps import STEP_ERRORS, Step, setup_steps, undo_steps
 from contextshrinker.clients.table import CLIENTS
 from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.workspace.folders import PROJECT_DIR, project_dir
+
+_NOT_ON_PATH = (
+    "Clients will look for `contextshrinker` on their PATH, and may not find this one there. "
+    "Install it with `uv tool install` or `pipx install`, or run `init --absolute`."
+)
 
 
 @command()
@@ -29,8 +35,17 @@ from contextshrinker.core.workspace.folders import PROJECT_DIR, project_dir
 @click.option("--undo", is_flag=True, help="Remove what init added.")
 @click.option("--hook", is_flag=True, help="Count Claude Code's own reads and searches in `usage`.")
 @click.option("--no-guidance", is_flag=True, help="Leave CLAUDE.md and AGENTS.md alone.")
+@click.option(
+    "--absolute", is_flag=True, help="Name the program by its path, in files kept out of git."
+)
 def init(
-    names: tuple[str, ...], yes: bool, dry_run: bool, undo: bool, hook: bool, no_guidance: bool
+    names: tuple[str, ...],
+    yes: bool,
+    dry_run: bool,
+    undo: bool,
+    hook: bool,
+    no_guidance: bool,
+    absolute: bool,
 ) -> None:
     """Set the project up, and register the server with your coding agents."""
     if not (yes or dry_run or sys.stdin.isatty()):
@@ -44,7 +59,10 @@ def init(
         if not clients:
             click.echo("Found no MCP client. Name one with --client (see `init --help`).", err=True)
         db = Path(given("db")).expanduser().resolve() if given("db") else None
-        steps = setup_steps(root, clients, db=db, guidance=not no_guidance, hook=hook)
+        entries = [ServerEntry(client, root, db, absolute) for client in clients]
+        if not (is_on_path() or all(entry.is_by_path for entry in entries)):
+            click.echo(_NOT_ON_PATH, err=True)
+        steps = setup_steps(root, entries, guidance=not no_guidance, hook=hook)
 
     changes, failures = [], 0
     for step in steps:

@@ -16,7 +16,7 @@ from typing import Any, Protocol
 from attrs import frozen
 
 from contextshrinker.clients import jsonc, toml
-from contextshrinker.clients.table import Client
+from contextshrinker.clients.table import AGENTS, Client
 from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.usage import hook
 from contextshrinker.usage.history import history_folder
@@ -25,8 +25,8 @@ _NAME = "contextshrinker"
 _OPTIONS_WITH_VALUE = ("--workspace", "--db")
 _OPTIONS = (*_OPTIONS_WITH_VALUE, "--no-lsp", "--no-dashboard", "--reindex")
 _BEGIN, _END = f"<!-- {_NAME}:begin -->", f"<!-- {_NAME}:end -->"
-_GUIDANCE = f"""\
-{_BEGIN}
+IMPORT_OF_AGENTS = f"@{AGENTS}"
+_GUIDANCE = """\
 ## Finding code with contextshrinker
 
 Ask contextshrinker before reading whole files: it answers from a call graph that is kept current.
@@ -38,9 +38,7 @@ Use its MCP tools, or else the same questions in a shell:
 - Outline of a file or folder: `get_file_structure`, or `contextshrinker structure PATH`
 - What a change can break, and which tests to run: `get_impact`, or `contextshrinker impact`
 
-For every textual match of a string, grep is the right tool.
-{_END}
-"""
+For every textual match of a string, grep is the right tool."""
 
 
 class Edit(Protocol):
@@ -58,6 +56,17 @@ class ServerEntry:
     client: Client
     root: Path
     db: Path | None = None
+    absolute: bool = False
+    """Name the program by its path, even in a file of the project."""
+
+    @property
+    def is_by_path(self) -> bool:
+        """An entry that must hold the project's path may as well need no PATH."""
+        return self.absolute or not (self.client.knows_project or self.client.project_variable)
+
+    @property
+    def names_this_machine(self) -> bool:
+        return self.is_by_path or self.db is not None
 
     def add(self, text: str) -> str:
         document = self._format.load(text)
@@ -96,15 +105,22 @@ class ServerEntry:
     def _fields(self, old: dict[str, Any]) -> dict[str, object]:
         options = _own_options(old.get("args", old.get("command")))
         if not self.client.knows_project:
-            options = _with_option(options, "--workspace", self.root)
+            options = _with_option(
+                options, "--workspace", self.client.project_variable or self.root
+            )
         if self.db:
             options = _with_option(options, "--db", self.db)
-        command = [_program(), "start", *options]
+        command = [_program() if self.is_by_path else _NAME, "start", *options]
         if " " in command[0] and not self.client.allows_spaces:
-            command[:0] = ["cmd", "/c"] if sys.platform == "win32" else ["/usr/bin/env"]
+            # Without `call`, cmd strips the first and the last quote of the line.
+            command[:0] = ["cmd", "/c", "call"] if sys.platform == "win32" else ["/usr/bin/env"]
         if self.client.command_is_list:
             return {**self.client.fields, "command": command}
-        return {**self.client.fields, "command": command[0], "args": command[1:]}
+        fields = {**self.client.fields, "command": command[0], "args": command[1:]}
+        if passed := self.client.passed_variables:
+            listed = old["env_vars"] if isinstance(old.get("env_vars"), list) else []
+            fields["env_vars"] = listed + [name for name in passed if name not in listed]
+        return fields
 
 
 @frozen
@@ -141,27 +157,50 @@ class UsageHook:
         return ()
 
 
+@frozen
 class Guidance:
     """A few lines in the agent's instructions. What others write between the markers is kept."""
+
+    lines: str = _GUIDANCE
 
     def add(self, text: str) -> str:
         if _BEGIN in text:
             return text
         newline = "\r\n" if "\r\n" in text else "\n"
         gap = "" if not text else newline if text.endswith("\n") else newline * 2
-        return text + gap + _GUIDANCE.replace("\n", newline)
+        return text + gap + f"{_BEGIN}\n{self.lines}\n{_END}\n".replace("\n", newline)
 
     def remove(self, text: str) -> str:
         before, begin, rest = text.partition(_BEGIN)
         inside, end, after = rest.partition(_END)
         if not end:
             return text
-        ours = set(_GUIDANCE.splitlines()) - {""}
+        ours = {_BEGIN, IMPORT_OF_AGENTS, *_GUIDANCE.splitlines()} - {""}
         lines = (begin + inside).splitlines(keepends=True)
         foreign = "".join(line for line in lines if line.strip() not in ours).strip("\r\n")
         if foreign:
             return before + foreign + after
         return re.sub(r"(?<=\n)\r?\n\Z", "", before) + re.sub(r"\A\r?\n", "", after)
+
+
+@frozen
+class IgnoreRule:
+    """Keeps a file that names this machine's paths out of git, from the `.gitignore` beside it."""
+
+    name: str
+
+    def add(self, text: str) -> str:
+        if self.remove(text) != text:
+            return text
+        gap = "\n" if text and not text.endswith("\n") else ""
+        return text + gap + self._lines
+
+    def remove(self, text: str) -> str:
+        return text.replace(self._lines, "").replace(self._lines.replace("\n", "\r\n"), "")
+
+    @property
+    def _lines(self) -> str:
+        return f"# {_NAME}: this names paths of one machine\n/{self.name}\n"
 
 
 @frozen
@@ -177,11 +216,18 @@ class StarterFile:
         return "" if text == self.content else text
 
 
+def is_on_path() -> bool:
+    """Whether a client will find the command by name, with no environment activated for it."""
+    program, activated = shutil.which(_NAME), os.environ.get("VIRTUAL_ENV")
+    return program is not None and not (activated and Path(program).is_relative_to(activated))
+
+
 def _program() -> str:
     """This installation's own command, by a path that needs no PATH."""
     schemes = (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user"))
+    name = f"{_NAME}.exe" if sys.platform == "win32" else _NAME
     for folder in (sysconfig.get_path("scripts", scheme) for scheme in schemes):
-        if program := shutil.which(os.path.join(folder, _NAME)):
+        if program := shutil.which(os.path.join(folder, name)):
             return program
     raise ContextShrinkerError(
         f"The {_NAME} command is not installed for {sys.executable}. Install it with pip or uv."
@@ -198,7 +244,7 @@ def _own_options(arguments: object) -> list[str]:
     return kept
 
 
-def _with_option(options: list[str], name: str, value: Path) -> list[str]:
+def _with_option(options: list[str], name: str, value: Path | str) -> list[str]:
     if name in options[:-1]:
         at = options.index(name) + 1
         return [*options[:at], str(value), *options[at + 1 :]]

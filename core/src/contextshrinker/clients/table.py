@@ -1,6 +1,7 @@
 """The MCP clients that `init` knows: how each is recognised, and where it lists its servers."""
 
 import shutil
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import platformdirs
 from attrs import field, frozen
 
 _APPS = "<apps>/"  # where desktop programs keep their settings
+AGENTS = "AGENTS.md"
 
 
 @frozen(kw_only=True)
@@ -25,9 +27,15 @@ class Client:
     fields: Mapping[str, object] = field(factory=dict)
     knows_project: bool = False
     """It starts servers in the project, so the entry also serves a worktree or a moved folder."""
+    project_variable: str = ""
+    """Otherwise, what it replaces with the project's path."""
+    passed_variables: tuple[str, ...] = ()
+    """Of the environment, for a client that gives a server only those that are listed."""
     command_is_list: bool = False
     allows_spaces: bool = True
-    guidance: str = "AGENTS.md"
+    guidance: str = AGENTS
+    instructions: tuple[str, ...] = (AGENTS,)
+    """It reads only the first of these that exists. `guidance` is the one to make."""
     note: str = ""
 
     def is_present(self, root: Path) -> bool:
@@ -45,8 +53,25 @@ class Client:
 
 def locate(path: str, root: Path) -> Path:
     if path.startswith(_APPS):
-        return platformdirs.user_config_path(roaming=True) / path.removeprefix(_APPS)
+        return _application_file(path.removeprefix(_APPS))
     return root / Path(path).expanduser()
+
+
+def _application_file(path: str) -> Path:
+    if sys.platform == "darwin":  # where platformdirs follows XDG_CONFIG_HOME, and no app does
+        return Path.home() / "Library/Application Support" / path
+    folder = platformdirs.user_config_path(roaming=True)
+    if sys.platform == "win32":  # an app from an MSIX package has a folder of its own
+        packages = platformdirs.user_data_path() / "Packages"
+        folder = next(packages.glob(f"{path.partition('/')[0]}_*/LocalCache/Roaming"), folder)
+    return folder / path
+
+
+_VARIABLES_WE_READ = """
+    CONTEXTSHRINKER_HOME CONTEXTSHRINKER_EMBEDDINGS OPENAI_API_KEY HF_ENDPOINT CONDA_CHANNEL_ALIAS
+    npm_config_registry HTTPS_PROXY https_proxy NO_PROXY no_proxy SSL_CERT_FILE
+    XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME
+"""
 
 
 _CLIENTS = (
@@ -59,6 +84,7 @@ _CLIENTS = (
         fields={"type": "stdio"},
         knows_project=True,
         guidance="CLAUDE.md",
+        instructions=("CLAUDE.md", ".claude/CLAUDE.md", AGENTS),
         note="Approve the server when Claude Code next starts.",
     ),
     Client(
@@ -67,6 +93,7 @@ _CLIENTS = (
         files=("<apps>/Claude/claude_desktop_config.json",),
         signs=("<apps>/Claude",),
         guidance="",
+        instructions=(),
         note="Quit Claude Desktop and open it again.",
     ),
     Client(
@@ -75,6 +102,7 @@ _CLIENTS = (
         files=(".cursor/mcp.json",),
         signs=("~/.cursor", ".cursor"),
         program="cursor",
+        project_variable="${workspaceFolder}",
     ),
     Client(
         name="antigravity",
@@ -98,6 +126,7 @@ _CLIENTS = (
         files=(".trae/mcp.json",),
         signs=("<apps>/Trae", "~/.trae", ".trae"),
         program="trae",
+        project_variable="${workspaceFolder}",
         allows_spaces=False,
         note="Turn on project-level MCP in Trae's settings.",
     ),
@@ -108,6 +137,8 @@ _CLIENTS = (
         keys=(("mcp_servers",),),
         signs=("~/.codex", ".codex"),
         program="codex",
+        passed_variables=tuple(_VARIABLES_WE_READ.split()),
+        instructions=("AGENTS.override.md", AGENTS),
         knows_project=True,
         note="Codex reads this file only in a project that you have marked as trusted.",
     ),
@@ -129,6 +160,8 @@ _CLIENTS = (
         program="gemini",
         knows_project=True,
         guidance="GEMINI.md",
+        instructions=("GEMINI.md",),
+        note="Gemini CLI starts the server only in a folder that you have marked as trusted.",
     ),
     Client(
         name="zed",
@@ -137,6 +170,10 @@ _CLIENTS = (
         keys=(("context_servers",),),
         signs=("~/.config/zed", "<apps>/Zed"),
         program="zed",
+        instructions=(
+            *(".rules", ".cursorrules", ".windsurfrules", ".clinerules"),
+            *(".github/copilot-instructions.md", "AGENT.md", AGENTS, "CLAUDE.md", "GEMINI.md"),
+        ),
         knows_project=True,
     ),
     Client(
@@ -146,6 +183,7 @@ _CLIENTS = (
         keys=(("mcp", "servers"), ("mcp",)),  # version 2 reads both
         signs=("~/.config/opencode", ".opencode"),
         program="opencode",
+        instructions=(AGENTS, "CLAUDE.md"),
         fields={"type": "local"},
         knows_project=True,
         command_is_list=True,

@@ -52,12 +52,13 @@ def _reader_in(command: str) -> str:
 def main(folder: str) -> None:
     event = json.load(sys.stdin.buffer)
     tool, given = event["tool_name"], event["tool_input"]
-    # Only a shell command's program is kept: the rest may hold a secret.
-    subject = (
-        _reader_in(given["command"])
-        if tool == "Bash"
-        else given.get("file_path") or given["pattern"]
-    )
+    # The rest of a shell command, or what is searched for, may hold a secret.
+    if tool == "Bash":
+        subject = _reader_in(given["command"])
+    elif tool == "Grep":
+        subject = given.get("path") or "."
+    else:
+        subject = given.get("file_path") or given["pattern"]
     if subject:
         fields = {
             "kind": AGENT,

@@ -18,6 +18,7 @@ from contextshrinker.core.search.index import Array, Postings, SearchIndex
 from contextshrinker.core.search.local_model import LocalModel
 from contextshrinker.core.search.providers import BATCH, Embedder, RemoteEmbedder, Stop, Summariser
 from contextshrinker.core.search.results import SemanticStatus
+from contextshrinker.core.search.secrets import redact
 from contextshrinker.core.search.terms import terms_of
 from contextshrinker.core.search.vectors import Vectors, pack
 from contextshrinker.core.store.folder import DEFAULT
@@ -99,7 +100,7 @@ class Semantics:
             model = self._embedder.identity()
             if not model or not (vectors := self._load_vectors(index, model)):
                 return None
-            vector = self._embedder.embed([as_prose(query)], None)[0]
+            vector = self._embedder.embed([as_prose(redact("", query))], None)[0]
             self._failure = None
             return vectors.similarity(vector) if self._has_width(model, len(vector)) else None
         except ProviderError as error:
