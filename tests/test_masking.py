@@ -10,7 +10,7 @@ from support import callers
 
 RANDOM = "q7Zk2Vx9Lm4Rb8Tn3Wc6"
 DASHES = "-" * 5
-KEY_LINE = "Ab1x" * 16
+KEY_LINE = "Ab1xxxx2" * 8
 
 
 @pytest.mark.parametrize(
@@ -60,6 +60,7 @@ def test_a_value_under_a_credentials_name_is_masked(path, template, secret):
         ("a.py", f'STRIPE_KEY = SecretStr("{RANDOM}")'),
         ("a.py", f'HEADERS = {{"Authorization": "Bearer {RANDOM}"}}'),
         ("a.ts", f'test("accepts ghp_{RANDOM}", () => {{}})'),
+        ("a.py", f'api_key = "/{RANDOM}/a"'),
         ("a.yml", f"APP_KEY: base64:{RANDOM}"),
     ],
 )
@@ -98,6 +99,11 @@ def test_a_private_key_is_masked_line_by_line(kind, headers, line_end):
     template = f'load("{key}")'.replace("\n", line_end)
     text = template.replace("§", KEY_LINE).replace("¶", "Zz9w==")
     assert redact("a.rb", text) == template.replace("§", "<redacted>").replace("¶", "<redacted>")
+
+
+def test_the_code_after_a_key_that_is_cut_short_stays():
+    template = f'load("{DASHES}BEGIN PRIVATE KEY{DASHES}\\n§"); rejectsAKeyThatIsCutShort()'
+    assert redact("a.java", template.replace("§", KEY_LINE)) == template.replace("§", "<redacted>")
 
 
 def test_a_blank_keeps_every_column():

@@ -126,7 +126,6 @@ _CLIENTS = (
         files=(".trae/mcp.json",),
         signs=("<apps>/Trae", "~/.trae", ".trae"),
         program="trae",
-        project_variable="${workspaceFolder}",
         allows_spaces=False,
         note="Turn on project-level MCP in Trae's settings.",
     ),

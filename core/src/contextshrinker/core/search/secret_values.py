@@ -14,7 +14,7 @@ class Doubt(Enum):
 
 _PLACEHOLDER = r"""(?ix)
     ^(?:\$[a-z_({]|%[(\w]\w*\)?[s%]?$|<.*>$|@.*@$|\[.*\]$|[*.?_x-]+$|enc[(\[]) | \{.*\} | \$\{
-    | \.\.\. | \*\*\* | xxx | ^your | change[_-]?(?:me|this) | placeholder | redacted
+    | \.\.\. | \*\*\* | xxxx | _xxx | ^your | change[_-]?(?:me|this) | placeholder | redacted
 """
 _ORDINARY = r"""(?x)
       [\^~<>=v ]*\d+(?:\.[\dx*]+)+(?:[-+ ].*)? | [\^~]\d+ | \d{1,3}[a-z]{0,2}  # a version, a size
@@ -37,7 +37,8 @@ def is_credential(value: str, doubt: Doubt, name: str = "") -> bool:
     if len(value) < _SHORTEST[doubt] or re.search(_PLACEHOLDER, value):
         return False
     is_random = _looks_random(value)
-    if re.fullmatch(_ORDINARY, value) and not (is_random and "+" in value):
+    is_encoded = is_random and re.fullmatch(r"(?=.*[a-z])(?=.*[A-Z])[A-Za-z\d+/]+=*", value)
+    if re.fullmatch(_ORDINARY, value) and not is_encoded:  # Base64 can start like a path
         return False
     if doubt is Doubt.MUCH or is_random:
         return is_random

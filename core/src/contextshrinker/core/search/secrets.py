@@ -32,6 +32,7 @@ _URL_PASSWORD = r"""://[^\s/:@"'`]{0,80}:([^\s/"'`\\]{1,200})@"""
 _SCHEME_VALUE = r" +([\w.~+/=-]{12,}+)"
 _KEY_HEADER = r"-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_LINE = r"\\.|([A-Za-z0-9+/=]{20,})"
+_FULL_KEY_LINE = r"\\.|([A-Za-z0-9+/=]{60,})"
 _LAST_KEY_LINES = r"""(?m)(?:^[ \t]*+|\\n|["'])([A-Za-z0-9+/=]{4,19})(?=["'\\]|$)"""
 
 _NAME_PARTS = ("pass", "pwd", "secret", "token", "key", "auth", "credential", "salt", "identified")
@@ -150,13 +151,11 @@ def _key_lines(text: str, start: int) -> Iterator[Span]:
     if not _compiled(r"[A-Za-z0-9+/]{40}").search(text, start, start + 400):
         return  # code that only names the header
     end = text.find("-----", start)
-    if end < 0:
-        end = len(text)
-    elif text.startswith("-----END", end):
-        yield from (line.span(1) for line in _compiled(_LAST_KEY_LINES).finditer(text, start, end))
-    for line in _compiled(_KEY_LINE).finditer(text, start, end):
-        if line[1] and is_credential(line[1], Doubt.NONE):
-            yield line.span(1)
+    is_whole = end >= 0 and text.startswith("-----END", end)
+    # Where a key is cut short, code follows, and only a full line can be told from a name.
+    for pattern in (_KEY_LINE, _LAST_KEY_LINES) if is_whole else (_FULL_KEY_LINE,):
+        lines = _compiled(pattern).finditer(text, start, end if end >= 0 else len(text))
+        yield from (line.span(1) for line in lines if line[1])
 
 
 class _Bindings:

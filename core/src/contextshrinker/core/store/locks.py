@@ -41,7 +41,10 @@ class ProcessLock:
         return True
 
     def release(self) -> None:
-        self._lock.release()
+        if self._lock.is_locked:
+            with suppress(OSError):
+                self._holder_file.unlink()
+            self._lock.release()
 
     @property
     def holder(self) -> str:
