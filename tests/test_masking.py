@@ -81,6 +81,7 @@ def test_a_random_value_needs_less_of_a_name(path, text):
         ("a.py", 'fields = ["password", "password2"]\npassword = form.password1\nf(token=sha256)'),
         ("a.py", 'url = f"pg://me:{password}@db"\nhf_hub_cache_v2_folder = key("utf-8")'),
         ("a.py", 'CHANGE_PASSWORD = "change-password"\nkey = "user.profile2.settingsTitle"'),
+        ("a.java", 'fail("(token == "+parser2.token()+")"); log("bad password "+user1+"!");'),
         ("a.php", "['password' => 'required|min:8', 'token' => 'hashed']"),
         ("a.java", f'pem.replace("{DASHES}BEGIN PRIVATE KEY{DASHES}", "").strip();'),
     ],
@@ -104,6 +105,19 @@ def test_a_private_key_is_masked_line_by_line(kind, headers, line_end):
 def test_the_code_after_a_key_that_is_cut_short_stays():
     template = f'load("{DASHES}BEGIN PRIVATE KEY{DASHES}\\n§"); rejectsAKeyThatIsCutShort()'
     assert redact("a.java", template.replace("§", KEY_LINE)) == template.replace("§", "<redacted>")
+
+
+@pytest.mark.parametrize(
+    "token",
+    [
+        "AKIA" + "QZKVXLMR" * 2,
+        f"sk-proj-{RANDOM}-{RANDOM}",
+        f"xoxb-1234567890-1234567890123-{RANDOM}",
+        f"eyJ{RANDOM}.{RANDOM}.{RANDOM}",
+    ],
+)
+def test_a_well_known_token_needs_no_name(token):
+    assert redact("a.md", f"Use {token} or {token}") == "Use <redacted> or <redacted>"
 
 
 def test_a_blank_keeps_every_column():

@@ -76,6 +76,7 @@ class Session:
         sandbox = self._sandbox()
         self._setup = setup = self._spec.setup(sandbox)
         sandbox.cache.mkdir(exist_ok=True)
+        sandbox.cache.chmod(0o700)  # it holds what the server has learnt of the source
         for file, content in setup.generated.items():
             write(file, content)
         environment = dict.fromkeys(_PRIVATE_FOLDERS, str(sandbox.home))

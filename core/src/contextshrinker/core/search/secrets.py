@@ -23,11 +23,15 @@ Span: TypeAlias = tuple[int, int]
 MASK = "<redacted>"
 _BLANK = "REDACTED"  # a word, which breaks the syntax of no string, comment or markup
 
-_TOKEN_PREFIXES = """
-    sk- sk_live_ sk_test_ rk_live_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- xoxp-
-    xoxa- xapp- hf_ npm_ pypi- shpat_ dop_v1_ SG. AKIA ASIA AIza GOCSPX- eyJ hooks.slack.com/
+_TOKEN_PREFIX = r"""(?x)
+    sk- | sk_live_ | sk_test_ | rk_live_ | whsec_ | gh[pousr]_ | github_pat_ | glpat- | xox[abprs]-
+    | xapp- | hf_ | npm_ | pypi- | shpat_ | dop_v1_ | SG\. | AKIA | ASIA | AIza | GOCSPX- | eyJ
+    | hooks\.slack\.com/
 """
-_TOKEN = r"(?=[\w./-]{0,80}[0-9A-Z])(?=[\w./-]{0,80}[A-Za-z0-9]{16})(?:[\w.-]|/(?=\w))++"
+_TOKEN = r"(?:[\w.-]|/(?=\w))++"
+_AWS_KEY = r"A[KS]IA[A-Z2-7]{16}"  # which may look like one word
+_LONG_RUN = "a" * 16  # of letters and digits, which every such token holds and little code does
+_RUNS = bytes(ord("a" if chr(code).isalnum() else " ") for code in range(256))
 _URL_PASSWORD = r"""://[^\s/:@"'`]{0,80}:([^\s/"'`\\]{1,200})@"""
 _SCHEME_VALUE = r" +([\w.~+/=-]{12,}+)"
 _KEY_HEADER = r"-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
@@ -126,15 +130,7 @@ def _occurrences(word: str, text: str) -> Iterator[int]:
 
 def _by_format(text: str) -> Iterator[Span]:
     """Tokens of well-known services, passwords in URLs, HTTP credentials and private keys."""
-    for prefix in _TOKEN_PREFIXES.split():
-        end = 0
-        for start in _occurrences(prefix, text):
-            if start < end or re.match(r"\w", text[start - 1 : start]):
-                continue
-            if token := _compiled(_TOKEN).match(text, start + len(prefix)):
-                end = token.end()
-                if is_credential(token[0], Doubt.SOME):
-                    yield start, end
+    yield from _tokens(text)
     for url in _compiled(_URL_PASSWORD).finditer(text):
         if is_credential(url[1], Doubt.NONE):
             yield url.span(1)
@@ -144,6 +140,22 @@ def _by_format(text: str) -> Iterator[Span]:
                 yield header.span(1)
     for header in _compiled(_KEY_HEADER).finditer(text):
         yield from _key_lines(text, header.end())
+
+
+def _tokens(text: str) -> Iterator[Span]:
+    searched = 0
+    for run in _occurrences(_LONG_RUN, text.encode().translate(_RUNS).decode()):
+        for prefix in _compiled(_TOKEN_PREFIX).finditer(text, max(run - 60, searched), run + 4):
+            start = prefix.start()
+            if re.match(r"\w", text[start - 1 : start]):
+                continue
+            if (token := _compiled(_TOKEN).match(text, prefix.end())) and token.end() > run:
+                searched = token.end()
+                if is_credential(token[0], Doubt.SOME) or re.fullmatch(
+                    _AWS_KEY, text[start:searched]
+                ):
+                    yield start, searched
+                break
 
 
 def _key_lines(text: str, start: int) -> Iterator[Span]:
@@ -201,13 +213,13 @@ class _Bindings:
                 yield bound.span("value")
                 return
         later = _compiled(_LATER_LITERAL).match(text, end)
-        if later and is_credential(later[1], Doubt.MUCH):
+        if later and is_credential(later[1], Doubt.MUCH) and self._is_quoted(later.start(1)):
             yield later.span(1)
 
     def _value_at(self, end: int) -> re.Match[str] | None:
         text = self._text
         if literal := _compiled(_BINDS_LITERAL).match(text, end):
-            return literal
+            return literal if self._is_quoted(literal.start("value")) else None
         line = _compiled(_BINDS_LINE).match(text, end) if self._has_line_values else None
         if line and re.fullmatch(r"\s*+(?:- )?[\w.-]+", self._line_before(end)):
             return line
@@ -218,6 +230,11 @@ class _Bindings:
         if re.search(r"(?:^ENV | --)[\w-]+$", self._line_before(end)):
             return _compiled(_BINDS_WORD).match(text, end)
         return _compiled(_BINDS_ELEMENT).match(text, end)
+
+    def _is_quoted(self, start: int) -> bool:
+        """Not so the code between two strings, as in `"bad token " + name() + "!"`."""
+        quotes = self._line_before(start).count(self._text[start - 1])
+        return quotes % 2 == 1 or self._text[start] not in " +,.%)]};:"
 
     def _may_be_bare(self, end: int) -> bool:
         """In code, a value without quotes is an expression, unless a string or comment holds it."""
