@@ -20,10 +20,11 @@ if TYPE_CHECKING:
         Violation,
     )
     from contextshrinker.core.errors import ContextShrinkerError
-    from contextshrinker.core.extract.flow import Case, Condition, Flow, Locals
+    from contextshrinker.core.extract.flow import Case, Condition, Flow
     from contextshrinker.core.extract.lowering import Lowering, children, first, text_of
     from contextshrinker.core.extract.routes import HTTP_METHODS
     from contextshrinker.core.extract.scope import Scope
+    from contextshrinker.core.extract.states import Locals
     from contextshrinker.core.facts import (
         CALLABLE_KINDS,
         NULL,

@@ -15,31 +15,34 @@ the loop, switch or `try` that it goes to, which joins it with the rest.
 A language says only which node is which part. Its `Lowering.condition` says what a test proves.
 
 Invariants:
-- Each node is visited once. So a loop's body does not see what its previous round assigned.
+- Each node is visited once. What a loop's body does with the value of a previous round is found
+  afterwards, from the uses that it recorded.
 - Code after a jump is still walked, as it has uses, but its state is joined with nothing.
 - Where both outcomes of a test meet again, what it proved is forgotten.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from contextshrinker.core.facts import UNKNOWN, Ref
+from msgspec.structs import replace
+
+from contextshrinker.core.extract.states import Locals, Proof, States, changes, restore
+from contextshrinker.core.facts import UNKNOWN, Op, Ref
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
     from contextshrinker.core.extract.lowering import Lowering
 
-Locals = dict[str | Ref, Ref]
-"""What each variable holds. A key that is a `Ref` is a member that a test has narrowed."""
-Proof: TypeAlias = Mapping[str | Ref, Ref]
 Body: TypeAlias = "Node | Sequence[Node] | Callable[[], Ref | None] | None"
 """What to walk: a node, several nodes, a function that does the walking, or nothing."""
 
 _NOTHING: Proof = MappingProxyType({})
+# The expressions that stand for one variable's value, unlike a name or a type, which others share.
+_OWN_VALUES = frozenset({Op.CALL, Op.NEW, Op.ARGUMENT})
 
 
 class Condition(NamedTuple):
@@ -79,7 +82,7 @@ class _Target:
 class Flow:
     """The control flow of one function, as `Lowering.flow`."""
 
-    __slots__ = ("_blocks", "_handlers", "_labels", "_refines", "_targets", "_walk", "is_reachable")
+    __slots__ = ("_blocks", "_handlers", "_labels", "_states", "_targets", "_walk", "is_reachable")
 
     def __init__(self, walk: Lowering) -> None:
         self._walk = walk
@@ -87,8 +90,8 @@ class Flow:
         self._targets: list[_Target] = []  # the loops and switches around the walk
         self._labels: list[_Target] = []  # the other statements around it that have a label
         self._handlers: list[_Target] = []  # the `try` statements around it
-        self._blocks: list[dict[str, Ref | None]] = []  # what each block's variables hide
-        self._refines: dict[Ref, Ref] = {}  # from a narrowed value to the value before the test
+        self._blocks: list[dict[str | Ref, Ref | None]] = []  # what each block's variables hide
+        self._states = States(walk)
 
     # Blocks
 
@@ -96,7 +99,7 @@ class Flow:
         self._blocks.append({})
 
     def __exit__(self, *_: object) -> None:
-        _restore(self._walk.locals, self._blocks.pop())
+        restore(self._walk.locals, self._blocks.pop())
 
     def let(self, name: str, value: Ref) -> None:
         """Declare a variable that ends with the innermost `scoped()` block."""
@@ -109,12 +112,7 @@ class Flow:
 
     def assume(self, proof: Proof) -> None:
         """Go on knowing what a test proved, as after an `assert`."""
-        state, table = self._walk.locals, self._walk.table
-        for key, narrowed in proof.items():
-            operands = table[narrowed][2]
-            if operands and operands[0] == state.get(key):
-                self._refines[narrowed] = operands[0]
-            state[key] = narrowed
+        self._states.narrow(self._walk.locals, proof)
 
     def conjunction(self, left: Node, right: Node | None) -> Condition:
         """`left and right`, whose value is that of the right."""
@@ -145,9 +143,9 @@ class Flow:
         if has_jumped:  # as in `found or throw`
             self.assume(skipped)
             return None, _NOTHING
-        assigned = _changes(start, end)
+        assigned = changes(start, end)
         if assigned:
-            walk.locals = self._joined([before, before | assigned])
+            walk.locals = self._states.join([before, before | assigned])
         return second.value, {**assumed, **assigned, **second.proof(goes_on_if)}
 
     # Branches
@@ -205,7 +203,7 @@ class Flow:
             with self:
                 if test:
                     self.assume(test().if_true)
-                walk.locals = self._joined([*fallen, walk.locals])
+                walk.locals = self._states.join([*fallen, walk.locals])
                 self._run(body)
             fallen = [walk.locals] if self.is_reachable else []
             if not falls_through:
@@ -235,7 +233,7 @@ class Flow:
         that `is_endless`.
         """
         walk, before, was_reachable = self._walk, self._walk.locals, self.is_reachable
-        test = test or Condition()
+        test, first_use = test or Condition(), len(walk.facts.uses)
         target = _Target(label, len(self._blocks), is_loop=True)
         self._targets.append(target)
         self._arm(before, test.if_true, body, target.continues)
@@ -246,13 +244,29 @@ class Flow:
         entries = rounds if runs_once else [before, *rounds]
         ends: list[Locals] = []
         if entries:
-            last = self._joined(entries)
+            last = self._states.join(entries)
+            carried = changes(before, last)
+            self._repeat_uses(first_use, before, carried)
             # What the test proved, in terms of the values before the loop, may no longer hold.
-            proof = {key: ref for key, ref in test.if_false.items() if _same(key, before, last)}
+            proof = {key: ref for key, ref in test.if_false.items() if key not in carried}
             self._arm(last, proof, otherwise, ends)
         else:
             self._run(otherwise)
         self._join(target.breaks if is_endless else ends + target.breaks, was_reachable)
+
+    def _repeat_uses(self, first_use: int, before: Locals, carried: Locals) -> None:
+        """A member that a loop's first round uses on one value, a later round uses on the next."""
+        table, uses = self._walk.table, self._walk.facts.uses
+        held = list(before.values()) if carried else []
+        later = {
+            before[key]: value
+            for key, value in carried.items()
+            if table[before.get(key, UNKNOWN)][0] in _OWN_VALUES and held.count(before[key]) == 1
+        }
+        for use in uses[first_use:] if later else ():
+            op, name, operands = table[use.expression]
+            if op == Op.MEMBER and operands[0] in later:
+                uses.append(replace(use, expression=self._walk.member(later[operands[0]], name)))
 
     def labelled(self, label: str, body: Body) -> None:
         """A statement that is no loop, and that `break label` leaves."""
@@ -291,7 +305,7 @@ class Flow:
         """The state as a jump brings it to a target, without the variables of blocks between."""
         state = self._walk.locals.copy()
         for hidden in reversed(self._blocks[target.depth :]):
-            _restore(state, hidden)
+            restore(state, hidden)
         return state
 
     # Exceptions
@@ -310,7 +324,7 @@ class Flow:
         ends: list[Locals] = []
         self._handlers.append(left)
         values = self._arm(before, _NOTHING, body, ends)
-        failed = self._joined([before, *left.breaks, walk.locals])  # any line may have thrown
+        failed = self._states.join([before, *left.breaks, walk.locals])  # any line may have thrown
         succeeded, has_ended = walk.locals, bool(ends)
         if otherwise is not None:
             ends, values = [], []
@@ -322,10 +336,10 @@ class Flow:
         if self._handlers:
             self._handlers[-1].breaks += left.breaks
         if cleanup is not None:
-            start = self._joined([failed, *left.breaks, *ends])
+            start = self._states.join([failed, *left.breaks, *ends])
             cleaned: list[Locals] = []
             self._arm(start, _NOTHING, cleanup, cleaned)
-            ends = [end | _changes(start, cleaned[0]) for end in ends if cleaned]
+            ends = [end | changes(start, cleaned[0]) for end in ends if cleaned]
         self._join(ends, was_reachable)
         return values
 
@@ -354,66 +368,15 @@ class Flow:
 
     def _join(self, ends: Sequence[Locals], was_reachable: bool) -> None:
         if ends:
-            self._walk.locals = self._joined(ends)
+            self._walk.locals = self._states.join(ends)
         self.is_reachable = was_reachable and bool(ends)
-
-    def _joined(self, states: Sequence[Locals]) -> Locals:
-        """The state in which each variable holds what any of these states has in it."""
-        first = states[0]
-        differing: set[str | Ref] = set()
-        for state in states[1:]:
-            if state != first:
-                differing.update([key for key, _ in state.items() ^ first.items()])
-        if not differing:
-            return first
-        joined = first.copy()
-        for key in sorted(differing, key=str):  # so that the facts are the same on each run
-            held = [state[key] for state in states if key in state]
-            if isinstance(key, int) and len(held) < len(states):
-                held.append(key)  # a member that is not narrowed everywhere
-            joined[key] = self._union(held)
-        return joined
-
-    def _union(self, values: list[Ref]) -> Ref:
-        """A value that a test has narrowed adds nothing to the value from which it came."""
-        kept, present = [], set(values)
-        for value in values:
-            wider = self._refines.get(value)
-            while wider is not None and wider not in present:
-                wider = self._refines.get(wider)
-            if wider is None:
-                kept.append(value)
-        return self._walk.either(kept)
-
-
-def _changes(start: Locals, end: Locals) -> Locals:
-    if start == end:
-        return {}
-    return {key: value for key, value in end.items() if start.get(key) != value}
-
-
-def _same(key: str | Ref, one: Locals, other: Locals) -> bool:
-    return one.get(key) == other.get(key)
-
-
-def _restore(state: Locals, hidden: Mapping[str, Ref | None]) -> None:
-    for name, value in hidden.items():
-        if value is None:
-            state.pop(name, None)
-        else:
-            state[name] = value
 
 
 def _forget(test: Condition, before: Locals, then: Locals, otherwise: Locals) -> None:
     """Give each variable that was tested, and that neither arm assigned, its earlier value."""
-    for key in {*test.if_true, *test.if_false}:
+    for key in [*test.if_true, *test.if_false]:
         earlier = before.get(key)
-        if then.get(key) != test.if_true.get(key, earlier):
-            continue
-        if otherwise.get(key) != test.if_false.get(key, earlier):
-            continue
-        for state in (then, otherwise):
-            if earlier is None:
-                state.pop(key, None)
-            else:
-                state[key] = earlier
+        expected = test.if_true.get(key, earlier), test.if_false.get(key, earlier)
+        if (then.get(key), otherwise.get(key)) == expected:
+            restore(then, {key: earlier})
+            restore(otherwise, {key: earlier})

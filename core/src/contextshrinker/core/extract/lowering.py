@@ -14,10 +14,11 @@ from typing import TYPE_CHECKING
 
 from contextshrinker.core.extract.comments import MAX_DOC, comment_above, one_line
 from contextshrinker.core.extract.expressions import Expressions
-from contextshrinker.core.extract.flow import Condition, Flow, Locals
+from contextshrinker.core.extract.flow import Condition, Flow
 from contextshrinker.core.extract.parsing import Span, load_grammar, parse_spans
 from contextshrinker.core.extract.routes import describe_route
 from contextshrinker.core.extract.scope import Deferred, Scope
+from contextshrinker.core.extract.states import Locals
 from contextshrinker.core.facts import (
     CALLABLE_KINDS,
     UNKNOWN,

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from contextshrinker.core.extract.flow import Flow, Locals
+from contextshrinker.core.extract.flow import Flow
+from contextshrinker.core.extract.states import Locals
 from contextshrinker.core.facts import NULL, TYPE_KINDS, UNKNOWN, Declaration, Ref
 
 if TYPE_CHECKING:
