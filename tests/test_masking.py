@@ -82,7 +82,7 @@ def test_a_random_value_needs_less_of_a_name(path, text):
         ("a.py", 'url = f"pg://me:{password}@db"\nhf_hub_cache_v2_folder = key("utf-8")'),
         ("a.py", 'CHANGE_PASSWORD = "change-password"\nkey = "user.profile2.settingsTitle"'),
         ("a.java", 'fail("(token == "+parser2.token()+")"); log("bad password "+user1+"!");'),
-        ("a.php", "['password' => 'required|min:8', 'token' => 'hashed']"),
+        ("a.php", "['password' => 'required|min:8', 'new_password' => 'hashed']"),
         ("a.java", f'pem.replace("{DASHES}BEGIN PRIVATE KEY{DASHES}", "").strip();'),
     ],
 )
@@ -118,6 +118,11 @@ def test_the_code_after_a_key_that_is_cut_short_stays():
 )
 def test_a_well_known_token_needs_no_name(token):
     assert redact("a.md", f"Use {token} or {token}") == "Use <redacted> or <redacted>"
+
+
+def test_a_password_of_one_word_is_masked_in_code():
+    text = 'connect({ user: "postgres", password: "swordfish", token: "comma" })'
+    assert redact("a.ts", text) == text.replace("swordfish", "<redacted>")
 
 
 def test_a_blank_keeps_every_column():

@@ -24,7 +24,8 @@ _ORDINARY = r"""(?x)
     | [A-Z]+\d?(?:_[A-Z]+\d?)+ | (?i:x-[a-z-]+)  # a variable, a header
     | [a-z_]+(?::[\w,*^]*)?(?:\|[a-z_]+(?::[\w,]+)?)+ | (?:min|max|workspace):.*  # rules
     | (?i:true|false|null|nil|none|yes|no|on|off|read|write|latest|required|optional|string|str
-         |authorization|bearer|basic|password|token|username|inherit|[\W_]+)
+         |authorization|bearer|basic|password|token|username|inherit|hashed|encrypted|confirmed
+         |nullable|sometimes|hidden|text|[\W_]+)
 """
 _WORDS = r"(?:[A-Z]?[a-z]+|[A-Z]+|[ _.:/,!?'-])++"
 _FIELD_NAME = r"(?i)[a-z_.-]*(?:password|secret|token|key)[a-z_.-]*\d?"
@@ -50,6 +51,13 @@ def is_credential(value: str, doubt: Doubt, name: str = "") -> bool:
     if doubt is Doubt.NONE:
         return not _repeats(name, value)
     return not (re.fullmatch(_WORDS, value) or re.fullmatch(_FIELD_NAME, value))
+
+
+def is_plain_password(name: str, value: str) -> bool:
+    """Whether code gives a password that is one word. A `token` of one word is a lexer's."""
+    return bool(
+        re.search(r"(?i)(?:password|passwd|secret)$", name) and re.fullmatch(r"[a-z]{4,}", value)
+    )
 
 
 def _looks_random(value: str) -> bool:

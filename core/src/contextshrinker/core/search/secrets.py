@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TypeAlias
 
-from contextshrinker.core.search.secret_values import Doubt, is_credential
+from contextshrinker.core.search.secret_values import Doubt, is_credential, is_plain_password
 from contextshrinker.core.workspace.kinds import extension
 
 Span: TypeAlias = tuple[int, int]
@@ -47,7 +47,7 @@ _CREDENTIAL_NAME = r"""(?x)
 """
 _LITERAL = r"""(?:[bBrRuU@]{0,2})(?:\"\"\"|'''|["'`])(?P<value>(?:[^"'`\\\n]|\\.){1,4000}+)["'`]"""
 _BARE = r"""(?P<value>[^\s"'`\\,;&<>(){}\[\]|]{1,4000}+)(?![({\[])"""
-_TYPE = r"(?:\??: *[\w.\[\]<>|? ]{1,40}?| [\w.\[\]]{1,20})"
+_TYPE = r"(?:\??: *\w[\w.\[\]<>|? ]{0,40}?| [\w.\[\]]{1,20})"
 _BINDS_LITERAL = rf"""(?x)
     (?: ["'`]?[\])]?[ ]{{0,40}} (?:[=!]==?|=>|:=|[=:]|\|\||\?[?:=]|or\b)
       | (?-x:{_TYPE})[ ]{{0,40}}=
@@ -208,7 +208,11 @@ class _Bindings:
             return
         if bound := self._value_at(end):
             name = self._name(end)
-            doubt = self._doubt(name, is_adjacent=bool(bound.groupdict().get("adjacent")))
+            is_adjacent = bool(bound.groupdict().get("adjacent"))
+            doubt = self._doubt(name, is_adjacent)
+            is_assigned = bound.re.pattern == _BINDS_LITERAL and not is_adjacent
+            if doubt is Doubt.SOME and is_assigned and is_plain_password(name, bound["value"]):
+                doubt = Doubt.NONE
             if is_credential(bound["value"], doubt, name):
                 yield bound.span("value")
                 return
