@@ -15,7 +15,7 @@ from contextshrinker.core import (
     hookimpl,
     interpreter,
 )
-from contextshrinker_js_ts.prepare import COMPONENTS, prepare
+from contextshrinker_js_ts.prepare import COMPONENTS, prepare, regions
 from contextshrinker_js_ts.resolver import ScriptResolver
 
 _MANIFESTS = (
@@ -58,6 +58,7 @@ def register_languages() -> Sequence[Language]:
             resolver=ScriptResolver,
             builtins=Path(__file__).with_name("builtins.d.ts.stub"),
             prepare=prepare,
+            regions=regions,
             recognises=_recognises,
         )
     ]
@@ -65,9 +66,9 @@ def register_languages() -> Sequence[Language]:
 
 @hookimpl
 def extract_nodes(source: ParsedFile) -> FileFacts:
-    from contextshrinker_js_ts.exports import ScriptFile
+    from contextshrinker_js_ts.lowering.walk import ScriptWalk
 
-    return ScriptFile(source).run()
+    return ScriptWalk(source).run()
 
 
 @hookimpl

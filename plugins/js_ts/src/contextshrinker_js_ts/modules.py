@@ -16,12 +16,7 @@ from contextshrinker.core import values as v
 from contextshrinker_js_ts import manifests
 from contextshrinker_js_ts.bundlers import SETTINGS_FILES, Aliases, aliases_in
 from contextshrinker_js_ts.manifests import Json, strings
-
-WHOLE = "="  # the export that `module.exports = ...` makes
-REQUIRE = "require:"  # before a specifier that is resolved under the conditions of `require`
-GLOBAL = "global:"  # with its name, the label of an ambient declaration
-AMBIENT = "module:"  # with its specifier, the label of a `declare module`
-ADDS_TO = "adds to:"  # with its name, the label of an interface inside one
+from contextshrinker_js_ts.vocabulary import WHOLE, Label, Specifier
 
 _SCRIPTS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
 _ENDINGS = (*_SCRIPTS, ".vue", ".svelte", ".astro")
@@ -35,7 +30,7 @@ _SOURCES = {ending: (ending,) for ending in _ENDINGS} | {
 _DECLARATIONS = re.compile(r"(.*)\.d\.([cm]?)ts")
 _PACKAGE = re.compile(r"(?:@[^/]+/)?[^/]*")
 _LINKED = re.compile(r"(?:file|link|portal):(.*)|(?:workspace:)?(\..*)")
-_RENAMED = re.compile(r"(?:npm|workspace):(@?[^@]+)@.*")
+_RENAMED = re.compile(r"workspace:(@?[^@]+)@.*")
 _PLATFORM = re.compile(
     r"\w+:.*|\$app|\$env|assert|async_hooks|buffer|child_process|cluster|console|constants|crypto"
     r"|dgram|diagnostics_channel|dns|domain|events|fs|https?|http2|inspector|module|net|os|path"
@@ -73,9 +68,8 @@ class _Project(NamedTuple):
 
 class Modules(Resolver):
     def import_module(self, unit: v.Unit, specifier: str) -> v.Value:
-        """With `=` in front, a specifier gives what `require` does. An empty one is this file."""
-        wants_whole = specifier.startswith(WHOLE)
-        name = specifier.removeprefix(WHOLE).removeprefix(REQUIRE)
+        wants_whole = specifier.startswith(Specifier.VALUE)
+        name = specifier.removeprefix(Specifier.VALUE).removeprefix(Specifier.REQUIRED)
         is_required = name != specifier or unit.path.endswith((".cjs", ".cts"))
         importer = Importer(folders(unit.path)[0], is_required, unit.facts.is_test)
         path = self.resolve(importer, name.partition("?")[0]) if name else unit.path
@@ -89,7 +83,7 @@ class Modules(Resolver):
 
     def _described(self, unit: v.Unit, package: str, wants_whole: bool) -> v.Value:
         """A package for which the repository has a `declare module`."""
-        for module in self.nearest_labelled(AMBIENT + package, unit):
+        for module in self.nearest_labelled(Label.AMBIENT + package, unit):
             exports = self.content(module.unit, module.declaration.type, ())
             whole = self.find_member(exports, WHOLE)
             if whole and wants_whole:

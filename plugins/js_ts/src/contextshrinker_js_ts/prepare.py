@@ -1,4 +1,7 @@
-"""Blanks out what the grammar cannot read, keeping every offset and line."""
+"""Repairs syntax that is newer than the grammar, keeping every offset and line.
+
+It runs only on a file that did not parse, and what it blanks means nothing to a call graph.
+"""
 
 import re
 
@@ -7,19 +10,30 @@ _SCRIPT_TAG = re.compile(
     rb"""<!--|<script\b(?:"[^"<]*"|'[^'<]*'|"[^"]{0,200}"|[^>"'])*+>""", re.IGNORECASE
 )
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
-# Variance marks and `export type *` are newer than the grammar, and mean nothing to a call graph.
-_NEWER = [
-    re.compile(rb"out(?<=[<,\s]out) (?=[A-Z]\w*(?: extends| =|[,>]))"),
-    re.compile(rb"in(?:(?<=<in)|(?<=, in)|(?<=  in)) +(?=[A-Z]\w*(?: extends| =|[,>]))"),
-    re.compile(rb"type(?<=export type)(?= \*)"),
+_INNER = rb"(?:=>|[^<>`])"
+_TYPE_ARGUMENTS = rb"<(?!/)(?:%b|<(?:%b|<%b{0,200}+>){0,200}+>){1,1000}+>" % (
+    _INNER,
+    _INNER,
+    _INNER,
+)
+# The first group of each is blanked.
+_UNREAD = [
+    re.compile(pattern)
+    for pattern in (
+        rb"[<,\s](in +out|in|out) +(?=[A-Z]\w*(?: extends| =|[,>]))(?<![\w'\"`)\]] in )",
+        rb"export (type) \*",
+        rb"import +(defer|source) +(?!from\b)",
+        rb"(?:static|override|abstract) +(accessor) +[\w#$]",
+        rb"""from *["'][^"'\n]{0,300}["'] *((?:with|assert) *\{[^{}]{0,300}\})""",
+        rb"for(?: await)? *\((await) +using ",
+        rb"[\w)](%b)`" % _TYPE_ARGUMENTS,
+        rb"(<typeof import\([^()]{1,300}\)>)\(",
+        rb"import\([^()]{1,300}\)(?:\.\w+)*\.[A-Z]\w*(%b|\[\])" % _TYPE_ARGUMENTS,
+    )
 ]
-# The grammar takes no type arguments before a template, after `import("x").T`, or that import.
-_TYPE_ARGUMENTS = rb"<(?:[^<>`$/]|<(?:[^<>`$]|<[^<>`$]{0,200}>){0,200}>){1,400}>"
-_UNREAD_ARGUMENTS = {
-    b">`": re.compile(rb"()(%s)(?=`)" % _TYPE_ARGUMENTS.replace(b"<", rb"<(?<=\w<)", 1)),
-    b"<typeof import(": re.compile(rb"()(<typeof import\([^()]{1,300}\)>)(?=\()"),
-    b"import(": re.compile(rb"(import\([^()]{1,300}\)(?:\.\w+)*\.[A-Z]\w*)(%s)" % _TYPE_ARGUMENTS),
-}
+_USING_IN_LOOP = re.compile(rb"(for(?: await)? *\( *)using(?= +[\w$]+ +of\b)")
+# In JSX, the grammar takes the `&` of a URL for the start of an entity. `|` is as good in code.
+_BARE_AMPERSAND = re.compile(rb"&(?<=\w&)(?=\w)")
 # Without a semicolon before it, a call signature's `<T>` is taken for the line above's.
 _GENERIC_SIGNATURE = re.compile(
     rb"(?m)((?:[\w\])]|(?<!=)>)\n(?:[ \t]*+(?://.*|/?\*.*)?\n){0,60}+) (?= *<[\w\n])"
@@ -27,27 +41,30 @@ _GENERIC_SIGNATURE = re.compile(
 
 
 def prepare(path: str, source: bytes) -> bytes:
-    if path.endswith(COMPONENTS):
-        source = _scripts(source)
-    if path.endswith(("ts", "tsx")):
-        for syntax in _NEWER:
-            source = syntax.sub(lambda found: found[0].translate(_BLANKS), source)
-        for sign, syntax in _UNREAD_ARGUMENTS.items():
-            if sign in source:
-                source = syntax.sub(lambda found: found[1] + found[2].translate(_BLANKS), source)
-    if path.endswith("ts") and b"  <" in source:
+    for syntax in _UNREAD:
+        source = syntax.sub(_blank_group, source)
+    source = _USING_IN_LOOP.sub(rb"\1const", source)
+    if path.endswith("ts"):  # elsewhere, a line may start with an element
         source = _GENERIC_SIGNATURE.sub(rb"\1;", source)
+    else:
+        source = _BARE_AMPERSAND.sub(b"|", source)
     return source
 
 
-def _scripts(component: bytes) -> bytes:
-    kept = bytearray(component.translate(_BLANKS))
-    end = 0
+def _blank_group(found: re.Match[bytes]) -> bytes:
+    start, end = (offset - found.start() for offset in found.span(1))
+    return found[0][:start] + found[1].translate(_BLANKS) + found[0][end:]
+
+
+def regions(path: str, component: bytes) -> list[tuple[int, int]] | None:
+    if not path.endswith(COMPONENTS):
+        return None
+    kept, end = [], 0
     while tag := _SCRIPT_TAG.search(component, end):
         is_comment = tag[0] == b"<!--"
         end = component.find(b"-->" if is_comment else b"</script", tag.end())
         if end < 0:
             break
         if not is_comment:
-            kept[tag.end() : end] = component[tag.end() : end]
-    return bytes(kept)
+            kept.append((tag.end(), end))
+    return kept

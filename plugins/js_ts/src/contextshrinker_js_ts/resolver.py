@@ -15,8 +15,9 @@ from contextshrinker.core import (
     remembered,
 )
 from contextshrinker.core import values as v
-from contextshrinker_js_ts.modules import ADDS_TO, GLOBAL, WHOLE, Modules
-from contextshrinker_js_ts.operators import CALL, DENOTES, NEW, Operators
+from contextshrinker_js_ts.modules import Modules
+from contextshrinker_js_ts.operators import Operators
+from contextshrinker_js_ts.vocabulary import WHOLE, WRITTEN_TYPE, Label, Member
 
 _FUNCTION = Kind.FUNCTION
 _SIDED = (Kind.METHOD, Kind.FIELD, Kind.PROPERTY)
@@ -26,7 +27,7 @@ _GLOBALS = re.compile(
     r"|URL(SearchParams)?|Uint8Array|(clear|set)(Immediate|Interval|Timeout)|console|document"
     r"|(de|en)codeURIComponent|fetch|is(Finite|NaN)|parse(Float|Int)|process|structuredClone"
 )
-_GLOBAL_OBJECT = v.Module(GLOBAL)
+_GLOBAL_OBJECT = v.Module(Label.GLOBAL)
 _REACT = re.compile(r"p?react(?:/hooks|/compat)?(?:\.default)?\.(\w+)")
 
 
@@ -35,8 +36,8 @@ class ScriptResolver(Modules, Operators):
     string_type = "String"
     future_type = "PromiseLike"
     constructor_names = ("constructor",)
-    call_member = CALL
-    new_member = NEW
+    call_member = Member.CALL
+    new_member = Member.NEW
 
     def free_name(self, unit: v.Unit, name: str) -> v.Value:
         if name == "undefined":
@@ -48,11 +49,11 @@ class ScriptResolver(Modules, Operators):
         return self.builtin(name) or self._global(name)
 
     def _global(self, name: str) -> v.Value:
-        return v.Entity(tuple(found)) if (found := self.labelled(GLOBAL + name)) else None
+        return v.Entity(tuple(found)) if (found := self.labelled(Label.GLOBAL + name)) else None
 
     def operate(self, name: str, frame: Frame, operands: tuple[Ref, ...]) -> v.Value:
-        if name.startswith(GLOBAL):
-            return self.free_name(frame.unit, name.removeprefix(GLOBAL))
+        if name.startswith(Label.GLOBAL):
+            return self.free_name(frame.unit, name.removeprefix(Label.GLOBAL))
         return super().operate(name, frame, operands)
 
     def find_member(self, owner: v.Value, name: str) -> v.Value:
@@ -97,7 +98,7 @@ class ScriptResolver(Modules, Operators):
 
     def _further_static(self, owner: v.Entity, name: str) -> v.Value:
         symbol, home = owner.symbols[0], owner.symbols[0].unit
-        if symbol.kind == Kind.CLASS and name == NEW:
+        if symbol.kind == Kind.CLASS and name == Member.NEW:
             return owner
         if symbol.kind in CALLABLE_KINDS and name in ("apply", "bind", "call"):
             return v.OUTSIDE
@@ -128,7 +129,7 @@ class ScriptResolver(Modules, Operators):
     @remembered
     def _additions(self, symbol: v.Symbol) -> list[v.Symbol]:
         found = []
-        for extra in self.labelled(ADDS_TO + symbol.name):
+        for extra in self.labelled(Label.ADDS_TO + symbol.name):
             specifier = extra.unit.symbols[extra.declaration.owner].name
             named = self.find_member(self.import_module(extra.unit, specifier), symbol.name)
             if isinstance(named, v.Entity) and symbol in named.symbols and extra is not symbol:
@@ -149,8 +150,8 @@ class ScriptResolver(Modules, Operators):
         return v.Instance(symbol) if symbol.kind is _FUNCTION else super().own_instance(symbol)
 
     def instantiate(self, named: v.Value, arguments: tuple[v.Value, ...] = ()) -> v.Value:
-        if isinstance(named, v.Record) and DENOTES in named.members:
-            return self.settle(self.find_member(named, DENOTES))
+        if isinstance(named, v.Record) and Member.DENOTES in named.members:
+            return self.settle(self.find_member(named, Member.DENOTES))
         if not isinstance(named, v.Entity):
             return super().instantiate(named, arguments)
         first, last = named.symbols[0], named.symbols[-1]
@@ -170,16 +171,11 @@ class ScriptResolver(Modules, Operators):
 
     def signatures(self, value: v.Value, *, is_new: bool = False) -> list[v.Signature]:
         """A function whose variable has a written type is called as that type."""
-        if isinstance(value, v.Entity) and (symbol := value.symbols[0]).kind is _FUNCTION:
-            written = [
-                self.content(symbol.unit, ref, value.bindings) for ref in symbol.declaration.bases
-            ]
-            if found := [
-                each
-                for base in written
-                if not isinstance(base, v.Entity)
-                for each in self.signatures(base)
-            ]:
+        if isinstance(value, v.Entity) and WRITTEN_TYPE in value.symbols[0].declaration.flags:
+            symbol = value.symbols[0]
+            written = self.noted(symbol.unit, WRITTEN_TYPE + symbol.declaration.id)
+            held = self.content(symbol.unit, written, value.bindings)
+            if not isinstance(held, v.Entity) and (found := self.signatures(held)):
                 return found
         return super().signatures(value, is_new=is_new)
 
