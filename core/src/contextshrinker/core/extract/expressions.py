@@ -59,14 +59,19 @@ class Expressions:
 
     def element_type(self, items: Iterable[Ref]) -> Ref:
         """The union of a literal's items, or `UNKNOWN` if they are of many types."""
-        table, kinds = self.table, dict[object, Ref]()
-        for item in map(self.plain, items):
-            op, _, operands = table[item]
-            if op in (Op.CALL, Op.NEW):  # calls that differ only in their strings give one type
-                kinds.setdefault(tuple([plain(table, ref) for ref in operands]), item)
-            else:
-                kinds[item] = item
+        kinds: dict[object, Ref] = {}
+        for item in items:
+            kinds.setdefault(self._kind(item, depth=2), self.plain(item))
         return self.either(kinds.values()) if len(kinds) <= _MAX_ELEMENT_TYPES else UNKNOWN
+
+    def _kind(self, ref: Ref, depth: int) -> object:
+        """Equal for calls and tuples that differ only in what frameworks read, such as strings."""
+        ref = self.plain(ref)
+        op, _, operands = self.table[ref]
+        if depth and op in (Op.CALL, Op.NEW, Op.TUPLE):
+            typed = [operand for operand in operands if self.table[operand][0] != Op.NAMED]
+            return op, *[self._kind(operand, depth - 1) for operand in typed]
+        return ref
 
     def both(self, parts: Iterable[Ref]) -> Ref:
         return self._several(Op.BOTH, parts)
