@@ -22,6 +22,7 @@ from contextshrinker_go.resolver import INTERFACE, PACKAGE, default_name, packag
 
 _TYPE_KINDS = {"struct_type": Kind.STRUCT, "interface_type": Kind.INTERFACE}
 _STARTED = re.compile(r"main|init|_|(Test|Benchmark|Example|Fuzz)([A-Z_]\w*)?")
+_TEST = re.compile(r"(?!TestMain$)(Test|Benchmark|Example|Fuzz)([^a-z]\w*)?")
 # The standard library calls these through its own interfaces.
 _STANDARD_METHODS = re.compile(
     r"(Go)?String|Error|Unwrap|Is|As|Format|Len|Less|Swap|Push|Pop|ServeHTTP|RoundTrip|Scan|Value"
@@ -76,6 +77,9 @@ class GoFile(GoBodies):
         )
         if is_linked or (_STANDARD_METHODS if owner else _STARTED).fullmatch(text_of(name)):
             traits.append(Trait.ENTRY)
+        if self.file.path.endswith("_test.go") and _TEST.fullmatch(text_of(name)):
+            if not owner or text_of(name).startswith("Test"):
+                traits.append(Trait.TEST)
         kind = Kind.METHOD if owner else Kind.FUNCTION
         function = self.declare(kind, name, node, body, traits=traits, owner=text_of(owner))
         with self.inside(function):

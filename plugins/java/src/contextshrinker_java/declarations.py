@@ -23,6 +23,7 @@ from contextshrinker.core import (
 from contextshrinker_java.bodies import parameter_type
 from contextshrinker_java.calls import JavaCalls
 from contextshrinker_java.conversions import ARRAY
+from contextshrinker_java.lowering.runners import is_test
 from contextshrinker_java.resolver import package_of
 
 _KINDS = {
@@ -71,6 +72,8 @@ class JavaFile(JavaCalls):
         )
         self._class: Declaration | None = None
         self._baseless: set[Ref] = {UNKNOWN}  # the classes that inherit no names
+        self._in_tests = source.language.is_test(source.path)
+        self._marks: dict[str, list[str]] = {}
         self._imported: list[tuple[str, Ref, Node]] = []
 
     on_package_declaration = on_module_declaration = JavaCalls.skip
@@ -133,6 +136,7 @@ class JavaFile(JavaCalls):
         if self._class is not None and self.scope.id != self._class.id:
             traits.append(Trait.LOCAL)
         declared = self.declare(kind, name, node, body, traits=traits, suffix=suffix, head=head)
+        self._marks[declared.id] = [text_of(first(a)).rpartition(".")[2] for a in annotations]
         return declared, annotations
 
     def _type_parameters(self, node: Node) -> tuple[Ref, ...]:
@@ -260,6 +264,10 @@ class JavaFile(JavaCalls):
         )
         if Trait.PRIVATE in method.traits and _is_injected(listed):
             method.traits = tuple(dict.fromkeys([*method.traits, Trait.ENTRY]))
+        if kind is Kind.METHOD and self._class and self._in_tests:
+            owner_marks = self._marks.get(self._class.id, [])
+            if is_test(method, self._marks[method.id], self._class, owner_marks):
+                method.traits += (Trait.TEST,)
         if body is None and Trait.ABSTRACT not in method.traits:
             method.traits += (Trait.ABSTRACT,)
         with self.inside(method) as scope:

@@ -1,0 +1,1 @@
+"""Lowers the syntax tree of a Go file to facts."""

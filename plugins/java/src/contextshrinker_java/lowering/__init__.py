@@ -1,0 +1,1 @@
+"""Lowers the syntax tree of a Java file to facts."""
