@@ -14,7 +14,7 @@ from typing import Any
 
 from contextshrinker.core import ContextShrinkerError, Project, Symbol
 from contextshrinker.core.extract import extract
-from contextshrinker.core.facts import FileFacts, Op, Ref
+from contextshrinker.core.facts import CallSite, FileFacts, Op, Ref, Use
 from contextshrinker.core.registry import installed
 from contextshrinker.core.text import decode
 
@@ -110,7 +110,7 @@ def describe_facts(path: str, text: str) -> str:
         lines += [f"   {label} {_spelt(facts, ref)}" for label, ref in details if ref]
     for label, names in (("import", facts.imports), ("export", facts.exports or {})):
         lines += [f"{label} {name} = {_spelt(facts, ref)}" for name, ref in names.items()]
-    places = [(use.role.name.lower(), use) for use in facts.uses]
+    places: list[tuple[str, Use | CallSite]] = [(use.role.name.lower(), use) for use in facts.uses]
     for label, place in [*places, *(("call site", site) for site in facts.calls)]:
         spelt = _spelt(facts, place.expression)
         lines.append(f"{place.line}: {label} in {place.source or 'the file'}: {spelt}")

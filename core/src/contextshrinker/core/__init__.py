@@ -79,10 +79,12 @@ if TYPE_CHECKING:
     from contextshrinker.core.project import Project
     from contextshrinker.core.resolve import (
         Call,
+        Fit,
         Frame,
         Resolver,
         Targets,
         folders,
+        most_specific,
         remembered,
         shared_depth,
         values,
@@ -125,6 +127,7 @@ __all__ = [
     "FileFacts",
     "FileOutline",
     "FileSummary",
+    "Fit",
     "Flow",
     "FolderMap",
     "Frame",
@@ -171,6 +174,7 @@ __all__ = [
     "folders",
     "hookimpl",
     "interpreter",
+    "most_specific",
     "remembered",
     "shared_depth",
     "text_of",

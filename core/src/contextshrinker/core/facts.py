@@ -31,6 +31,7 @@ class Kind(StrEnum):
 
 
 CALLABLE_KINDS = frozenset({Kind.FUNCTION, Kind.METHOD, Kind.CONSTRUCTOR, Kind.PROPERTY})
+HOLDER_KINDS = frozenset({Kind.VARIABLE, Kind.FIELD, Kind.PROPERTY})
 TYPE_KINDS = frozenset({Kind.CLASS, Kind.STRUCT, Kind.INTERFACE, Kind.ENUM, Kind.TYPE, Kind.ALIAS})
 
 
@@ -115,7 +116,8 @@ class Op:
     NAMED: Final = 33  # (value) of the argument, parameter or item that is called text
     ARGUMENT: Final = 34  # (type, default) of a parameter; text is its function, index and name
     GIVEN: Final = 35  # (written type, value) of a variable that has both
-    LAMBDA: Final = 36  # (function) that is written at `FileFacts.lambdas[text]`
+    SPREAD: Final = 36  # (value) of an argument or an item that stands for many
+    LAMBDA: Final = 37  # (function) that is written at `FileFacts.lambdas[text]`
 
 
 class Arity:
@@ -179,6 +181,7 @@ class Role(IntEnum):
     LATE_IMPORT = 5  # runs inside a function, after the module has loaded
     ROUTE = 6
     WRITE = 7  # assigns to a member, which runs its setter if it has one
+    MENTION = 8  # names a declaration and gives no edge, as a named argument names a field
 
 
 class Use(Struct, frozen=True, array_like=True, gc=False):
@@ -211,6 +214,7 @@ class Extension(Struct, frozen=True, array_like=True, gc=False):
     name: str  # the simple name of that type, by which added parents are found
     members: str = ""  # the id of the declaration of this file that owns the added members
     bases: tuple[Ref, ...] = ()
+    is_scoped: bool = False  # only the files for which `Resolver.sees_extension` holds get them
 
 
 Span: TypeAlias = tuple[int, int, int, int]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from contextshrinker.core.facts import Role
+from contextshrinker.core.facts import Kind, Role
 
 STATIC = "static"
 SUPER = "super"  # a call through `super`, which no override can take
@@ -23,11 +23,22 @@ class EdgeKind(StrEnum):
     OVERRIDES = "overrides"
 
 
+def edge_kind(role: Role, target: str, source: str = "") -> EdgeKind:
+    """The kind of edge that a use gives, from the `Kind`s of its ends. Both passes go by this."""
+    if role is Role.BASE:
+        implements = target == Kind.INTERFACE and source != Kind.INTERFACE
+        return EdgeKind.IMPLEMENTS if implements else EdgeKind.EXTENDS
+    if role is Role.CALL or target == Kind.PROPERTY:  # to read or write one runs an accessor
+        return EdgeKind.CALLS
+    return EdgeKind.REFERENCES
+
+
 class Link(Struct, frozen=True, array_like=True, gc=False):
     """A proven edge between two IDs.
 
     Its source is in the linked file, except for a method that overrides only on behalf of a type
-    declared there. Such an edge has no lines, and several files may give it.
+    declared there, or a type that it adds a parent to. Such an edge has no lines, and several
+    files may give it.
     """
 
     kind: EdgeKind
@@ -38,13 +49,22 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Unresolved(Struct, frozen=True, array_like=True, gc=False):
-    """A call, a member read or a base type that is neither proved nor known to be external."""
+    """A use of a name that is neither proved nor known to be external."""
 
     role: Role
     source: str
     name: str
     line: int
     column: int  # in UTF-8 bytes from 0
+    arguments: int = -1  # how many a call passes; -1 if that is not known, or it is no call
+    is_member: bool = True  # written as `x.name`, and not bare
+
+
+class Naming(NamedTuple):
+    """A line that is proved to name a symbol, and has no edge to it, such as that of an import."""
+
+    target: str
+    line: int
 
 
 class Route(Struct, frozen=True, array_like=True, gc=False):
@@ -65,6 +85,7 @@ class Needs(NamedTuple):
 class FileLinks(Struct, array_like=True, gc=False):
     links: list[Link]
     unresolved: list[Unresolved]
+    namings: list[Naming]
     routes: list[Route]
     lookups: bytes  # what the result depends on, for `resolve.affected_by`
     needs: Needs

@@ -10,14 +10,13 @@ Key = tuple[str, str]  # a member's name, with its package unless it is exported
 Methods = dict[Key, v.Signature]
 Chosen = dict[v.Variable, v.Value]  # what the variables of a generic interface must be
 _UNCHOSEN = v.Literal("")
-_COMPARABLE = v.External("comparable", (), 1)
+_COMPARABLE = v.External("comparable", (), v.Distance.VALUE)
 
 
 def implicit_interfaces(resolver: GoResolver, unit: v.Unit) -> Iterator[Link]:
     for symbol in unit.symbols.values():
         if symbol.kind not in (Kind.STRUCT, Kind.TYPE) or _is_interface(resolver, symbol):
             continue
-        resolver.memo.steps = 0
         methods, outside = _method_set(resolver, symbol) or ({}, set())
         names = dict.fromkeys([name for name, _ in methods])
         for name in ("", *names) if methods or outside else ():
@@ -64,7 +63,7 @@ def _is_interface(resolver: GoResolver, of: v.Symbol) -> bool:
 
 
 def _key(name: str, unit: v.Unit) -> Key:
-    return name, "" if name[:1].isupper() else unit.facts.module
+    return name, "" if name[:1].isupper() else unit.module
 
 
 def _has_all(resolver: GoResolver, methods: Methods, wanted: Methods, chosen: Chosen) -> bool:

@@ -92,24 +92,25 @@ class GoResolver(Resolver):
         return None
 
     def _package_name(self, package: v.Module) -> v.Value:
-        self.note(package.key, "", PACKAGE)
         unit = self.unit(self.paths_of(package.key)[0])
-        return self.evaluate(unit, unit.facts.imports[PACKAGE], ())
+        return self.evaluate(unit, self.imported(unit, PACKAGE), ())
 
     def instantiate(self, named: v.Value, arguments: tuple[v.Value, ...] = ()) -> v.Value:
         return None if named == v.OUTSIDE else super().instantiate(named, arguments)
 
-    def external(self, name: str, hops: int) -> v.Value:
-        is_standard = hops == 1 and "." not in name.rpartition(".")[0].partition("/")[0]
+    def external(self, name: str, distance: v.Distance) -> v.Value:
+        is_standard = (
+            distance is v.Distance.VALUE and "." not in name.rpartition(".")[0].partition("/")[0]
+        )
         stub = is_standard and self.builtin(name.rpartition("/")[2].replace(".", "_"))
-        return stub or v.External(name, (), hops)
+        return stub or v.External(name, (), distance)
 
     def external_result(self, callee: v.External, call: Call) -> v.Value:
         is_standard = (
             "." not in callee.name.partition("/")[0].rpartition(".")[0]
             and "/" not in callee.name.partition(".")[2]
         )
-        is_method = callee.hops > 1
+        is_method = callee.distance is v.Distance.OPAQUE
         if callee.arguments or callee.name.startswith(_GENERIC) or not (is_standard or is_method):
             return None
         return v.OUTSIDE
@@ -179,5 +180,5 @@ class GoResolver(Resolver):
         is_table = isinstance(callee, v.Entity) and callee.symbols[0].kind in _HOLDERS
         return v.OUTSIDE if is_table else callee
 
-    def overrides(self, of: v.Symbol) -> list[tuple[v.Symbol, v.Symbol]]:
-        return []  # embedding only hides; `resolve_edges` finds what interfaces dispatch to
+    def overridden(self, method: v.Symbol, base: v.Value) -> Sequence[v.Symbol]:
+        return ()  # embedding only hides; `resolve_edges` finds what interfaces dispatch to

@@ -3,10 +3,19 @@
 Types outside the repository may have parents that cannot be seen, so a fit can be only possible.
 """
 
-from collections.abc import Mapping, Sequence
-from enum import IntEnum
+from collections.abc import Callable, Sequence
 
-from contextshrinker.core import Arity, Call, Kind, Op, Resolver, Trait, remembered
+from contextshrinker.core import (
+    Arity,
+    Call,
+    Fit,
+    Kind,
+    Op,
+    Resolver,
+    Trait,
+    most_specific,
+    remembered,
+)
 from contextshrinker.core import values as v
 
 ARRAY = "$Array"
@@ -22,8 +31,9 @@ BOXES = {
 }
 # Reading a member of an enum is slow enough to show.
 CLASS, METHOD, FIELD = Kind.CLASS, Kind.METHOD, Kind.FIELD
-VOID = v.External("void", (), 1)
+VOID = v.External("void", (), v.Distance.VALUE)
 NUMBERS = ("byte", "short", "int", "long", "float", "double")
+_PHASES = (False, False), (True, False), (True, True)  # boxing, and spreading a variadic parameter
 _UNBOXED = {box: name for name, box in BOXES.items()}
 _FINAL = {
     "String",
@@ -37,13 +47,6 @@ _FINAL = {
     ARRAY,
     *_UNBOXED,
 }
-
-
-class Fit(IntEnum):
-    NO = 0
-    MAYBE = 1
-    YES = 2
-    EXACT = 3
 
 
 def primitive(value: v.Value) -> str | None:
@@ -77,35 +80,16 @@ class Conversions(Resolver):
 
     def _may_have_rivals(self, symbol: v.Symbol | None) -> bool:
         """Whether an annotation on its class, such as Lombok's, may add more constructors."""
-        if symbol is None or symbol.kind is METHOD or not symbol.declaration.owner:
-            return False
-        return Trait.ENTRY in self.symbol(symbol.unit, symbol.declaration.owner).declaration.traits
+        owner = self.owner_of(symbol) if symbol and symbol.kind is not METHOD else None
+        return owner is not None and Trait.ENTRY in owner.declaration.traits
 
     @remembered
     def best(
         self, signatures: tuple[v.Signature, ...], arguments: tuple[v.Value, ...]
     ) -> list[v.Signature]:
         """The one signature that the compiler takes, or all that it might."""
-        possible: list[v.Signature] = []
-        for boxing, spread in ((False, False), (True, False), (True, True)):
-            listed = {each: self._parameters(each, len(arguments), spread) for each in signatures}
-            fits = {
-                each: self._worst_fit(arguments, wanted, boxing)
-                for each, wanted in listed.items()
-                if wanted is not None
-            }
-            applicable = [each for each, fit in fits.items() if fit]
-            certain = [each for each in applicable if fits[each] >= Fit.YES]
-            exact = [each for each in certain if fits[each] == Fit.EXACT]
-            possible += [
-                each
-                for each in exact or applicable
-                if each not in possible
-                and not any(self._loses(each, other, listed) for other in certain)
-            ]
-            if certain:
-                possible = possible or certain
-                break
+        phases = (self._phase(signatures, len(arguments), *way) for way in _PHASES)
+        possible = most_specific(arguments, phases, lambda one, other: self.fit(one, other, False))
         if len(possible) > 1:
             return self._by_results(possible, arguments)
         if possible and self._may_clash(possible[0], arguments):
@@ -113,12 +97,15 @@ class Conversions(Resolver):
             return possible + (self.best(rest, arguments) or [])
         return possible
 
-    def _worst_fit(self, given: Sequence[v.Value], wanted: Sequence[v.Value], boxing: bool) -> Fit:
-        worst = Fit.EXACT
-        for pair in zip(given, wanted, strict=True):
-            if not (worst := min(worst, self.fit(*pair, boxing) or Fit.NO)):
-                break
-        return worst
+    def _phase(
+        self, signatures: tuple[v.Signature, ...], count: int, boxing: bool, spread: bool
+    ) -> tuple[dict[v.Signature, list[v.Value]], Callable[[v.Value, v.Value], Fit | None]]:
+        candidates = {
+            signature: wanted
+            for signature in signatures
+            if (wanted := self._parameters(signature, count, spread)) is not None
+        }
+        return candidates, lambda given, wanted: self.fit(given, wanted, boxing)
 
     def _may_clash(self, signature: v.Signature, arguments: tuple[v.Value, ...]) -> bool:
         """A `Set<String>` is no `Collection<Object>`, unless it is being made for this call."""
@@ -153,8 +140,8 @@ class Conversions(Resolver):
         own, symbol = super().variables(signature), signature.symbol
         if symbol is None or symbol.kind is METHOD:
             return own
-        if symbol.kind == Kind.CONSTRUCTOR and symbol.declaration.owner:
-            symbol = self.symbol(symbol.unit, symbol.declaration.owner)
+        if symbol.kind == Kind.CONSTRUCTOR:
+            symbol = self.owner_of(symbol) or symbol
         return [*own, *self.type_parameters(symbol)]
 
     def parameters(self, signature: v.Signature) -> list[v.Value]:
@@ -171,18 +158,6 @@ class Conversions(Resolver):
             wanted[-1] = self.builtin_instance(ARRAY, wanted[-1])
         return wanted
 
-    def _loses(
-        self,
-        one: v.Signature,
-        rival: v.Signature,
-        listed: Mapping[v.Signature, list[v.Value] | None],
-    ) -> bool:
-        """Whether a signature cannot be more specific than a rival that certainly fits."""
-        if listed[one] == listed[rival]:
-            return len(rival.arities) > len(one.arities)
-        pairs = zip(listed[one] or (), listed[rival] or (), strict=True)
-        return not all(self.fit(own, other, False) for own, other in pairs)
-
     def erased(self, value: v.Value, signature: v.Signature | None = None) -> v.Value:
         """A type without its arguments. With a signature, only its own variables are erased."""
         if isinstance(value, v.Variable) and (
@@ -194,7 +169,9 @@ class Conversions(Resolver):
                 (self.erased(value.arguments[0], signature),) if v.is_builtin(value, ARRAY) else ()
             )
             return v.Instance(value.symbol, element)
-        return v.External(value.name, (), value.hops) if isinstance(value, v.External) else value
+        return (
+            v.External(value.name, (), value.distance) if isinstance(value, v.External) else value
+        )
 
     @remembered
     def _erased_bound(self, variable: v.Variable) -> v.Value:
@@ -205,10 +182,14 @@ class Conversions(Resolver):
         if isinstance(given, v.Union | v.Intersection):
             fits = [self.fit(item, wanted, boxing) or Fit.NO for item in given.items]
             return min(min(fits), Fit.YES) if isinstance(given, v.Union) else max(fits)
-        if isinstance(given, v.Module) or (isinstance(given, v.External) and given.hops > 1):
+        if isinstance(given, v.Module) or (
+            isinstance(given, v.External) and given.distance is v.Distance.OPAQUE
+        ):
             return self._opaque_fit(given, wanted)
         # A name taken for a class outside may be a constant that one of those passes down.
-        is_name = isinstance(given, v.External) and not given.hops and given != v.NULL
+        is_name = (
+            isinstance(given, v.External) and given.distance is v.Distance.NAME and given != v.NULL
+        )
         if given is None or wanted is None or is_name:
             return Fit.YES if boxing and v.is_builtin(wanted, "Object") else Fit.MAYBE
         if given == wanted or (not isinstance(given, v.Variable) and self.erased(given) == wanted):
@@ -329,5 +310,5 @@ def _is_visible(signature: v.Signature, unit: v.Unit) -> bool:
     symbol = signature.symbol
     if symbol is None or symbol.unit is unit or symbol.unit.is_builtin:
         return True
-    traits, is_near = symbol.declaration.traits, symbol.unit.facts.module == unit.facts.module
+    traits, is_near = symbol.declaration.traits, symbol.unit.module == unit.module
     return Trait.PRIVATE not in traits and (is_near or Trait.INTERNAL not in traits)

@@ -149,7 +149,9 @@ class Inference(Conversions):
                     return [self.instantiate(owner)]
                 plain = [each for each in self.signatures(methods) if not self.variables(each)]
                 return self.parameters(plain[0]) if plain else []
-            case v.Tuple((v.Instance() | v.External(hops=1), v.Entity() as owner)):  # an accessor
+            case v.Tuple(
+                (v.Instance() | v.External(distance=v.Distance.VALUE), v.Entity() as owner)
+            ):  # an accessor
                 return [self.instantiate(owner)]
             case v.Tuple():
                 return []
@@ -216,6 +218,6 @@ def _arithmetic(values: Sequence[v.Value]) -> v.Value:
         return string
     names = [unboxed(each) for each in values]
     if None in names or "boolean" in names:
-        return v.External("boolean", (), 1) if "boolean" in names else None
+        return v.External("boolean", (), v.Distance.VALUE) if "boolean" in names else None
     widest = max([*[each for each in names if each in NUMBERS], "int"], key=NUMBERS.index)
-    return v.External(widest, (), 1)
+    return v.External(widest, (), v.Distance.VALUE)

@@ -61,29 +61,33 @@ class JavaResolver(Inference):
         if not found or not name.endswith("()"):
             return found
         # Methods of one name that are imported from several classes are overloads.
-        if name in unit.facts.imports:
+        if self.imported(unit, name):
             several = v.alternatives(found)
         else:
-            sources = [self.content(unit, ref, ()) for ref in unit.facts.wildcard_imports]
+            sources = [self.content(unit, ref, ()) for ref in self.wildcards_of(unit)]
             several = tuple([self.find_member(each, name) for each in sources])
         symbols = [s for each in several if isinstance(each, v.Entity) for s in each.symbols]
         return v.Entity(tuple(dict.fromkeys(symbols))) if symbols else several[0]
 
     def free_name(self, unit: v.Unit, name: str) -> v.Value:
         if name.endswith("()"):  # from a static import or a parent that is outside the repository
-            return v.External(name, (), 2)
+            return v.External(name, (), v.Distance.OPAQUE)
         if name[:1].islower():
             return v.Module(package_of(name))
         # With nowhere else to come from, it is a class of ours that was deleted or is generated.
-        may_be_outside = (
-            _JAVA_LANG.fullmatch(name) or unit.facts.wildcard_imports or unit.is_builtin
+        may_be_outside = _JAVA_LANG.fullmatch(name) or self.wildcards_of(unit) or unit.is_builtin
+        return self.builtin(name) or (
+            self.external(name, v.Distance.NAME) if may_be_outside else None
         )
-        return self.builtin(name) or (self.external(name, 0) if may_be_outside else None)
 
-    def external(self, name: str, hops: int) -> v.Value:
+    def external(self, name: str, distance: v.Distance) -> v.Value:
         last = name.rpartition(".")[2]
-        is_type = last[:1].isupper() and not (hops and last.isupper()) and "(" not in last
-        return v.External(name, (), 0 if is_type and hops < 2 else 2)
+        is_type = last[:1].isupper() and not (distance and last.isupper()) and "(" not in last
+        return v.External(
+            name,
+            (),
+            v.Distance.NAME if is_type and distance < v.Distance.OPAQUE else v.Distance.OPAQUE,
+        )
 
     def missing_member(self, owner: v.Value, name: str) -> v.Value:
         if not isinstance(owner, v.Module):
@@ -93,16 +97,18 @@ class JavaResolver(Inference):
             return v.Module(package_of(f"{package}.{name}" if package else name))
         if self.paths_of(owner.key):
             return None
+        if stub := self.library(package, name):
+            return stub
         if package.startswith(_UNSTUBBED):
             return v.External(f"{package}.{name}")
         is_stubbed = _STUBBED.fullmatch(f"{package}.{name}")
-        return (self.builtin(name) if is_stubbed else None) or self.external(name, 0)
+        return (self.builtin(name) if is_stubbed else None) or self.external(name, v.Distance.NAME)
 
     # Members
 
     def own_members(self, owner: v.Symbol, name: str) -> tuple[v.Symbol, ...]:
         unit, bare = owner.unit, name.removesuffix("()")
-        symbols = self.declared(unit.facts.module, owner.declaration.id, bare)
+        symbols = self.declared(unit.module, owner.declaration.id, bare)
         if not symbols:
             return ()
         own = [each for each in symbols if each.unit is unit]
@@ -118,7 +124,9 @@ class JavaResolver(Inference):
     def inherited(self, lineage: Sequence[v.Value], name: str, receiver: v.Value) -> v.Value:
         if not name.endswith("()"):
             found = super().inherited(lineage, name, receiver)
-            is_hidden = isinstance(found, v.Entity) and not _passes_to(found.symbols[0], lineage[0])
+            is_hidden = isinstance(found, v.Entity) and not _passes_to(
+                self, found.symbols[0], lineage[0]
+            )
             return None if is_hidden else found
         if not isinstance(receiver, v.Instance):
             return None
@@ -135,8 +143,8 @@ class JavaResolver(Inference):
         if accessor := _ACCESSOR.fullmatch(name):
             found = super().inherited(lineage, accessor[1].lower() + accessor[2], receiver)
             if isinstance(found, v.Entity) and (field := found.symbols[0]).kind == Kind.FIELD:
-                owner = self.symbol(field.unit, field.declaration.owner)
-                if Trait.ENTRY in (*field.declaration.traits, *owner.declaration.traits):
+                owner = self.owner_of(field)
+                if owner and Trait.ENTRY in (*field.declaration.traits, *owner.declaration.traits):
                     return found
         return None
 
@@ -166,7 +174,7 @@ class JavaResolver(Inference):
             (method, holder)
             for holder in holders
             for method in self.own_members(holder.symbol, name)
-            if _passes_to(method, holders[0])
+            if _passes_to(self, method, holders[0])
         ]
         kept: list[v.Symbol] = []
         seen: dict[object, v.Instance] = {}
@@ -208,7 +216,7 @@ class JavaResolver(Inference):
 
     def constructors(self, of: v.Entity) -> v.Entity | None:
         symbol = next(each for each in of.symbols if each.kind in TYPE_KINDS)
-        members = self.declared(symbol.unit.facts.module, symbol.declaration.id, symbol.name)
+        members = self.declared(symbol.unit.module, symbol.declaration.id, symbol.name)
         found = [m for m in members if m.kind == Kind.CONSTRUCTOR and m.unit is symbol.unit]
         found += [symbol] * bool(found and symbol.declaration.type)
         return v.Entity(tuple(found), of.bindings) if found else None
@@ -268,10 +276,11 @@ class JavaResolver(Inference):
         return found
 
 
-def _passes_to(member: v.Symbol, heir: v.Value) -> bool:
+def _passes_to(resolver: JavaResolver, member: v.Symbol, heir: v.Value) -> bool:
     """Whether a type has a member that was found in its lineage. Not all are inherited."""
-    traits, owner = member.declaration.traits, member.unit.symbols[member.declaration.owner]
-    if not traits or (isinstance(heir, v.Instance) and heir.symbol is owner):
+    traits = member.declaration.traits
+    owner = resolver.owner_of(member) if traits else None
+    if owner is None or (isinstance(heir, v.Instance) and heir.symbol is owner):
         return True
     is_interfaces = member.kind is METHOD and owner.kind == Kind.INTERFACE
     return Trait.PRIVATE not in traits and not (is_interfaces and is_static(member))

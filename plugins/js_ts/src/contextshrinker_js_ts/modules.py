@@ -71,7 +71,7 @@ class Modules(Resolver):
         wants_whole = specifier.startswith(Specifier.VALUE)
         name = specifier.removeprefix(Specifier.VALUE).removeprefix(Specifier.REQUIRED)
         is_required = name != specifier or unit.path.endswith((".cjs", ".cts"))
-        importer = Importer(folders(unit.path)[0], is_required, unit.facts.is_test)
+        importer = Importer(folders(unit.path)[0], is_required, unit.is_test)
         path = self.resolve(importer, name.partition("?")[0]) if name else unit.path
         if path is None:
             if self._may_be_ours(importer, name):

@@ -35,6 +35,7 @@ class ScriptResolver(Modules, Operators):
     sequence_type = "Array"
     string_type = "String"
     future_type = "PromiseLike"
+    whole_exports = (WHOLE, "default")
     constructor_names = ("constructor",)
     call_member = Member.CALL
     new_member = Member.NEW
@@ -45,7 +46,7 @@ class ScriptResolver(Modules, Operators):
         if name in ("window", "globalThis"):
             return _GLOBAL_OBJECT
         if _GLOBALS.fullmatch(name):
-            return v.External(name, (), 1)
+            return v.External(name, (), v.Distance.VALUE)
         return self.builtin(name) or self._global(name)
 
     def _global(self, name: str) -> v.Value:
@@ -130,16 +131,16 @@ class ScriptResolver(Modules, Operators):
     def _additions(self, symbol: v.Symbol) -> list[v.Symbol]:
         found = []
         for extra in self.labelled(Label.ADDS_TO + symbol.name):
-            specifier = extra.unit.symbols[extra.declaration.owner].name
+            specifier = (self.owner_of(extra) or extra).name
             named = self.find_member(self.import_module(extra.unit, specifier), symbol.name)
             if isinstance(named, v.Entity) and symbol in named.symbols and extra is not symbol:
                 found.append(extra)
         return found
 
-    def external(self, name: str, hops: int) -> v.Value:
+    def external(self, name: str, distance: v.Distance) -> v.Value:
         hook = _REACT.fullmatch(name)
         stub = hook and self.find_member(self.builtin("$React"), hook[1])
-        return stub or super().external(name, hops)
+        return stub or super().external(name, distance)
 
     def through_wildcard(self, source: v.Value, name: str) -> v.Value:
         return None if name in ("default", WHOLE) else super().through_wildcard(source, name)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from contextshrinker.core import FileFacts, LspServerSpec, NpmPackage, Sandbox, ServerSetup, folders
+from contextshrinker.core import LspServerSpec, NpmPackage, Sandbox, ServerSetup, folders
 from contextshrinker_js_ts.modules import Importer, Modules
 
 _VERSION = "7.1.2"
@@ -65,7 +65,7 @@ def _projects(sandbox: Sandbox) -> dict[str, dict[str, str]]:
     """The `paths` of each project. A package is its own only if it reads a name in its own way."""
     homes = {folders(path)[0] for path in sandbox.manifests} | {""}
     targets: defaultdict[str, dict[str, str | None]] = defaultdict(dict)
-    for path, name, target in _Imports(sandbox).resolved():
+    for path, name, target in _resolved_imports(sandbox):
         targets[name][next(each for each in folders(path) if each in homes)] = target
     shared: dict[str, str] = {}
     own: defaultdict[str, dict[str, str]] = defaultdict(dict)
@@ -77,20 +77,9 @@ def _projects(sandbox: Sandbox) -> dict[str, dict[str, str]]:
     return {home: shared | own[home] for home in {"", *own}}
 
 
-class _Imports(Modules):
-    """The first pass's reading of aliases and unbuilt packages, for the server to share."""
-
-    def __init__(self, sandbox: Sandbox) -> None:
-        def load(path: str) -> FileFacts:
-            return FileFacts(path, "js_ts", path, manifest=sandbox.manifests.get(path))
-
-        files = dict.fromkeys([*sandbox.files, *sandbox.manifests], ())
-        super().__init__(files, load, lambda: load(""))
-        self._sandbox = sandbox
-
-    def resolved(self) -> Iterator[tuple[str, str, str | None]]:
-        """Each importing file, a name that it imports, and the file that the name means."""
-        for path in self._sandbox.files:
-            for name in _BARE_IMPORT.findall(self._sandbox.read(path)):
-                self.memo.steps = 0
-                yield path, name, self.resolve(Importer(folders(path)[0]), name)
+def _resolved_imports(sandbox: Sandbox) -> Iterator[tuple[str, str, str | None]]:
+    """Each importing file, a name that it imports, and the file that the first pass finds."""
+    modules = Modules.of_paths(sandbox.files, sandbox.manifests)
+    for path in sandbox.files:
+        for name in _BARE_IMPORT.findall(sandbox.read(path)):
+            yield path, name, modules.resolve(Importer(folders(path)[0]), name)

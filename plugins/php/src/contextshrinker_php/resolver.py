@@ -20,7 +20,9 @@ class PhpResolver(Resolver):
         for label in labels:
             if found := self.nearest_labelled(label, unit):
                 return v.Entity(found)
-        return self.builtin(labels[-1][1:].removesuffix(_CALLABLE)) or self.external(labels[-1], 0)
+        return self.builtin(labels[-1][1:].removesuffix(_CALLABLE)) or self.external(
+            labels[-1], v.Distance.NAME
+        )
 
     def own_members(self, owner: v.Symbol, name: str) -> tuple[v.Symbol, ...]:
         """A method's name ignores case, and is apart from those of constants."""

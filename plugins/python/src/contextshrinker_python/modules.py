@@ -40,7 +40,7 @@ class PythonModules(Resolver):
     def _added_roots(self, unit: v.Unit) -> list[str]:
         """The folders that a file puts on `sys.path`, or that a `conftest.py` does for it."""
         paths = [unit.path]
-        if unit.facts.is_test:
+        if unit.is_test:
             paths += filter(self.exists, [f"{folder}conftest.py" for folder in folders(unit.path)])
         roots = []
         for adder in map(self.unit, paths):
@@ -160,14 +160,13 @@ class PythonModules(Resolver):
 
     def _imports_own(self, package: v.Module, name: str) -> bool:
         """Whether a package has `from . import name`, which is no cycle."""
-        self.note(package.key, "", name)
         unit = self.unit(package.key)
-        _, member, operands = unit.expressions[unit.facts.imports.get(name, 0)]
+        _, member, operands = unit.expressions[self.imported(unit, name)]
         return member == name and bool(operands) and self.evaluate(unit, operands[0], ()) == package
 
     def through_wildcard(self, source: v.Value, name: str) -> v.Value:
         if isinstance(source, v.External):
-            stub = self.external(f"{source.name}.{name}", 1)
+            stub = self.external(f"{source.name}.{name}", v.Distance.VALUE)
             return stub if isinstance(stub, v.Entity) else None
         if not isinstance(source, v.Module) or not self.is_file(source.key):
             return None
@@ -189,11 +188,11 @@ class PythonModules(Resolver):
         The definition is meant if the import is of a library that may not be installed.
         """
         own = super().own_name(unit, name)
-        if name not in unit.facts.imports or not isinstance(own, v.Entity):
+        if not self.imported(unit, name) or not isinstance(own, v.Entity):
             return own
         if own.symbols[0].unit is not unit or not _is_superseded(own.symbols[0]):
             return own
-        imported = self.evaluate(unit, unit.facts.imports[name], ())
+        imported = self.evaluate(unit, self.imported(unit, name), ())
         if imported is None or (
             isinstance(imported, v.External) and not _is_standard(imported.name)
         ):

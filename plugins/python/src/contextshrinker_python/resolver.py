@@ -132,7 +132,7 @@ class PythonResolver(PythonModules):
             return held
         field = value.symbols[0]
         is_shared = Trait.STATIC in field.declaration.traits
-        if is_shared and self._is_enum(owner := field.unit.symbols[field.declaration.owner]):
+        if is_shared and (owner := self.owner_of(field)) and self._is_enum(owner):
             return v.Instance(owner)
         if held is None:
             return self._inherited_content(value)
@@ -141,7 +141,6 @@ class PythonResolver(PythonModules):
     @remembered
     def _is_enum(self, symbol: v.Symbol) -> bool:
         """The walker knows an enum only by the bases that its own file shows."""
-        self.symbol(symbol.unit, symbol.declaration.id)  # as the answer rests on its declaration
         if symbol.kind is not Kind.CLASS:
             return symbol.kind is Kind.ENUM
         ancestors = self.lineage(v.Instance(symbol))
@@ -161,7 +160,7 @@ class PythonResolver(PythonModules):
     def _inherited_content(self, field: v.Entity) -> v.Value:
         """A field that a subclass assigns, with no telling what, has the type that a base gave."""
         symbol = field.symbols[0]
-        own = self.own_instance(self.symbol(symbol.unit, symbol.declaration.owner))
+        own = self.own_instance(self.owner_of(symbol) or symbol)
         if not isinstance(own, v.Instance) or not own.symbol.declaration.bases:
             return None
         found = self.find_member(v.Super(own), symbol.name)
@@ -178,11 +177,15 @@ class PythonResolver(PythonModules):
         return op == Op.APPLY or (op != Op.EITHER and super().is_alias(holder))
 
     def free_name(self, unit: v.Unit, name: str) -> v.Value:
-        return (self.builtin(name) or v.External(name, (), 1)) if name in _BUILTIN_NAMES else None
+        return (
+            (self.builtin(name) or v.External(name, (), v.Distance.VALUE))
+            if name in _BUILTIN_NAMES
+            else None
+        )
 
-    def external(self, name: str, hops: int) -> v.Value:
+    def external(self, name: str, distance: v.Distance) -> v.Value:
         module, _, last = name.rpartition(".")
-        return (module in _STUBBED and self.builtin(last)) or v.External(name, (), hops)
+        return (module in _STUBBED and self.builtin(last)) or v.External(name, (), distance)
 
     def external_result(self, callee: v.External, call: Call) -> v.Value:
         return self.instantiate(callee, callee.arguments) if _is_class_name(callee.name) else None

@@ -26,6 +26,13 @@ def extract(registry: Registry, path: str, text: str) -> FileFacts:
         return FileFacts(
             path, language.name, path, manifest=text, is_source=False, surface=_checksum([text])
         )
+    facts = extract_source(registry, language, path, text)
+    if claim.is_manifest:
+        facts.manifest = text
+    return facts
+
+
+def extract_source(registry: Registry, language: Language, path: str, text: str) -> FileFacts:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_FRAMES))
     source = parse(language, path, text)
     try:
@@ -33,8 +40,6 @@ def extract(registry: Registry, path: str, text: str) -> FileFacts:
     except RecursionError:
         raise UnreadableFileError("its syntax is nested more than 5,000 levels deep") from None
     facts = facts or extract_tags(source)
-    if claim.is_manifest:
-        facts.manifest = text
     facts.is_test = language.is_test(path)
     facts.is_generated = is_generated(text)
     facts.has_syntax_errors = source.root.has_error

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Kind, Role
+from contextshrinker.core.facts import TYPE_KINDS, Role
 from contextshrinker.core.index.indexer import Indexer
 from contextshrinker.core.index.overlay import file_of, in_doubt, save_answers
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.language import Language
-from contextshrinker.core.links import EdgeKind, Link, Unresolved
+from contextshrinker.core.links import EdgeKind, Link, Unresolved, edge_kind
 from contextshrinker.core.lsp.answers import Answer, Definition, Failure, Site
 from contextshrinker.core.lsp.pool import ServerPool
 from contextshrinker.core.model import Progress
@@ -104,7 +104,8 @@ class Refiner:
                 ):
                     continue
                 asked = {each.site for each in _current_answers(blobs, entry, server)}
-                unasked = [s for s in load_graph(blobs, entry.graph).unresolved if s not in asked]
+                unknown = filter(_is_worth_asking, load_graph(blobs, entry.graph).unresolved)
+                unasked = [site for site in unknown if site not in asked]
                 self._unasked[path] = _Unasked(entry, frozenset(each.name for each in unasked))
                 found += [
                     (
@@ -205,12 +206,14 @@ def _settle(site: Unresolved, answer: Answer, graph: FileGraph, places: _Places)
 
 
 def _edge_kind(site: Unresolved, target: SymbolRow, graph: FileGraph) -> EdgeKind | None:
-    if site.role is Role.BASE:
-        if target.kind not in TYPE_KINDS or target.id == site.source:
-            return None
-        kinds = {each.kind for each in graph.symbols if each.id == site.source}
-        implements = target.kind == Kind.INTERFACE and Kind.INTERFACE not in kinds
-        return EdgeKind.IMPLEMENTS if implements else EdgeKind.EXTENDS
-    # Calling a field calls whatever it holds, which is not known.
-    is_called = target.kind in CALLABLE_KINDS | TYPE_KINDS or target.kind == Kind.VARIABLE
-    return EdgeKind.CALLS if site.role is Role.CALL and is_called else EdgeKind.REFERENCES
+    if site.role is not Role.BASE:
+        return edge_kind(site.role, target.kind)
+    if target.kind not in TYPE_KINDS or target.id == site.source:
+        return None
+    child = next(symbol for symbol in graph.symbols if symbol.id == site.source)
+    return edge_kind(site.role, target.kind, child.kind)
+
+
+def _is_worth_asking(site: Unresolved) -> bool:
+    """A bare name that the first pass cannot find is one that no server finds either."""
+    return site.role in (Role.CALL, Role.BASE) or (site.is_member and site.role is Role.READ)

@@ -17,7 +17,7 @@ from contextshrinker.core.query.symbols import (
     in_order,
     to_symbol,
 )
-from contextshrinker.core.resolve.catalog import shared_depth
+from contextshrinker.core.resolve.lookups import shared_depth
 
 _UNRESOLVED_USES = f"""
 MATCH (s:Symbol)-[u:UNRESOLVED]->(:Name {{id: $name}}) WHERE s.language = $language

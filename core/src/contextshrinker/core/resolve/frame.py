@@ -1,14 +1,22 @@
-"""Evaluates one file's expressions, lazily, under one set of bindings."""
+"""Evaluates expressions, lazily, by the rules of the language that they are written in.
+
+An expression has two readings. `lookup` gives what it *names*, so a variable stays that variable
+and can be the end of an edge. `value` gives what it *holds*, which is what has members.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from contextshrinker.core.facts import Op, Ref
+from contextshrinker.core.facts import HOLDER_KINDS, Kind, Op, Ref, Trait
+from contextshrinker.core.resolve import calls, extensions, hierarchy, members, names, types
+from contextshrinker.core.resolve.memo import remembered
+from contextshrinker.core.resolve.signatures import parameter
 from contextshrinker.core.resolve.values import (
     NULL,
     Bindings,
+    Distance,
     Entity,
     External,
     Instance,
@@ -16,6 +24,7 @@ from contextshrinker.core.resolve.values import (
     Record,
     Signature,
     Super,
+    Symbol,
     Tuple,
     Union,
     Unit,
@@ -30,13 +39,58 @@ if TYPE_CHECKING:
     from contextshrinker.core.resolve.resolver import Resolver
 
 Refs = tuple[Ref, ...]
+# These ask nothing further, so they are quicker to evaluate than to remember.
+_IMMEDIATE = frozenset({Op.NULL, Op.LITERAL, Op.TYPE_VARIABLE, Op.FUNCTION, Op.OBJECT})
+_ONLY_TYPES = frozenset({Kind.INTERFACE, Kind.ALIAS, Kind.NAMESPACE})
+_SETTER = Trait.SETTER
+
+
+def evaluate(resolver: Resolver, unit: Unit, ref: Ref, bindings: Bindings = ()) -> Value:
+    """What an expression of any file names."""
+    if unit.expressions[ref][0] in _IMMEDIATE:
+        return Frame(unit, bindings).lookup(ref)
+    return _evaluate(unit.resolver, unit, ref, bindings)
+
+
+@remembered
+def _evaluate(resolver: Resolver, unit: Unit, ref: Ref, bindings: Bindings) -> Value:
+    return Frame(unit, bindings).lookup(ref)
+
+
+def content(resolver: Resolver, unit: Unit, ref: Ref, bindings: Bindings = ()) -> Value:
+    """What an expression of any file holds."""
+    if not ref:
+        return None
+    value = evaluate(resolver, unit, ref, bindings)
+    return unit.resolver.settle(value) if type(value) in (Entity, Union) else value
+
+
+def settle(resolver: Resolver, value: Value) -> Value:
+    if isinstance(value, Entity):
+        for symbol in value.symbols:
+            if symbol.kind in HOLDER_KINDS:
+                if _SETTER not in symbol.declaration.traits or symbol is value.symbols[-1]:
+                    return _held(resolver, symbol, value.bindings)
+            elif symbol.kind not in _ONLY_TYPES:
+                break
+    elif isinstance(value, Union):
+        return either([resolver.settle(item) for item in value.items])
+    return value
+
+
+@remembered
+def _held(resolver: Resolver, symbol: Symbol, bindings: Bindings) -> Value:
+    value = Frame(symbol.unit, bindings).value(symbol.declaration.type)
+    return None if value == NULL else value  # whatever is put there later
 
 
 class Frame:
+    """One file's expressions under one set of bindings. It evaluates each at most once."""
+
     __slots__ = ("_seen", "bindings", "resolver", "unit")
 
-    def __init__(self, resolver: Resolver, unit: Unit, bindings: Bindings = ()) -> None:
-        self.resolver = resolver
+    def __init__(self, unit: Unit, bindings: Bindings = ()) -> None:
+        self.resolver = unit.resolver
         self.unit = unit
         self.bindings = bindings
         self._seen: dict[Ref, Value] = {0: None, 1: NULL}
@@ -46,12 +100,14 @@ class Frame:
         if ref in self._seen:
             return self._seen[ref]
         op, text, operands = self.unit.expressions[ref]
-        if op == Op.FUNCTION:
-            value: Value = Signature(self.unit, ref, self.bindings)
+        if op >= Op.STRING:
+            value = self.lookup(operands[0])
+            if value is None and op == Op.ARGUMENT and self.resolver.supplements.arguments:
+                value = _supplied_argument(self.resolver, self.unit, text, operands[1])
+        elif op == Op.FUNCTION:
+            value = Signature(self.unit, ref, self.bindings)
         elif op == Op.OBJECT:
             value = Record(self.unit, ref, self.bindings)
-        elif op >= Op.STRING:
-            value = self.lookup(operands[0])
         else:
             value = _OPERATIONS[op](self, text, operands)
         self._seen[ref] = value
@@ -67,9 +123,9 @@ class Frame:
 
     def binding(self, more: Sequence[tuple[Variable, Value]]) -> Frame:
         """The frame in which some more type variables are bound."""
-        return Frame(self.resolver, self.unit, (*self.bindings, *more)) if more else self
+        return Frame(self.unit, (*self.bindings, *more)) if more else self
 
-    def bound(self, key: object, otherwise: Value) -> Value:
+    def _bound(self, key: object, otherwise: Value) -> Value:
         for name, value in reversed(self.bindings):
             if name == key:
                 return value
@@ -78,15 +134,20 @@ class Frame:
     def _name(self, text: str, operands: Refs) -> Value:
         scope = self.lookup(operands[0]) if operands else None
         if isinstance(scope, Entity):
-            return self.resolver.scoped_name(scope.symbols[0], text)
-        return self.resolver.file_name(self.unit, text)
+            return names.scoped_name(self.resolver, scope.symbols[0], text)
+        return names.file_name(self.resolver, self.unit, text)
 
     def _declared(self, text: str, _: Refs) -> Value:
-        return Entity((self.resolver.symbol(self.unit, text),), self.bindings)
+        return Entity((self.resolver.catalog.symbol(self.unit, text),), self.bindings)
 
     def _member(self, text: str, operands: Refs) -> Value:
-        owner = self.value(operands[0])
-        return None if owner is None else self.resolver.member(owner, text)
+        owner, resolver = self.value(operands[0]), self.resolver
+        if owner is None:
+            return None
+        found = members.member(resolver, owner, text)
+        if resolver.has_extensions and not isinstance(found, Entity):
+            return extensions.visible_member(resolver, self.unit, owner, text) or found
+        return found
 
     def _call(self, _: str, operands: Refs) -> Value:
         return self.resolver.result(Call(self, operands, is_new=False))
@@ -94,35 +155,37 @@ class Frame:
     def _new(self, _: str, operands: Refs) -> Value:
         return self.resolver.result(Call(self, operands, is_new=True))
 
+    def _apply(self, _: str, operands: Refs) -> Value:
+        return self.resolver.apply(self.value(operands[0]), self.values(operands[1:]))
+
     def _expected(self, text: str, operands: Refs) -> Value:
         op, _, call = self.unit.expressions[operands[0]]
-        return self.resolver.expected(Call(self, call, is_new=op == Op.NEW), int(text))
+        return calls.expected(self.resolver, Call(self, call, is_new=op == Op.NEW), int(text))
 
     def _parameter(self, text: str, operands: Refs) -> Value:
         signatures = self.resolver.signatures(self.value(operands[0]))
-        return self.resolver.parameter(signatures[0], int(text)) if signatures else None
+        return parameter(self.resolver, signatures[0], int(text)) if signatures else None
 
     def _instance(self, _: str, operands: Refs) -> Value:
         value = self.resolver.instantiate(self.lookup(operands[0]), self.values(operands[1:]))
-        return self.bound(value, value) if isinstance(value, Variable) else value
+        return self._bound(value, value) if isinstance(value, Variable) else value
 
     def _type_variable(self, text: str, _: Refs) -> Value:
         variable = Variable(self.unit, text)
-        return self.bound(variable, variable)
+        return self._bound(variable, variable)
 
     def _type_argument(self, text: str, operands: Refs) -> Value:
         owner = self.lookup(operands[0])
-        variables = (
-            self.resolver.type_parameters(owner.symbols[0]) if isinstance(owner, Entity) else ()
-        )
-        variable = _nth(variables, int(text))
-        return self.bound(variable, variable)
+        if not isinstance(owner, Entity):
+            return None
+        variable = _nth(types.type_parameters(self.resolver, owner.symbols[0]), int(text))
+        return self._bound(variable, variable)
 
     def _this(self, _: str, operands: Refs) -> Value:
         owner = self.lookup(operands[0])
         if not isinstance(owner, Entity):
             return None
-        return self.bound(owner.symbols[0], None) or self.resolver.own_instance(owner.symbols[0])
+        return self._bound(owner.symbols[0], None) or self.resolver.own_instance(owner.symbols[0])
 
     def _super(self, _: str, operands: Refs) -> Value:
         owner = self.lookup(operands[0])
@@ -130,33 +193,54 @@ class Frame:
         return Super(own) if isinstance(own, Instance) else None
 
     def _item(self, text: str, operands: Refs) -> Value:
-        tuples = [self.resolver.as_tuple(each) for each in alternatives(self.value(operands[0]))]
-        return either(
-            [_nth(each.items, int(text)) if each else self.value(operands[1]) for each in tuples]
-        )
+        items = []
+        for option in alternatives(self.value(operands[0])):
+            if unpacked := types.as_tuple(self.resolver, option):
+                items.append(_nth(unpacked.items, int(text)))
+            else:
+                items.append(self.value(operands[1]))
+        return either(items)
 
 
 class Call:
-    """A call whose arguments are evaluated only if an overload or a type variable needs them."""
+    """A call whose arguments are evaluated only if an overload or a type variable needs them.
 
-    __slots__ = ("_operands", "count", "frame", "is_new")
+    `count` is the number of positional arguments. The named ones follow, in the order of `names`.
+    """
+
+    __slots__ = ("count", "frame", "is_new", "names", "operands")
 
     def __init__(self, frame: Frame, operands: Refs, *, is_new: bool) -> None:
         self.frame = frame
         self.is_new = is_new
+        self.operands = operands
         self.count = len(operands) - 1
-        while frame.unit.expressions[operands[self.count]][0] == Op.NAMED:
+        self.names: tuple[str, ...] = ()
+        while (last := frame.unit.expressions[operands[self.count]])[0] == Op.NAMED:
+            self.names = (last[1], *self.names)
             self.count -= 1
-        self._operands = operands
 
     def callee(self) -> Value:
-        return self.frame.value(self._operands[0])
+        return self.frame.value(self.operands[0])
 
     def named(self) -> Value:
-        return self.frame.lookup(self._operands[0])
+        """What the callee names, such as the variable that holds the function."""
+        return self.frame.lookup(self.operands[0])
 
     def argument(self, index: int) -> Value:
-        return self.frame.value(self._operands[index + 1])
+        return self.frame.value(self.operands[index + 1])
+
+
+@remembered
+def _supplied_argument(resolver: Resolver, unit: Unit, text: str, default: Ref) -> Value:
+    """What a framework passes for a parameter whose type is not known."""
+    function_id, _, name = text.split("\n")
+    if function_id in unit.by_id:
+        function = resolver.catalog.symbol(unit, function_id)
+        for supply in resolver.supplements.arguments:
+            if found := supply(resolver, function, name, default):
+                return found
+    return None
 
 
 def _nth(items: tuple[Value, ...], index: int) -> Value:
@@ -165,27 +249,25 @@ def _nth(items: tuple[Value, ...], index: int) -> Value:
 
 _OPERATIONS: dict[int, Callable[[Frame, str, Refs], Value]] = {
     Op.NAME: Frame._name,
-    Op.BUILTIN: lambda frame, text, _: frame.resolver.builtin(text),
+    Op.BUILTIN: lambda frame, text, _: types.builtin(frame.resolver, text),
     Op.DECLARED: Frame._declared,
     Op.MODULE: lambda frame, text, _: frame.resolver.import_module(frame.unit, text),
-    Op.EXTERNAL: lambda frame, text, refs: External(text, frame.values(refs), 1),
+    Op.EXTERNAL: lambda frame, text, refs: External(text, frame.values(refs), Distance.VALUE),
     Op.LITERAL: lambda frame, text, _: Literal(text),
     Op.MEMBER: Frame._member,
     Op.CALL: Frame._call,
     Op.NEW: Frame._new,
-    Op.APPLY: lambda frame, _, refs: frame.resolver.apply(
-        frame.value(refs[0]), frame.values(refs[1:])
-    ),
+    Op.APPLY: Frame._apply,
     Op.INSTANCE: Frame._instance,
-    Op.CLASS_OF: lambda frame, _, refs: frame.resolver.class_of(frame.value(refs[0])),
+    Op.CLASS_OF: lambda frame, _, refs: types.class_of(frame.resolver, frame.value(refs[0])),
     Op.THIS: Frame._this,
     Op.SUPER: Frame._super,
     Op.TYPE_VARIABLE: Frame._type_variable,
     Op.TYPE_ARGUMENT: Frame._type_argument,
     Op.EITHER: lambda frame, _, refs: either([frame.lookup(ref) for ref in refs]),
     Op.BOTH: lambda frame, _, refs: both(frame.values(refs)),
-    Op.NARROW: lambda frame, _, refs: frame.resolver.narrow(*frame.values(refs)),
-    Op.EXCLUDE: lambda frame, _, refs: frame.resolver.exclude(*frame.values(refs)),
+    Op.NARROW: lambda frame, _, refs: hierarchy.narrow(frame.resolver, *frame.values(refs)),
+    Op.EXCLUDE: lambda frame, _, refs: hierarchy.exclude(frame.resolver, *frame.values(refs)),
     Op.TUPLE: lambda frame, _, refs: Tuple(frame.values(refs)),
     Op.ITEM: Frame._item,
     Op.AWAIT: lambda frame, _, refs: frame.resolver.awaited(frame.value(refs[0])),

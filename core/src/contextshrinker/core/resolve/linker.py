@@ -1,107 +1,76 @@
-"""Turns one file's uses into links, and notes what stays unknown."""
+"""Turns one file's uses into links, and notes what stays unknown.
 
-import sys
-from collections.abc import Callable, Mapping, Sequence
+Each use ends in one of three ways. It reaches declarations of ours, and gives edges. It is known to
+be external, and gives nothing. Or it is unknown, and is kept by its name.
+"""
+
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, partial
 
-from contextshrinker.core.extract import extract
-from contextshrinker.core.extract.pipeline import MAX_FRAMES
 from contextshrinker.core.facts import (
     CALLABLE_KINDS,
     TYPE_KINDS,
-    FileFacts,
     Kind,
     Op,
     Ref,
     Role,
+    Trait,
     Use,
+    plain,
+    unmarked,
 )
-from contextshrinker.core.language import Language
 from contextshrinker.core.links import (
     STATIC,
     SUPER,
     EdgeKind,
-    FileLinks,
     Link,
+    Naming,
     Needs,
     Route,
     Unresolved,
+    edge_kind,
 )
-from contextshrinker.core.registry import Registry
-from contextshrinker.core.resolve import lookups
-from contextshrinker.core.resolve.catalog import BUILTINS
+from contextshrinker.core.resolve import targets
 from contextshrinker.core.resolve.frame import Call, Frame
 from contextshrinker.core.resolve.memo import TooComplexError
-from contextshrinker.core.resolve.resolver import Resolver, Targets
-from contextshrinker.core.resolve.values import Entity, Module, Symbol, Union, Unit, alternatives
-from contextshrinker.core.text import decode
+from contextshrinker.core.resolve.targets import Targets
+from contextshrinker.core.resolve.values import (
+    Entity,
+    Instance,
+    Module,
+    Symbol,
+    Union,
+    Unit,
+    alternatives,
+)
 
 # Reading a member of an enum is slow enough to show in the loops below.
-_CALLS, _REFERENCES, _PROPERTY = EdgeKind.CALLS, EdgeKind.REFERENCES, Kind.PROPERTY
+_CALLS, _REFERENCES, _PROPERTY, _FIELD = (
+    EdgeKind.CALLS,
+    EdgeKind.REFERENCES,
+    Kind.PROPERTY,
+    Kind.FIELD,
+)
+_CALL = Role.CALL
 _IMPORT_EVIDENCE = {Role.IMPORT: STATIC, Role.LATE_IMPORT: "late", Role.TYPE_IMPORT: "type-only"}
+_IMPORT_STRENGTH = {role: rank for rank, role in enumerate(_IMPORT_EVIDENCE)}
 
 
-class Linker:
-    """Links files against one state of the workspace. `files` maps each path to its labels."""
+class FileLinker:
+    """Links one file. `uses` are the file's own, unless some have been given to other symbols."""
 
-    def __init__(
-        self,
-        registry: Registry,
-        files: Mapping[str, tuple[str, Sequence[str]]],
-        load: Callable[[str], FileFacts],
-    ) -> None:
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_FRAMES))
-        self._registry = registry
-        self._files = files
-        self._load = load
-        self._resolvers: dict[str, Resolver] = {}
-
-    def link(self, path: str) -> FileLinks:
-        language = self._registry.languages[self._load(path).language]
-        resolver = self._resolver(language)
-        file = _File(resolver, resolver.unit(path))
-        links = file.links()
-        resolver.memo.steps = 0
-        with suppress(TooComplexError):
-            hook = self._registry.hook("resolve_edges", language)
-            links += hook(file=file.unit.facts, resolver=resolver) or ()
-        links = list({(each.kind, each.source, each.target): each for each in links}.values())
-        made = lookups.pack(resolver.memo.take_lookups())
-        return FileLinks(links, file.unresolved, file.routes, made, file.needs())
-
-    def _resolver(self, language: Language) -> Resolver:
-        if language.name not in self._resolvers:
-            files = {
-                p: labels for p, (name, labels) in self._files.items() if name == language.name
-            }
-            builtins = partial(_builtins, self._registry, language)
-            self._resolvers[language.name] = (language.resolver or Resolver)(
-                files, self._load, builtins
-            )
-        return self._resolvers[language.name]
-
-
-@cache
-def _builtins(registry: Registry, language: Language) -> FileFacts:
-    if language.builtins is None:
-        return FileFacts(BUILTINS, language.name, BUILTINS)
-    facts = extract(registry, language.builtins.stem, decode(language.builtins.read_bytes()))
-    facts.path = facts.module = BUILTINS
-    return facts
-
-
-class _File:
-    def __init__(self, resolver: Resolver, unit: Unit) -> None:
-        self.resolver = resolver
-        self.unit = unit
+    def __init__(self, unit: Unit, uses: list[Use]) -> None:
         self.unresolved: list[Unresolved] = []
+        self.namings: set[Naming] = set()
         self.routes: list[Route] = []
-        self._frame = Frame(resolver, unit)
-        self._edges: dict[tuple[EdgeKind, str, Symbol], list[int]] = {}
-        self._through_super: set[tuple[str, Symbol | None]] = set()
+        self._unit = unit
+        self._uses = uses
+        self._resolver = unit.resolver
+        self._frame = Frame(unit)
+        self._edges: dict[tuple[EdgeKind, str, Symbol, str], list[int]] = {}
         self._imports: list[tuple[Module, Use]] = []
-        self._called: dict[Ref, tuple[Targets, Targets]] = {}
+        self._called: dict[Ref, tuple[Targets, Targets, str]] = {}
+        self._calls_at = {(site.line, site.column): site.expression for site in unit.file.calls}
 
     def links(self) -> list[Link]:
         handlers = {
@@ -110,66 +79,34 @@ class _File:
             Role.WRITE: self._read,
             Role.BASE: self._base,
             Role.ROUTE: self._route,
+            Role.MENTION: self._mention,
         }
-        memo = self.resolver.memo
-        for use in self.unit.facts.uses:
-            memo.steps = 0
+        for use in self._uses:
             try:
                 handlers.get(use.role, self._import)(use)
             except (TooComplexError, RecursionError):
                 self._unknown(use)
-        return self._links() + self._import_links() + self._override_links()
+        return [*self._use_links(), *self._import_links(), *self._inheritance_links()]
 
     def needs(self) -> Needs:
-        used = {target.unit.facts.module for _, _, target in self._edges}
+        used = {target.unit.module for _, _, target, _ in self._edges}
         imported = {module.key for module, _ in self._imports}
-        return Needs(self.unit.facts.module, tuple(sorted(used | imported)))
+        return Needs(self._unit.module, tuple(sorted(used | imported)))
 
-    def _links(self) -> list[Link]:
-        links, symbols, path = [], self.unit.symbols, self.unit.path
-        for (kind, source, target), lines in self._edges.items():
-            if kind is _REFERENCES and (_CALLS, source, target) in self._edges:
-                continue
-            evidence = SUPER if (source, target) in self._through_super else STATIC
-            ordered = tuple(sorted(set(lines)) if len(lines) > 1 else lines)
-            links.append(
-                Link(kind, symbols[source].id if source else path, target.id, ordered, evidence)
-            )
-        return links
-
-    def _id(self, source: str) -> str:
-        return f"{self.unit.path}::{source}" if source else self.unit.path
-
-    def _add(self, kind: EdgeKind, use: Use, targets: Targets) -> None:
-        for target in targets:
-            if target is not None and not target.unit.is_builtin:
-                self._edges.setdefault((kind, use.source, target), []).append(use.line)
-        if None in targets:
-            self._unknown(use)
-
-    def _unknown(self, use: Use) -> None:
-        op, name, operands = self.unit.expressions[use.expression]
-        if op in (Op.CALL, Op.NEW, Op.CUSTOM) and operands:
-            op, name, operands = self.unit.expressions[operands[0]]
-        is_named = op == Op.MEMBER or (op == Op.NAME and use.role != Role.READ)
-        if is_named and use.role in (Role.CALL, Role.READ, Role.BASE):
-            name = name.removesuffix("()")
-            self.unresolved.append(
-                Unresolved(use.role, self._id(use.source), name, use.line, use.column)
-            )
+    # One use
 
     def _call(self, use: Use) -> None:
         if use.expression not in self._called:
-            self._called[use.expression] = self._reached(use.expression)
-        called, read = self._called[use.expression]
-        if called and self._is_on_super(use.expression):
-            self._through_super |= {(use.source, each) for each in called}
-        self._add(_CALLS, use, called)
+            called, read = self._reached(use.expression)
+            evidence = SUPER if called and self._is_on_super(use.expression) else STATIC
+            self._called[use.expression] = called, read, evidence
+        called, read, evidence = self._called[use.expression]
+        self._add(_CALLS, use, called, evidence)
         if read:
             self._add(_REFERENCES, use, read)
 
     def _is_on_super(self, ref: Ref) -> bool:
-        expressions = self.unit.expressions
+        expressions = self._unit.expressions
         op, _, operands = expressions[ref]
         if op == Op.CALL:
             op, _, operands = expressions[operands[0]]
@@ -177,21 +114,21 @@ class _File:
 
     def _reached(self, ref: Ref) -> tuple[Targets, Targets]:
         """What a call runs, and the fields that it only reads on the way."""
-        op, name, operands = self.unit.expressions[ref]
+        op, name, operands = self._unit.expressions[ref]
         if op in (Op.CALL, Op.NEW):  # the arguments choose among overloads
             call = Call(self._frame, operands, is_new=op == Op.NEW)
-            targets = self.resolver.called(self._frame.lookup(operands[0]), call)
+            reached = self._resolver.called(self._frame.lookup(operands[0]), call)
         else:
-            targets = self.resolver.called(self._frame.lookup(ref), None)
+            reached = self._resolver.called(self._frame.lookup(ref), None)
         if op == Op.EITHER and len(operands) > 1:
-            values = alternatives(self._frame.value(ref))
-            if not all(isinstance(each, Entity) for each in values):
+            options = alternatives(self._frame.value(ref))
+            if not all(isinstance(option, Entity) for option in options):
                 return (), ()  # `(given or default)()` proves no call, and both were read
-        fields = [each for each in targets if each and each.kind == Kind.FIELD]
+        fields = [target for target in reached if target and target.kind is _FIELD]
         # A field is the callee only if it is called by name, and what it holds is not known.
-        if not fields or (len(fields) == len(targets) and fields[0].name == name):
-            return targets, ()
-        return [each for each in targets if each not in fields], fields
+        if not fields or (len(fields) == len(reached) and fields[0].name == name):
+            return reached, ()
+        return [target for target in reached if target not in fields], fields
 
     def _read(self, use: Use) -> None:
         named = self._frame.lookup(use.expression)
@@ -200,41 +137,56 @@ class _File:
                 self._unknown(use)
             elif type(value) is not Entity:
                 continue
-            elif value.symbols[0].kind is _PROPERTY:  # its getter or its setter runs
-                accessor = value.symbols[:2][-1] if use.role == Role.WRITE else value.symbols[0]
-                self._add(_CALLS, self._as_call(use), [accessor])
-            elif self.unit.symbols.get(use.source) not in value.symbols:
+            elif value.symbols[0].kind is _PROPERTY:
+                self._run_accessor(use, value.symbols)
+            elif self._unit.by_id.get(use.source) in value.symbols:
+                self._name(value.symbols, use.line)
+            else:
                 self._add(_REFERENCES, use, value.symbols)
 
-    def _as_call(self, use: Use) -> Use:
-        """The same use, belonging to the nearest function."""
-        source, symbols = use.source, self.unit.symbols
+    def _run_accessor(self, use: Use, accessors: tuple[Symbol, ...]) -> None:
+        """A read runs a property's getter, and a write its setter, from the nearest function."""
+        is_write = use.role == Role.WRITE
+        fitting = [a for a in accessors if (Trait.SETTER in a.declaration.traits) == is_write]
+        accessor = (fitting or accessors)[0]
+        source, symbols = use.source, self._unit.by_id
         while source in symbols and symbols[source].kind not in CALLABLE_KINDS:
             source = symbols[source].declaration.owner
-        return Use(
-            Role.CALL, source if source in symbols else "", use.expression, use.line, use.column
-        )
+        if source not in symbols and source != use.source:
+            source = ""
+        call = Use(use.role, source, use.expression, use.line, use.column)
+        evidence = SUPER if self._is_on_super(use.expression) else STATIC
+        self._add(edge_kind(use.role, accessor.kind), call, [accessor], evidence)
+
+    def _mention(self, use: Use) -> None:
+        for value in alternatives(self._frame.lookup(use.expression)):
+            if value is None:
+                self._unknown(use)
+            elif isinstance(value, Entity):
+                self._name(value.symbols, use.line)
 
     def _base(self, use: Use) -> None:
-        child = self.unit.symbols[use.source]
-        for parent in self.resolver.parents(self._frame.lookup(use.expression)):
-            implements = parent and parent.kind == Kind.INTERFACE and child.kind != Kind.INTERFACE
-            if parent is not child:
-                self._add(EdgeKind.IMPLEMENTS if implements else EdgeKind.EXTENDS, use, [parent])
+        child = self._unit.by_id[use.source]
+        for parent in self._resolver.parents(self._frame.lookup(use.expression)):
+            if parent is None:
+                self._unknown(use)
+            elif parent is not child:
+                self._add(edge_kind(use.role, parent.kind, child.kind), use, [parent])
 
     def _route(self, use: Use) -> None:
         named, handler = self._frame.lookup(use.expression), self._frame.value(use.expression)
-        if isinstance(handler, Entity) or self.resolver.signatures(handler):
+        if isinstance(handler, Entity) or self._resolver.signatures(handler):
             symbols = named.symbols if isinstance(named, Entity) else ()
-            ours = [each.id for each in symbols if not each.unit.is_builtin]
+            ours = [symbol.id for symbol in symbols if not symbol.unit.is_builtin]
             self.routes.append(Route(ours[0] if ours else self._id(use.source), use.text, use.line))
 
     def _import(self, use: Use) -> None:
         """Note the module behind an import: the thing imported, or else what it came from."""
+        self._mention(use)
         ref = use.expression
         while True:
             value = self._frame.lookup(ref)
-            op, _, operands = self.unit.expressions[ref]
+            op, _, operands = self._unit.expressions[ref]
             if isinstance(value, Module):
                 self._imports.append((value, use))
             elif op == Op.MEMBER:
@@ -244,38 +196,99 @@ class _File:
                 self._imports.append((Module(value.symbols[0].unit.path), use))
             return
 
-    def _import_links(self) -> list[Link]:
+    # Outcomes
+
+    def _id(self, source: str) -> str:
+        return f"{self._unit.path}::{source}" if source else self._unit.path
+
+    def _add(self, kind: EdgeKind, use: Use, reached: Targets, evidence: str = STATIC) -> None:
+        for target in reached:
+            if target is not None and not target.unit.is_builtin:
+                self._edges.setdefault((kind, use.source, target, evidence), []).append(use.line)
+        if None in reached:
+            self._unknown(use)
+
+    def _name(self, symbols: tuple[Symbol, ...], line: int) -> None:
+        for symbol in symbols:
+            if not symbol.unit.is_builtin:
+                self.namings.add(Naming(symbol.id, line))
+
+    def _unknown(self, use: Use) -> None:
+        expressions = self._unit.expressions
+        op, name, operands = expressions[plain(expressions, use.expression)]
+        if op in (Op.CALL, Op.NEW, Op.CUSTOM) and operands:
+            op, name, operands = expressions[plain(expressions, operands[0])]
+        if op in (Op.MEMBER, Op.NAME) and use.role != Role.ROUTE:
+            role = Role.IMPORT if use.role in _IMPORT_EVIDENCE else use.role
+            place = self._id(use.source), unmarked(name), use.line, use.column
+            self.unresolved.append(Unresolved(role, *place, self._count(use), op == Op.MEMBER))
+
+    def _count(self, use: Use) -> int:
+        """How many arguments a use passes, or -1 if it is no call or spreads a list."""
+        call = self._calls_at.get((use.line, use.column)) if use.role is _CALL else None
+        if call is None:
+            return -1
+        expressions = self._unit.expressions
+        _, _, (_, *arguments) = expressions[call]
+        return -1 if any(expressions[ref][0] == Op.SPREAD for ref in arguments) else len(arguments)
+
+    # Links
+
+    def _use_links(self) -> Iterator[Link]:
+        """A call of something makes a reference to it from the same source a mere naming."""
+        edges = self._edges
+        for (kind, source, target, evidence), lines in edges.items():
+            if kind is _REFERENCES and (_CALLS, source, target, STATIC) in edges:
+                self.namings.update([Naming(target.id, line) for line in lines])
+            else:
+                ordered = tuple(sorted(set(lines)) if len(lines) > 1 else lines)
+                yield Link(kind, self._id(source), target.id, ordered, evidence)
+
+    def _import_links(self) -> Iterator[Link]:
         """An import of a module with many files leads to those that the importer uses."""
-        used = {target.unit for _, _, target in self._edges}
-        links: dict[str, Link] = {}
-        for module, use in sorted(self._imports, key=lambda each: _STRENGTH[each[1].role]):
-            paths = sorted([each.path for each in used if each.facts.module == module.key])
-            for path in paths or self.resolver.paths_of(module.key)[:1]:
-                if path != self.unit.path and path not in links:
+        used = {target.unit for _, _, target, _ in self._edges}
+        linked = {self._unit.path}
+        for module, use in sorted(self._imports, key=lambda pair: _IMPORT_STRENGTH[pair[1].role]):
+            paths = sorted([unit.path for unit in used if unit.module == module.key])
+            for path in paths or self._resolver.paths_of(module.key)[:1]:
+                if path not in linked:
+                    linked.add(path)
                     evidence = _IMPORT_EVIDENCE[use.role]
-                    links[path] = Link(
-                        EdgeKind.IMPORTS, self.unit.path, path, (use.line,), evidence
-                    )
-        return list(links.values())
+                    yield Link(EdgeKind.IMPORTS, self._unit.path, path, (use.line,), evidence)
 
-    def _override_links(self) -> list[Link]:
-        pairs: list[tuple[Symbol, Symbol]] = []
-        for symbol in self.unit.symbols.values():
-            if not symbol.declaration.bases:
-                continue
-            self.resolver.memo.steps = 0
+    def _inheritance_links(self) -> list[Link]:
+        """The edges that hold at a declaration itself: overrides, and an extension's parents."""
+        links: list[Link] = []
+        overrides: list[tuple[Symbol, Symbol]] = []
+        extended = self._resolver.has_extensions
+        for symbol in self._unit.by_id.values():
+            if symbol.declaration.bases or (extended and symbol.kind in TYPE_KINDS):
+                with suppress(TooComplexError, RecursionError):
+                    overrides += self._overrides(symbol)
+        for extension in self._unit.file.extensions:
             with suppress(TooComplexError, RecursionError):
-                if symbol.kind in TYPE_KINDS:
-                    pairs += self.resolver.overrides(symbol)
-                    continue
-                for base in map(self._frame.lookup, symbol.declaration.bases):
-                    named = [each for each in alternatives(base) if isinstance(each, Entity)]
-                    pairs += [(symbol, each.symbols[0]) for each in named]
-        return [
-            Link(EdgeKind.OVERRIDES, method.id, base.id)
-            for method, base in pairs
-            if method is not base and not base.unit.is_builtin
-        ]
+                links += self._added_parents(extension.target, extension.bases)
+                if extension.members and not extension.is_scoped:
+                    holder = self._unit.by_id[extension.members]
+                    overrides += targets.overrides(self._resolver, holder)
+        for method, base in dict.fromkeys(overrides):
+            if method is not base and not base.unit.is_builtin:
+                links.append(Link(EdgeKind.OVERRIDES, method.id, base.id))
+        return links
 
+    def _overrides(self, symbol: Symbol) -> Iterator[tuple[Symbol, Symbol]]:
+        if symbol.kind in TYPE_KINDS:
+            yield from targets.overrides(self._resolver, symbol)
+            return
+        for base in map(self._frame.lookup, symbol.declaration.bases):
+            for option in alternatives(base):
+                if isinstance(option, Entity):
+                    yield symbol, option.symbols[0]
 
-_STRENGTH = {role: rank for rank, role in enumerate(_IMPORT_EVIDENCE)}
+    def _added_parents(self, target: Ref, bases: tuple[Ref, ...]) -> Iterator[Link]:
+        child = self._frame.value(target)
+        if isinstance(child, Instance) and not child.symbol.unit.is_builtin:
+            for parent in map(self._frame.value, bases):
+                if isinstance(parent, Instance) and not parent.symbol.unit.is_builtin:
+                    kind = edge_kind(Role.BASE, parent.symbol.kind, child.symbol.kind)
+                    yield Link(kind, child.symbol.id, parent.symbol.id)

@@ -36,6 +36,11 @@ def of_path(path: str) -> int:
     return key_of(f"path\0{path}")
 
 
+def of_file(path: str) -> int:
+    """Anything at all in a file."""
+    return key_of(f"file\0{path}")
+
+
 def of_manifest(path: str) -> int:
     return key_of(f"manifest\0{path}")
 
@@ -51,6 +56,11 @@ def folders(path: str) -> Sequence[str]:
     """The folders around a path, innermost first. Each ends in a slash; the root is empty."""
     steps = path.split("/")[:-1]
     return *["/".join(steps[:count]) + "/" for count in range(len(steps), 0, -1)], ""
+
+
+def shared_depth(path: str, other: str) -> int:
+    """How many folders two paths have in common, to choose the nearer of two files."""
+    return len(set(folders(path)) & set(folders(other)))
 
 
 def pack(lookups: Set[int]) -> bytes:
@@ -69,7 +79,8 @@ def changed_lookups(old: FileFacts | None, new: FileFacts | None) -> set[int]:
     """The lookups whose answers may differ now that a file has changed, come or gone."""
     shapes: dict[Expression, int] = {}
     before, after = _summary(old, shapes), _summary(new, shapes)
-    return {key for key in before.keys() | after.keys() if before.get(key) != after.get(key)}
+    changed = {key for key in before.keys() | after.keys() if before.get(key) != after.get(key)}
+    return changed | {of_file(facts.path) for facts in (old, new) if facts}
 
 
 def _summary(facts: FileFacts | None, shapes: dict[Expression, int]) -> dict[int, list[object]]:
@@ -102,16 +113,24 @@ def _summary(facts: FileFacts | None, shapes: dict[Expression, int]) -> dict[int
     for extension in facts.extensions:
         for label in facts.extension_labels(extension):
             summary[of_label(label)].append(
-                (extension.members, of(extension.target, *extension.bases))
+                (extension.members, extension.is_scoped, of(extension.target, *extension.bases))
             )
-    for each in facts.declarations:
-        types = of(each.type), of(*each.type_parameters), of(*each.bases)
-        annotations = [(shape[mark.expression], mark.parameter) for mark in each.annotations]
-        seen = (each.id, each.kind, each.traits, each.labels, each.flags, annotations, types)
-        summary[of_name(module, each.owner, each.name)].append(seen)
-        summary[of_name(module, each.owner, ALL_MEMBERS)].append(each.id)
-        for label in each.labels:
-            summary[of_label(label)].append(each.id)
+    for declared in facts.declarations:
+        types = of(declared.type), of(*declared.type_parameters), of(*declared.bases)
+        annotations = [(shape[mark.expression], mark.parameter) for mark in declared.annotations]
+        seen = (
+            declared.id,
+            declared.kind,
+            declared.traits,
+            declared.labels,
+            declared.flags,
+            annotations,
+            types,
+        )
+        summary[of_name(module, declared.owner, declared.name)].append(seen)
+        summary[of_name(module, declared.owner, ALL_MEMBERS)].append(declared.id)
+        for label in declared.labels:
+            summary[of_label(label)].append(declared.id)
     return summary
 
 

@@ -1,8 +1,25 @@
-"""Remembers answers, with the lookups behind them, so that order never changes a result.
+"""Memoises the evaluator's questions, so that the order of asking never changes an answer.
 
-An answer that a cycle cut short is kept only until the cycle closes, and the answer that opened
-the cycle serves only questions from outside it. A remembered answer counts the depth that it
-took, so the limit falls in the same place whatever was asked before.
+Each answer is stored with its *basis*, the lookups that it rests on. Recalling it adds that basis
+to the question that asked, so a file depends on the same lookups whether it found an answer in the
+memo or worked it out.
+
+A question that is asked again while it is still open is a cycle, and the inner asking gets None.
+With `a = b` and `b = a or Door()`:
+
+    held(a)                 opens the cycle
+      held(b)               provisional: it saw None for a, which is true only inside this cycle
+        held(a) -> None     the cut
+
+Asked first, `held(b)` would have been cut at another place, and might have given another answer.
+So these invariants hold:
+
+- An answer that no cut touched is kept for good.
+- An answer that rests on a cut is provisional. It is reused until its cycle closes, then dropped.
+- The answer that opened the cycle is kept, but serves only while none of the cycle's other
+  questions is open. Then it is what a fresh evaluation would give.
+- An answer counts the depth that it took, so `MAX_DEPTH` falls in the same place with an empty
+  memo as with a full one.
 """
 
 from collections.abc import Callable
@@ -12,9 +29,9 @@ from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast
 from msgspec import Struct
 
 MAX_DEPTH = 150
-MAX_STEPS = 30_000  # for one use
+MAX_STEPS = 30_000  # for one outermost question
 _MOST_LOOSE = 12  # lookups, above which an answer bundles them
-_NO_CYCLE = MAX_DEPTH + 1
+_NO_CUT = MAX_DEPTH + 1
 
 
 class TooComplexError(Exception):
@@ -29,21 +46,33 @@ class _Bundle(Struct, eq=False, gc=False):
 
 class _Answer(Struct, gc=False):
     value: Any
-    basis: tuple[int | _Bundle, ...]  # the lookups behind it
+    basis: tuple[int | _Bundle, ...]
     height: int  # the depth that it took
+
+
+class _Provisional(Struct, gc=False):
+    question: object
+    answer: _Answer
+    cut: int  # the depth of the open question that its cycle leads back to
+
+
+class _Cycle(Struct, gc=False):
+    answer: _Answer  # of the question that opened it
+    others: set[object]  # the questions that were provisional inside it
 
 
 class Memo:
     def __init__(self) -> None:
-        self.basis: set[int | _Bundle] = set()  # of the innermost open question
-        self.steps = 0
         self.answers: dict[object, _Answer] = {}
-        self.open: dict[object, int] = {}
-        self.reach = 0  # the greatest depth under the innermost open question
-        self._cut_at = _NO_CYCLE  # the outermost open question that it ran into
-        self._provisional: dict[object, tuple[_Answer, list[int]]] = {}
-        self._cuts: list[list[int]] = []  # where the cycle of each provisional answer closes
-        self._cycles: dict[object, tuple[_Answer, set[object]]] = {}
+        self._cycles: dict[object, _Cycle] = {}
+        self._provisional: dict[object, _Provisional] = {}
+        self._provisional_stack: list[_Provisional] = []
+        self._open: dict[object, int] = {}  # the questions being worked out, with their depths
+        self._steps = 0
+        # Of the innermost open question, so far:
+        self.basis: set[int | _Bundle] = set()
+        self._deepest = 0  # the greatest depth that it has reached
+        self._cut = _NO_CUT  # the depth of the outermost open question that it has run into
 
     def take_lookups(self) -> set[int]:
         """The lookups behind all that has been asked since the last time."""
@@ -51,72 +80,82 @@ class Memo:
         bundles: list[_Bundle] = []
         while fresh:
             seen |= fresh
-            level = [each for each in fresh if type(each) is _Bundle]
+            level = [part for part in fresh if type(part) is _Bundle]
             bundles += level
-            fresh = set().union(*[each.parts for each in level]) - seen
+            fresh = set().union(*[bundle.parts for bundle in level]) - seen
         seen.difference_update(bundles)
         return cast(set[int], seen)
 
     def recall(self, answer: _Answer) -> Any:
         self.basis.update(answer.basis)
-        reach = len(self.open) + answer.height
-        if reach > self.reach:
-            if reach > MAX_DEPTH:
+        depth = len(self._open) + answer.height
+        if depth > self._deepest:
+            if depth > MAX_DEPTH:
                 raise TooComplexError
-            self.reach = reach
+            self._deepest = depth
         return answer.value
 
     def compute(
-        self, key: object, function: Callable[..., Any], arguments: tuple[object, ...]
+        self, question: object, function: Callable[..., Any], arguments: tuple[object, ...]
     ) -> Any:
-        if self._provisional and key in self._provisional:
-            answer, (cut_at,) = self._provisional[key]
-            self.basis.update(answer.basis)
-            self._cut_at = min(self._cut_at, cut_at)
-            return answer.value
-        if self._cycles and (cycle := self._cycles.get(key)) and cycle[1].isdisjoint(self.open):
-            return self.recall(cycle[0])
-        depth, known = len(self.open), len(self._cuts)
-        if (opened := self.open.setdefault(key, depth)) != depth:
-            self._cut_at = min(self._cut_at, opened)
+        """Answer a question that has no lasting answer yet."""
+        if self._provisional and (provisional := self._provisional.get(question)):
+            self.basis.update(provisional.answer.basis)
+            self._cut = min(self._cut, provisional.cut)
+            return provisional.answer.value
+        cycle = self._cycles.get(question) if self._cycles else None
+        if cycle and cycle.others.isdisjoint(self._open):
+            return self.recall(cycle.answer)
+        depth = len(self._open)
+        if (opened_at := self._open.setdefault(question, depth)) != depth:
+            self._cut = min(self._cut, opened_at)
             return None
-        outer, outer_reach, outer_cut = self.basis, self.reach, self._cut_at
-        self.basis, self.reach, self._cut_at = set(), depth + 1, _NO_CYCLE
+
+        inherited = len(self._provisional_stack)  # those that were there before this question
+        outer_basis, outer_deepest, outer_cut = self.basis, self._deepest, self._cut
+        self.basis, self._deepest, self._cut = set(), depth + 1, _NO_CUT
         try:
-            self.steps += 1
-            if depth >= MAX_DEPTH or self.steps > MAX_STEPS:
+            self._steps = self._steps + 1 if depth else 1
+            if depth >= MAX_DEPTH or self._steps > MAX_STEPS:
                 raise TooComplexError
             value = function(*arguments)
             basis = tuple(self.basis)
             if len(basis) > _MOST_LOOSE:
                 basis = (_Bundle(basis),)
-            outer.update(basis)
-            answer = _Answer(value, basis, self.reach - depth)
-            if self._cut_at == _NO_CYCLE:
-                self.answers[key] = answer
-            elif self._cut_at == depth:
-                self._cycles[key] = answer, self._drop(known)
+            outer_basis.update(basis)
+            answer = _Answer(value, basis, self._deepest - depth)
+            if self._cut == _NO_CUT:
+                self.answers[question] = answer
+            elif self._cut == depth:
+                self._cycles[question] = _Cycle(answer, self._drop_provisional(inherited))
             else:
-                self._cuts.append([self._cut_at])
-                self._provisional[key] = answer, self._cuts[-1]
-                for cut in self._cuts[known:]:
-                    cut[0] = self._cut_at
-                outer_cut = min(outer_cut, self._cut_at)
+                self._keep_provisional(_Provisional(question, answer, self._cut), inherited)
+                outer_cut = min(outer_cut, self._cut)
             return value
         except BaseException:
-            outer |= self.basis
-            self._drop(known)
+            outer_basis |= self.basis
+            self._drop_provisional(inherited)
             raise
         finally:
-            self.open.popitem()
-            self.basis, self._cut_at = outer, outer_cut
-            if outer_reach > self.reach:
-                self.reach = outer_reach
+            self._open.popitem()
+            self.basis, self._cut = outer_basis, outer_cut
+            if outer_deepest > self._deepest:
+                self._deepest = outer_deepest
 
-    def _drop(self, known: int) -> set[object]:
-        """Forget the provisional answers after the first `known`, and give their questions."""
-        del self._cuts[known:]
-        return {self._provisional.popitem()[0] for _ in range(len(self._provisional) - known)}
+    def _keep_provisional(self, provisional: _Provisional, inherited: int) -> None:
+        """The answers inside this one now last as long as it does."""
+        for inner in self._provisional_stack[inherited:]:
+            inner.cut = provisional.cut
+        self._provisional[provisional.question] = provisional
+        self._provisional_stack.append(provisional)
+
+    def _drop_provisional(self, kept: int) -> set[object]:
+        """Forget all the provisional answers but the first few, and give their questions."""
+        questions = {provisional.question for provisional in self._provisional_stack[kept:]}
+        del self._provisional_stack[kept:]
+        for question in questions:
+            del self._provisional[question]
+        return questions
 
 
 class _HasMemo(Protocol):
@@ -131,12 +170,15 @@ Answer = TypeVar("Answer")
 def remembered(
     method: Callable[Concatenate[Owner, Arguments], Answer],
 ) -> Callable[Concatenate[Owner, Arguments], Answer | None]:
-    """Memoise a resolver's method. A question that depends on itself gets None."""
+    """Memoise a resolver's method, or a function whose first argument is a resolver.
+
+    Its arguments are positional and hashable. A question that depends on itself gets None.
+    """
 
     @wraps(method)
     def ask(*arguments: Any) -> Any:
-        memo, key = arguments[0].memo, (method, arguments)
-        known = memo.answers.get(key)
-        return memo.compute(key, method, arguments) if known is None else memo.recall(known)
+        memo, question = arguments[0].memo, (method, arguments)
+        known = memo.answers.get(question)
+        return memo.compute(question, method, arguments) if known is None else memo.recall(known)
 
     return ask  # type: ignore[return-value]

@@ -1,138 +1,281 @@
-"""The shared resolver. A plugin subclasses it to give its language's own rules."""
+"""The rules of one language. A plugin subclasses `Resolver`, and overrides what differs.
+
+The engine asks the rules of the file that an expression is written in. For the members, ancestors
+and constructors of a type, it asks those of the file that declares it, so that the languages of
+one platform can call each other.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Self
 
-from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Kind, Op, Ref, Trait, plain
-from contextshrinker.core.resolve.calls import Calls, is_class
+from contextshrinker.core.facts import (
+    CALLABLE_KINDS,
+    HOLDER_KINDS,
+    TYPE_KINDS,
+    FileFacts,
+    Kind,
+    Namespace,
+    Ref,
+    Trait,
+)
+from contextshrinker.core.resolve import (
+    calls,
+    frame,
+    hierarchy,
+    inference,
+    members,
+    names,
+    overloads,
+    signatures,
+    targets,
+    types,
+)
+from contextshrinker.core.resolve.catalog import Catalog
 from contextshrinker.core.resolve.frame import Call, Frame
-from contextshrinker.core.resolve.memo import remembered
-from contextshrinker.core.resolve.types import HOLDERS, type_of
+from contextshrinker.core.resolve.inference import Solved
+from contextshrinker.core.resolve.memo import Memo
+from contextshrinker.core.resolve.questions import Questions, Supplements
+from contextshrinker.core.resolve.targets import Targets
 from contextshrinker.core.resolve.values import (
-    NULL,
     Bindings,
-    ClassOf,
+    Distance,
     Entity,
+    External,
     Instance,
-    Super,
+    Module,
+    Signature,
     Symbol,
     Unit,
     Value,
-    alternatives,
+    Variable,
 )
 
-Targets = Sequence[Symbol | None]
-"""Declarations that a use reaches. A None among them says that it may reach others too."""
-
-_OVERRIDING = frozenset({Kind.METHOD, Kind.PROPERTY})
+_RUNNABLE = CALLABLE_KINDS | HOLDER_KINDS
+_STORED = frozenset({Kind.VARIABLE, Kind.FIELD})
 
 
-class Resolver(Calls):
-    """Says what a use reaches. Its layers are `Catalog`, `Types`, `Names`, `Calls`."""
+class Resolver(Questions):
+    """A language's settings and rules, and the questions that they may ask."""
+
+    is_dynamic = True
+    """Whether a value can have members that its type does not declare."""
+    has_extensions = False
+    """Whether the platform's files give `FileFacts.extensions`."""
+    namespaces: tuple[Namespace, ...] = ()
+    """The kinds of name that are kept apart from those of fields and variables."""
+    sequence_type = ""
+    """The built-in type whose members a tuple has."""
+    string_type = ""
+    """The built-in type of a string."""
+    future_type = ""
+    """The built-in type that `await` unwraps."""
+    constructor_names: tuple[str, ...] = ()
+    """The members that run when a class is constructed. The first that it has counts."""
+    call_member = ""
+    """The member that runs when an object is called."""
+    new_member = ""
+    """The member that runs when an object that is no class is constructed."""
+    whole_exports: tuple[str, ...] = ()
+    """The exports that a module itself can stand for, such as its default."""
+
+    # Questions about values. Each takes the resolver as its first argument, as a method does.
+
+    evaluate = frame.evaluate
+    content = frame.content
+    exported = names.exported
+    owner_of = names.owner_of
+    member = members.member
+    builtin = types.builtin
+    builtin_instance = types.builtin_instance
+    class_of = types.class_of
+    type_parameters = types.type_parameters
+    bindings = types.bindings
+    bound = types.bound
+    bases = hierarchy.bases
+    ancestor = hierarchy.ancestor
+    is_a = hierarchy.is_a
+    narrow = hierarchy.narrow
+    exclude = hierarchy.exclude
+    parameter = signatures.parameter
+    returned = signatures.returned
+
+    @classmethod
+    def of_paths(cls, paths: Iterable[str], manifests: Mapping[str, str]) -> Self:
+        """A resolver that knows only paths and manifests, to ask the module rules by themselves."""
+
+        def load(path: str) -> Unit:
+            return Unit(FileFacts(path, "", path, manifest=manifests.get(path)), resolver)
+
+        memo = Memo()
+        catalog = Catalog(memo, dict.fromkeys([*paths, *manifests], ()), load)
+        resolver = cls(memo, catalog, load, Supplements())
+        return resolver
+
+    # Rules for names
+
+    def import_module(self, unit: Unit, specifier: str) -> Value:
+        """The `Module` that an import names, an `External`, or None if that cannot be told."""
+        return Module(specifier) if self.paths_of(specifier) else External(specifier)
+
+    def own_name(self, unit: Unit, name: str) -> Value:
+        """A name that a file declares, imports, or shares with the other files of its module."""
+        return names.own_name(self, unit, name)
+
+    def free_name(self, unit: Unit, name: str) -> Value:
+        """A name that nothing in the file accounts for."""
+        return self.builtin(name)
+
+    def through_wildcard(self, source: Value, name: str) -> Value:
+        """What importing or exporting everything from `source` brings in under a name."""
+        return self.find_member(source, name)
+
+    def nearest(self, symbols: tuple[Symbol, ...], unit: Unit) -> tuple[Symbol, ...]:
+        """Of the declarations of one name in a module, those that a file means."""
+        if len(symbols) == 1:
+            return symbols
+        return tuple([symbol for symbol in symbols if symbol.unit is unit]) or symbols
+
+    def external(self, name: str, distance: Distance) -> Value:
+        """Something outside the repository, by its full name. Override it to give a stub."""
+        return External(name, (), distance)
+
+    # Rules for members
+
+    def find_member(self, owner: Value, name: str) -> Value:
+        """A member that is declared in the repository or in the stubs."""
+        return members.find_member(self, owner, name)
+
+    def own_members(self, owner: Symbol, name: str) -> tuple[Symbol, ...]:
+        """The members of a name that one declaration holds itself."""
+        return members.own_members(self, owner, name)
+
+    def inherited(self, lineage: Sequence[Value], name: str, receiver: Value) -> Value:
+        """The first member of a name along a lineage."""
+        return members.inherited(self, lineage, name, receiver)
+
+    def static_member(self, owner: Entity, name: str) -> Value:
+        """A member of a class itself, or of a namespace."""
+        return members.static_member(self, owner, name)
+
+    def missing_member(self, owner: Value, name: str) -> Value:
+        """A member that was not found: external if an outside type must have it, else unknown."""
+        return members.missing_member(self, owner)
+
+    def sees_extension(self, unit: Unit, holder: Symbol) -> bool:
+        """Whether a file can use the members of a scoped extension."""
+        return holder.unit.module == unit.module
+
+    # Rules for types
+
+    def settle(self, value: Value) -> Value:
+        """Replace a variable, field or property by what it holds."""
+        return frame.settle(self, value)
+
+    def instantiate(self, named: Value, arguments: tuple[Value, ...] = ()) -> Value:
+        """A value of the type that a name stands for."""
+        return types.instantiate(self, named, arguments)
+
+    def own_instance(self, symbol: Symbol) -> Value:
+        """The receiver, as a type's own methods see it."""
+        return types.own_instance(self, symbol)
+
+    def lineage(self, instance: Instance) -> Sequence[Value]:
+        """A type and all its ancestors, in the order that members are looked for (the MRO)."""
+        return hierarchy.lineage(self, instance)
+
+    def linearise(self, lines: Sequence[Sequence[Value]]) -> Sequence[Value]:
+        """Merge the lineages of a type's bases. The default is C3."""
+        return hierarchy.c3(lines)
+
+    def awaited(self, value: Value) -> Value:
+        """What `await` gives."""
+        return hierarchy.awaited(self, value)
 
     def operate(self, name: str, frame: Frame, operands: tuple[Ref, ...]) -> Value:
         """Evaluate an `Op.CUSTOM`, for what only this language has."""
         return None
 
+    # Rules for calls
+
+    def signatures(self, value: Value, *, is_new: bool = False) -> list[Signature]:
+        """The ways in which a value can be called."""
+        return signatures.signatures(self, value, is_new)
+
+    def called_member(self, value: Value, is_new: bool) -> Value:
+        """The function that runs when an object is called."""
+        return self.find_member(value, self.new_member if is_new else self.call_member)
+
+    def constructors(self, of: Entity) -> Entity | None:
+        """The constructors that can run when a class is constructed."""
+        return signatures.constructors(self, of)
+
+    def choose(self, signatures: Sequence[Signature], call: Call) -> Sequence[Signature]:
+        """The signatures that a call may take: by default the first that its arguments fit."""
+        return overloads.first_fitting(self, signatures, call)
+
+    def may_accept(self, wanted: Value, given: Value) -> bool:
+        """False only where an argument plainly does not fit a parameter."""
+        return overloads.may_accept(self, wanted, given)
+
+    def result(self, call: Call) -> Value:
+        """What a call gives."""
+        return calls.result(self, call)
+
+    def external_result(self, callee: External, call: Call) -> Value:
+        """What calling something outside gives. A generic function may hand back one of ours."""
+        return self.instantiate(callee, callee.arguments) if call.is_new else None
+
+    # Rules for type variables
+
+    def variables(self, signature: Signature) -> list[Variable]:
+        """The type variables that a call of a signature decides."""
+        return signatures.variables(signature)
+
+    def apply(self, generic: Value, arguments: tuple[Value, ...]) -> Value:
+        """A generic function or class with its type arguments written out."""
+        return calls.apply(self, generic, arguments)
+
+    def infer(self, signature: Signature, call: Call) -> Solved:
+        """What the arguments of a call show its type variables to be."""
+        return inference.infer(self, signature, call)
+
+    def unify(self, pattern: Value, actual: Value, solved: Solved, depth: int = 0) -> None:
+        """Add to `solved` what the variables in a pattern must be for a value to match it."""
+        inference.unify(self, pattern, actual, solved, depth)
+
+    def default(self, variable: Variable, bindings: Bindings) -> Value:
+        """What a type variable stands for when nothing says."""
+        return types.default(self, variable, bindings)
+
+    # Rules for edges
+
     def called(self, callee: Value, call: Call | None) -> Targets:
         """What a call runs. It is empty when that is outside the repository."""
-        found: list[Symbol | None] = []
-        for each in alternatives(callee):
-            if isinstance(each, Super):
-                base = next(iter(self.bases(each.instance)), None)
-                found += self.called(self.class_of(base), call)
-            elif isinstance(each, ClassOf):
-                found += self.called(self.class_of(self.bound(each.variable)), call)
-            elif not isinstance(each, Entity):
-                found += [None] if each is None or each == NULL else []
-            elif is_class(each) and not any(symbol.kind in HOLDERS for symbol in each.symbols):
-                found.append(type_of(each))
-                constructors = self.constructors(each)
-                found += self.overloads_called(constructors, call) if constructors else ()
-            else:
-                found += self.overloads_called(each, call)
-                for alias in filter(self.is_alias, each.symbols):
-                    found += self._origins(alias, each.bindings) or ()
-        return found
+        return targets.called(self, callee, call)
 
     def overloads_called(self, callee: Entity, call: Call | None) -> Targets:
-        """Of the namesakes that a call names, those that it runs."""
-        return [
-            each for each in callee.symbols if each.kind in CALLABLE_KINDS or each.kind in HOLDERS
-        ]
+        """Of the declarations that a call names, those that it runs."""
+        return [symbol for symbol in callee.symbols if symbol.kind in _RUNNABLE]
 
     def is_alias(self, holder: Symbol) -> bool:
         """Whether a variable or a field is just another name for what it was given."""
-        is_stored = holder.kind in (Kind.VARIABLE, Kind.FIELD)
-        return is_stored and _is_name(holder.unit, holder.declaration.type)
-
-    @remembered
-    def _origins(self, alias: Symbol, bindings: Bindings) -> list[Symbol]:
-        origin = self.evaluate(alias.unit, alias.declaration.type, bindings)
-        return [symbol for symbol in self.called(origin, None) if symbol]
+        return holder.kind in _STORED and targets.is_name(holder.unit, holder.declaration.type)
 
     def parents(self, named: Value) -> Targets:
         """The declarations that a name in a list of bases stands for."""
-        found: list[Symbol | None] = []
-        for each in alternatives(named):
-            if not isinstance(each, Entity):
-                found += [None] if each is None else []
-            elif named_type := type_of(each):
-                found.append(named_type)
-            else:
-                held = self.instantiate(each)
-                found.append(held.symbol if isinstance(held, Instance) else each.symbols[0])
-        return found
-
-    def overrides(self, of: Symbol) -> Iterable[tuple[Symbol, Symbol]]:
-        """Each method of a type, with a method of a base that it stands in for."""
-        own = self.own_instance(of)
-        if not isinstance(own, Instance):
-            return
-        bases = self.bases(own)
-        for method in self._methods(of) or ():
-            for base in bases:
-                yield from ((method, each) for each in self.overridden(method, base))
-        # A method inherited from one base also stands in for its namesake in a later base.
-        for index, base in enumerate(bases[:-1]):
-            for holder in self.lineage(base) if isinstance(base, Instance) else ():
-                if not isinstance(holder, Instance) or holder.symbol.unit.is_builtin:
-                    continue
-                later = [each for each in bases[index + 1 :] if not self.is_a(each, holder)]
-                yield from (
-                    pair for each in later for pair in self._mixed(holder.symbol, each) or ()
-                )
-
-    @remembered
-    def _mixed(self, mixin: Symbol, base: Value) -> list[tuple[Symbol, Symbol]]:
-        return [
-            (method, each)
-            for method in self._methods(mixin) or ()
-            if Trait.ABSTRACT not in method.declaration.traits
-            for each in self.overridden(method, base)
-            if each is not method
-        ]
+        return targets.parents(self, named)
 
     def overridden(self, method: Symbol, base: Value) -> Sequence[Symbol]:
-        found = self.find_member(base, method.name)
+        """The members of a base that a method stands in for. A setter stands in for a setter."""
+        name = method.name
+        if Namespace.CALLABLE in self.namespaces:
+            name = Namespace.CALLABLE.mark(name)
+        found = self.find_member(base, name)
         if not isinstance(found, Entity):
             return ()
-        return [each for each in found.symbols if each.kind not in TYPE_KINDS][:1]
-
-    @remembered
-    def _methods(self, of: Symbol) -> list[Symbol]:
-        module, owner = of.unit.facts.module, of.declaration.id
-        return [
-            each
-            for name in self.member_names(of)
-            for each in self.declared(module, owner, name)
-            if each.kind in _OVERRIDING and each.unit is of.unit
-        ]
-
-
-def _is_name(unit: Unit, ref: Ref) -> bool:
-    op, _, operands = unit.expressions[plain(unit.expressions, ref)]
-    if op == Op.EITHER:
-        return any(_is_name(unit, each) for each in operands)
-    return op in (Op.NAME, Op.MEMBER, Op.DECLARED, Op.MODULE)
+        candidates = [symbol for symbol in found.symbols if symbol.kind not in TYPE_KINDS]
+        is_setter = Trait.SETTER in method.declaration.traits
+        alike = [s for s in candidates if (Trait.SETTER in s.declaration.traits) == is_setter]
+        return (alike or candidates)[:1]

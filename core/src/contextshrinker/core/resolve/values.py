@@ -3,30 +3,70 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from enum import IntEnum
 from functools import cached_property, lru_cache
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from msgspec import Struct
 
-from contextshrinker.core.facts import Declaration, FileFacts, Kind, Op, Ref
+from contextshrinker.core.facts import Declaration, Extension, FileFacts, Kind, Op, Ref
+from contextshrinker.core.resolve import lookups
+
+if TYPE_CHECKING:
+    from contextshrinker.core.resolve.resolver import Resolver
 
 MAX_ALTERNATIVES = 48
 
 
 class Unit:
-    """A loaded file."""
+    """A loaded file or stub, with the rules of its language.
 
-    def __init__(self, facts: FileFacts, *, is_builtin: bool = False) -> None:
-        self.facts = facts
+    A rule that reads `facts` or `symbols` comes to depend on every edit of the file, which is
+    safe and coarse. The resolver's questions depend only on what they give. They read `file` and
+    `by_id`, which record nothing and so are not for plugins.
+    """
+
+    def __init__(
+        self,
+        facts: FileFacts,
+        resolver: Resolver,
+        *,
+        is_builtin: bool = False,
+        library: str | None = None,
+    ) -> None:
+        self.file = facts
+        self.resolver = resolver
         self.path = facts.path
+        self.module = facts.module
         self.expressions = facts.expressions
-        self.is_builtin = is_builtin
-        self.symbols = {each.id: Symbol(self, each) for each in facts.declarations}
+        self.is_test = facts.is_test
+        self.is_builtin = is_builtin  # a stub, to which no edge leads
+        self.library = library  # the module that a framework's stub describes
+        self.by_id = {declared.id: Symbol(self, declared) for declared in facts.declarations}
+
+    @property
+    def facts(self) -> FileFacts:
+        self.resolver.memo.basis.add(lookups.of_file(self.path))
+        return self.file
+
+    @property
+    def symbols(self) -> Mapping[str, Symbol]:
+        self.resolver.memo.basis.add(lookups.of_file(self.path))
+        return self.by_id
 
     @cached_property
     def type_variables(self) -> dict[str, tuple[Ref, ...]]:
         """The bound and default of each type variable."""
         return {text: limits for op, text, limits in self.expressions if op == Op.TYPE_VARIABLE}
+
+    @cached_property
+    def extensions(self) -> dict[str, list[Extension]]:
+        """The file's extensions, by each label that finds them."""
+        found: dict[str, list[Extension]] = {}
+        for extension in self.file.extensions:
+            for label in dict.fromkeys(self.file.extension_labels(extension)):
+                found.setdefault(label, []).append(extension)
+        return found
 
 
 class Symbol:
@@ -50,9 +90,10 @@ class _Value(Struct, frozen=True, cache_hash=True):
 
 
 class _Nested(_Value, frozen=True):
-    """Its parts may share parts, level on level, and to walk them all would take for ever.
+    """A value that can hold other values, to any depth.
 
-    So two are taken to be equal if their 64-bit hashes are, which each level computes once.
+    Shared parts would make a full comparison take exponential time. So two are taken to be equal
+    if their 64-bit hashes are, and each level computes its hash once.
     """
 
     __hash__ = _Value.__hash__
@@ -77,12 +118,20 @@ class Module(_Value, frozen=True):
     key: str
 
 
+class Distance(IntEnum):
+    """How far an external value is from the import that brought it in."""
+
+    NAME = 0  # what an import names: a module, or in some languages a class
+    VALUE = 1  # a member of that, or an instance of an external type
+    OPAQUE = 2  # a member of such a value, whose type is anybody's guess
+
+
 class External(_Value, frozen=True):
-    """Something outside the repository. `hops` counts the members read since its import."""
+    """Something outside the repository, with the type arguments that were written for it."""
 
     name: str
     arguments: tuple[Value, ...] = ()
-    hops: int = 0
+    distance: Distance = Distance.NAME
 
 
 class Signature(_Nested, frozen=True):
@@ -151,7 +200,7 @@ Bindings: TypeAlias = tuple[tuple[Variable | Symbol, Value], ...]
 """What each type variable stands for, and the receiver inside each class."""
 
 NULL = External("null")
-OUTSIDE = External("?", (), 1)
+OUTSIDE = External("?", (), Distance.VALUE)
 """A value of which it is only known that its type is not ours."""
 
 
@@ -187,9 +236,9 @@ def parts(value: Value) -> tuple[Value, ...]:
 
 def is_builtin(value: Value, *names: str) -> bool:
     """Whether the value is an instance of one of these types from the language's stubs."""
-    return (
-        isinstance(value, Instance) and value.symbol.name in names and value.symbol.unit.is_builtin
-    )
+    if not isinstance(value, Instance) or value.symbol.name not in names:
+        return False
+    return value.symbol.unit.is_builtin and value.symbol.unit.library is None
 
 
 def is_open(value: Value) -> bool:

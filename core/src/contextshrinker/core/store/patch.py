@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from contextshrinker.core.store.errors import DamagedIndexError
 from contextshrinker.core.store.graph import Graph
-from contextshrinker.core.store.schema import NODES, RELATIONS, Row, Rows, names_in
+from contextshrinker.core.store.schema import INHERITANCE, NODES, RELATIONS, Row, Rows, names_in
 
 Statement: TypeAlias = tuple[str, dict[str, Any]]
 
@@ -118,8 +118,8 @@ def _by_source(rows: list[Row]) -> defaultdict[str, set[Row]]:
 def _edges(table: str, old: set[Row], new: set[Row]) -> list[Statement]:
     """Change one symbol's edges. Those below an edit have all moved alike, and move in one step."""
     shift: list[Statement] = []
-    # Other files may give a method `OVERRIDES` edges too, and `NAMED` has no line.
-    if old and new and table not in ("OVERRIDES", "NAMED"):
+    # Other files may give a symbol edges of inheritance too, and `NAMED` has no line.
+    if old and new and table not in (*INHERITANCE, "NAMED"):
         lines = max(row[2] for row in new) - max(row[2] for row in old)
         moved = {row: (*row[:2], row[2] + lines, *row[3:]) for row in old}
         edit = max((row[2] for row in old if moved[row] not in new), default=_ABOVE_ALL)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 from msgspec import Struct
 
 from contextshrinker.core.facts import FileFacts, Role, Trait
-from contextshrinker.core.links import EdgeKind, Link, Route, Unresolved
+from contextshrinker.core.links import SUPER, EdgeKind, Link, Naming, Route, Unresolved
 
 FILE = "file"  # the kind of the symbol that stands for a file's top level
 LSP = "lsp"  # the evidence of an edge that a language server found
@@ -34,6 +34,7 @@ class SymbolRow(NamedTuple):
     is_generated: bool
     is_private: bool = False
     is_entry: bool = False
+    is_runnable: bool = False  # a test that a runner can run by itself
 
 
 class Relation(NamedTuple):
@@ -46,17 +47,21 @@ class Relation(NamedTuple):
 _EDGE = Relation("Symbol", {"line_offset": "INT32", "evidence": "STRING"})
 _TYPES = {str: "STRING", int: "INT32", bool: "BOOLEAN"}
 
+INHERITANCE = ("EXTENDS", "IMPLEMENTS", "OVERRIDES")
+"""Files other than that of its source can give such an edge, so each gives a row of its own."""
 NODES = {
     "Symbol": {column: _TYPES[kind] for column, kind in SymbolRow.__annotations__.items()},
     "Name": {"id": "STRING"},
 }
 RELATIONS = {
     **{kind.name: _EDGE for kind in EdgeKind},
-    # A method can override on behalf of types in several files. Each gives its own edge.
-    "OVERRIDES": Relation("Symbol", _EDGE.columns | {"file": "STRING"}),
+    **dict.fromkeys(INHERITANCE, Relation("Symbol", _EDGE.columns | {"file": "STRING"})),
     "ROUTES": Relation("Symbol", {"line_offset": "INT32", "route": "STRING"}),
     "NAMED": Relation("Name", {}),
-    "UNRESOLVED": Relation("Name", {"line_offset": "INT32", "role": "STRING"}),
+    "UNRESOLVED": Relation(
+        "Name",
+        {"line_offset": "INT32", "role": "STRING", "arguments": "INT32", "is_member": "BOOLEAN"},
+    ),
 }
 
 Row: TypeAlias = tuple[Any, ...]
@@ -71,6 +76,7 @@ class FileGraph(Struct, array_like=True, gc=False):
     links: list[Link] = []
     unresolved: list[Unresolved] = []
     routes: list[Route] = []
+    namings: list[Naming] = []  # they have no rows
 
 
 class Settled(Struct, frozen=True, array_like=True, gc=False):
@@ -86,21 +92,22 @@ def symbol_rows(facts: FileFacts, lines: int) -> list[SymbolRow]:
     flags = facts.is_test, facts.is_generated
     name = path.rpartition("/")[2]
     rows = {"": SymbolRow(path, name, "", FILE, path, language, 0, 1, lines, "", *flags)}
-    for each in facts.declarations:
-        rows[each.id] = SymbolRow(
-            f"{path}::{each.id}",
-            each.name,
-            each.qualified_name,
-            each.kind.value,
+    for declared in facts.declarations:
+        rows[declared.id] = SymbolRow(
+            f"{path}::{declared.id}",
+            declared.name,
+            declared.qualified_name,
+            declared.kind.value,
             path,
             language,
-            each.line,
-            each.start_line,
-            each.end_line,
-            each.signature[:_LONGEST_SIGNATURE],
+            declared.line,
+            declared.start_line,
+            declared.end_line,
+            declared.signature[:_LONGEST_SIGNATURE],
             *flags,
-            Trait.PRIVATE in each.traits,
-            Trait.ENTRY in each.traits,
+            Trait.PRIVATE in declared.traits,
+            Trait.ENTRY in declared.traits,
+            Trait.TEST in declared.traits,
         )
     return list(rows.values())
 
@@ -117,14 +124,24 @@ def add_rows(rows: Rows, graph: FileGraph, answers: Sequence[Settled] = ()) -> N
     for link in [*(link for answer in answers for link in answer.links), *graph.links]:
         start = line_of.get(link.source, 0)
         for line in link.lines or (start,):
-            edges[link.kind, link.source, link.target, line - start] = link.evidence
+            edge = link.kind, link.source, link.target, line - start
+            if link.evidence != SUPER or edge not in edges:  # `self.f()` beside it may dispatch
+                edges[edge] = link.evidence
     for (kind, source, target, offset), evidence in edges.items():
         row = source, target, offset, evidence
-        rows[_TABLES[kind]].append((*row, path) if kind is EdgeKind.OVERRIDES else row)
+        table = _TABLES[kind]
+        rows[table].append((*row, path) if table in INHERITANCE else row)
 
     settled = {answer.site for answer in answers if answer.links or answer.external}
     rows["UNRESOLVED"] += {
-        (site.source, site.name, site.line - line_of.get(site.source, 0), _ROLES[site.role])
+        (
+            site.source,
+            site.name,
+            site.line - line_of.get(site.source, 0),
+            _ROLES[site.role],
+            site.arguments,
+            site.is_member,
+        )
         for site in graph.unresolved
         if site.name and site not in settled
     }

@@ -28,8 +28,7 @@ __all__ = [
 
 def prepare() -> None:
     """Load what every refresh needs while the parent is still looking for files."""
-    import contextshrinker.core.extract
-    import contextshrinker.core.resolve
+    import contextshrinker.core.index.jobs.linker
     import contextshrinker.core.search.digest  # noqa: F401
 
     installed()

@@ -94,12 +94,13 @@ class _Linking:
     """A linker, and the facts that it has asked for."""
 
     def __init__(self, entries: bytes) -> None:
-        from contextshrinker.core.resolve import Linker
+        from contextshrinker.core.index.jobs.linker import Linker
+        from contextshrinker.core.resolve.engine import Listing
 
         self._entries = Decoder(dict[str, Entry]).decode(entries)
         self._facts: dict[str, FileFacts] = {}
-        labels = {path: (e.language, e.labels) for path, e in sorted(self._entries.items())}
-        self._linker = Linker(installed(), labels, self._load)
+        files = {path: Listing(e.language, e.labels) for path, e in sorted(self._entries.items())}
+        self._linker = Linker(installed(), files, self._load)
         self.loaded_bytes = 0
 
     def link(self, path: str, blobs: Blobs, failure: str) -> tuple[dict[Blob, bytes], str]:
@@ -110,7 +111,9 @@ class _Linking:
         if not failure:
             try:
                 found = self._linker.link(path)
-                graph = FileGraph(symbols, found.links, found.unresolved, found.routes)
+                graph = FileGraph(
+                    symbols, found.links, found.unresolved, found.routes, found.namings
+                )
                 return _blobs(graph, found.lookups, found.needs), ""
             except (DamagedIndexError, sqlite3.Error):
                 raise
