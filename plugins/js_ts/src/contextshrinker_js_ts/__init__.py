@@ -15,7 +15,7 @@ from contextshrinker.core import (
     hookimpl,
     interpreter,
 )
-from contextshrinker_js_ts.prepare import COMPONENTS, prepare, regions
+from contextshrinker_js_ts.prepare import prepare
 from contextshrinker_js_ts.resolver import ScriptResolver
 
 _MANIFESTS = (
@@ -25,7 +25,13 @@ _MANIFESTS = (
 )
 _RUNTIMES = frozenset({"bun", "deno", "node", "nodejs", "ts-node", "tsx", "zx"})
 _TSCONFIG = re.compile(r'"(?:compilerOptions"\s*:\s*\{|extends"\s*:\s*["\[])')
-_WITHOUT_JSX = (".ts", ".mts", ".cts", *COMPONENTS)
+_ANGULAR_SYNTAX = re.compile(
+    r"""\s(?:\*ng\w+|\[\(?[\w.-]+\)?\]|\([\w.]+\))=["']|@(?:if|for|switch) \(|<router-outlet\b"""
+)
+_SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+_COMPONENTS = (".vue", ".svelte", ".astro")
+_WITH_MARKUP = (*_COMPONENTS, ".html")
+_WITHOUT_JSX = (".ts", ".mts", ".cts", ".vue", ".svelte", ".html")
 
 
 def _grammar(path: str) -> Callable[[], object]:
@@ -43,7 +49,17 @@ def _recognises(path: str, text: str) -> Literal["source", "manifest"] | None:
         return "source"
     if path.endswith((".json", ".jsonc")) and _TSCONFIG.search(text):
         return "manifest"  # a `tsconfig.json` may extend a file of any name
+    if path.endswith(".html") and "{%" not in text and _ANGULAR_SYNTAX.search(text):
+        return "source"
     return None
+
+
+def _regions(path: str, source: bytes) -> list[tuple[int, int]] | None:
+    if not path.endswith(_WITH_MARKUP):
+        return None
+    from contextshrinker_js_ts.templates.markup import scripts_of
+
+    return scripts_of(path, source)
 
 
 @hookimpl
@@ -51,14 +67,14 @@ def register_languages() -> Sequence[Language]:
     return [
         Language(
             name="js_ts",
-            extensions=(".js", ".jsx", ".mjs", ".cjs", ".tsx", *_WITHOUT_JSX),
+            extensions=(*_SCRIPTS, *_COMPONENTS, ".component.html"),
             grammar=_grammar,
             manifests=_MANIFESTS,
             tests=r"\.(test|spec|test-d|cy)\.\w+$|(^|/)(__mocks__|cypress)/",
             resolver=ScriptResolver,
             builtins=Path(__file__).with_name("builtins.d.ts.stub"),
             prepare=prepare,
-            regions=regions,
+            regions=_regions,
             recognises=_recognises,
         )
     ]
@@ -66,6 +82,10 @@ def register_languages() -> Sequence[Language]:
 
 @hookimpl
 def extract_nodes(source: ParsedFile) -> FileFacts:
+    if source.path.endswith(_WITH_MARKUP) or b"@angular/core" in source.source:
+        from contextshrinker_js_ts.templates.walk import TemplateWalk
+
+        return TemplateWalk(source).run()
     from contextshrinker_js_ts.lowering.walk import ScriptWalk
 
     return ScriptWalk(source).run()

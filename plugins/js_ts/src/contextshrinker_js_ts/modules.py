@@ -21,7 +21,7 @@ from contextshrinker_js_ts.vocabulary import WHOLE, Label, Specifier
 _SCRIPTS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
 _ENDINGS = (*_SCRIPTS, ".vue", ".svelte", ".astro")
 # TypeScript has an import name the file that will be built, and not its source.
-_SOURCES = {ending: (ending,) for ending in _ENDINGS} | {
+_SOURCES = {ending: (ending,) for ending in (*_ENDINGS, ".html")} | {
     ".js": (".ts", ".tsx", ".js", ".jsx", ".d.ts"),
     ".jsx": (".tsx", ".jsx"),
     ".mjs": (".mts", ".mjs", ".d.mts"),

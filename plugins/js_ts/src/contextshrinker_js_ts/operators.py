@@ -20,7 +20,7 @@ class Operators(Resolver):
                 return self._indexed(*frame.values(operands))
             case Operation.TYPE_OF:
                 return self._type_of(frame.value(operands[0]))
-            case Operation.FIRST_KNOWN:
+            case Operation.FIRST_KNOWN | Operation.IMPLICIT:
                 return frame.lookup(operands[0]) or frame.lookup(operands[1])
             case Operation.INVOKED:
                 return self._invoked(frame, operands[0])
@@ -28,6 +28,13 @@ class Operators(Resolver):
                 return self._rendered(frame.lookup(operands[0]))
             case Operation.ASSIGNED:
                 return self._assigned(*frame.values(operands))
+            case Operation.STORED:
+                return self.member(frame.value(operands[0]), "$value")
+            case Operation.OWN_MEMBER:
+                return frame.lookup(operands[0]) or v.OUTSIDE
+        if name.startswith(Operation.LABELLED):
+            classes = self.nearest_labelled(name.removeprefix(Operation.LABELLED), frame.unit)
+            return v.either([self.own_instance(symbol) for symbol in classes]) or v.OUTSIDE
         test = name.removeprefix(Test.FAILED)
         if test == Test.GUARD:
             return self._guarded(frame, operands, passed=test == name)
@@ -41,9 +48,35 @@ class Operators(Resolver):
             return frame.lookup(function)
         return v.OUTSIDE
 
-    def _rendered(self, component: v.Value) -> v.Value:
-        """An element stands for an instance of a class, and runs no constructor itself."""
-        return self.instantiate(component) if _is_class(component) else component
+    def _rendered(self, named: v.Value) -> v.Value:
+        """What an element runs: the name in it, and the component that this wraps or loads.
+
+        For a class it gives an instance, as an element runs no constructor itself.
+        """
+        found = [named]
+        if isinstance(named, v.Entity) and named.symbols[0].kind == Kind.VARIABLE:
+            wrapped = self._loaded_by(named.symbols[0]) or self.settle(named)
+            if isinstance(wrapped, v.Entity):
+                found.append(wrapped)
+        return v.either([self.instantiate(one) if _is_class(one) else one for one in found])
+
+    @remembered
+    def _loaded_by(self, variable: v.Symbol) -> v.Value:
+        """The component in `const Page = lazy(() => import("./Page"))`, whatever `lazy` is."""
+        unit = variable.unit
+        op, _, operands = unit.expressions[variable.declaration.type]
+        if op != Op.CALL or len(operands) < 2:
+            return None
+        loader = self.content(unit, operands[1], ())
+        if isinstance(loader, v.Record):
+            loader = self.find_member(loader, "loader")
+        for signature in self.signatures(loader)[:1]:
+            if v.is_builtin(promise := self.returned(signature), "Promise"):
+                loaded = self.awaited(promise)
+                return (
+                    loaded if isinstance(loaded, v.Entity) else self.find_member(loaded, "default")
+                )
+        return None
 
     # Narrowing
 

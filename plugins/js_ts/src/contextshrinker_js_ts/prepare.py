@@ -5,10 +5,6 @@ It runs only on a file that did not parse, and what it blanks means nothing to a
 
 import re
 
-COMPONENTS = (".vue", ".svelte")
-_SCRIPT_TAG = re.compile(
-    rb"""<!--|<script\b(?:"[^"<]*"|'[^'<]*'|"[^"]{0,200}"|[^>"'])*+>""", re.IGNORECASE
-)
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _INNER = rb"(?:=>|[^<>`])"
 _TYPE_ARGUMENTS = rb"<(?!/)(?:%b|<(?:%b|<%b{0,200}+>){0,200}+>){1,1000}+>" % (
@@ -54,17 +50,3 @@ def prepare(path: str, source: bytes) -> bytes:
 def _blank_group(found: re.Match[bytes]) -> bytes:
     start, end = (offset - found.start() for offset in found.span(1))
     return found[0][:start] + found[1].translate(_BLANKS) + found[0][end:]
-
-
-def regions(path: str, component: bytes) -> list[tuple[int, int]] | None:
-    if not path.endswith(COMPONENTS):
-        return None
-    kept, end = [], 0
-    while tag := _SCRIPT_TAG.search(component, end):
-        is_comment = tag[0] == b"<!--"
-        end = component.find(b"-->" if is_comment else b"</script", tag.end())
-        if end < 0:
-            break
-        if not is_comment:
-            kept.append((tag.end(), end))
-    return kept

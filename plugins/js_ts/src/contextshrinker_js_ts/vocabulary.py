@@ -19,6 +19,9 @@ class Label:
     GLOBAL = "global:"  # an ambient declaration
     AMBIENT = "module:"  # `declare module "name"`
     ADDS_TO = "adds to:"  # an interface inside that
+    SELECTOR = "selector:"  # Angular's component `app-cart`, or its directive `[appFocus]`
+    PIPE = "pipe:"
+    TEMPLATE = "template:"  # the component whose template is at that path
 
 
 class Member:
@@ -43,6 +46,10 @@ class Operation:
     INVOKED = "invoked"  # (function) that `f.call()` and `f.apply()` run
     RENDERED = "rendered"  # (component) of an element
     ASSIGNED = "assigned"  # (what a variable held, the value that it is given)
+    IMPLICIT = "implicit member"  # (member, the global to give if there is none) in a template
+    STORED = "stored"  # (store) of Svelte's, for the value in it
+    OWN_MEMBER = "own member"  # (member), which is a library's if it is not found
+    LABELLED = "instance labelled "  # before a `Label` of a class
 
 
 class Test:

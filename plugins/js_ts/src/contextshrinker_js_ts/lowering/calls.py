@@ -61,7 +61,7 @@ class Calls:
         if method == "bind" and _binds_function(written, arguments):
             walk.arguments(op, UNKNOWN, arguments)
             return receiver[0]
-        walk.call_use(walk.plain(callee), at)
+        self.invoke(callee, at)
         if method in ("call", "apply"):
             walk.use(Role.CALL, walk.custom(Operation.INVOKED, *receiver), at)
         if type_arguments := walk.types.arguments(node):
@@ -87,6 +87,14 @@ class Calls:
                 path = string_value(first(call.named_children[-1])) or ""
         if path and path.startswith("/"):
             self._walk.route(method, path, handler, nodes[0])
+
+    def invoke(self, callee: Ref, at: Node) -> None:
+        """Record a call, unless the callee is a mere value."""
+        walk, callee = self._walk, self._walk.plain(callee)
+        if walk.table[callee][1] == Operation.IMPLICIT:
+            walk.use(Role.CALL, callee, at)
+        else:
+            walk.call_use(callee, at)
 
     def _all_awaited(self, promises: Ref) -> Ref:
         """`Promise.all([a, b])` keeps the type of each item, which a stub cannot say."""
@@ -164,7 +172,8 @@ class Calls:
     def render(self, component: Ref, at: Node) -> Ref:
         """Record an element of a component, and give the type of its properties."""
         walk, component = self._walk, self._walk.plain(component)
-        if walk.table[component][0] in _COMPONENTS:
+        op, name, _ = walk.table[component]
+        if op in _COMPONENTS or name == Operation.IMPLICIT:
             walk.use(Role.CALL, walk.custom(Operation.RENDERED, component), at)
         return walk.parameter(component, 0)
 

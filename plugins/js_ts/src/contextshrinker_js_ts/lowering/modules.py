@@ -161,9 +161,9 @@ class Modules:
             walk.facts.wildcard_exports.append(source)
         elif "default" in parts:
             value = node.child_by_field_name("value") or node.named_children[-1]
-            exports["default"] = self._exported("default", value, node)
+            exports["default"] = walk.export_default(value, node)
         elif "=" in parts:
-            exports[WHOLE] = self._exported("default", node.named_children[-1], node)
+            exports[WHOLE] = self.exported("default", node.named_children[-1], node)
 
     def _local(self, name: str) -> Ref:
         walk = self._walk
@@ -182,7 +182,7 @@ class Modules:
                 if member.owner == module.id and member.kind == Kind.INTERFACE:
                     member.labels = (Label.ADDS_TO + member.name,)
 
-    def _exported(self, name: str, written: Node, statement: Node) -> Ref:
+    def exported(self, name: str, written: Node, statement: Node) -> Ref:
         """A value that is exported where it is written: a declaration, unless it is a name."""
         walk, value = self._walk, unwrap(written) or written
         if value.type in _NAMES or is_required(value):
@@ -213,13 +213,13 @@ class Modules:
         if value.type == "object":
             self.exports[WHOLE] = self._walk.visit(value)
         else:
-            self.exports[WHOLE] = self._exported("default", value, statement)
+            self.exports[WHOLE] = self.exported("default", value, statement)
         return self._own_module()
 
     def export_member(self, name: str, value: Node, statement: Node) -> Ref:
         """`exports.name = value`. Compilers first assign `void 0`."""
         is_placeholder = value.type == "unary_expression"
-        self.exports[name] = UNKNOWN if is_placeholder else self._exported(name, value, statement)
+        self.exports[name] = UNKNOWN if is_placeholder else self.exported(name, value, statement)
         return self.exports[name]
 
     def export_by_call(self, function: str, arguments: list[Node], values: tuple[Ref, ...]) -> None:

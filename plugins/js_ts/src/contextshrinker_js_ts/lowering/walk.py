@@ -88,6 +88,9 @@ class ScriptWalk(Lowering):
         self.value_names.add(name)
         return self.add(Op.NAME, name)
 
+    def export_default(self, written: Node, statement: Node) -> Ref:
+        return self.modules.exported("default", written, statement)
+
     def condition(self, node: Node) -> Condition:
         return self.narrowing.condition(node)
 
