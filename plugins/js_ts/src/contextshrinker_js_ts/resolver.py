@@ -1,4 +1,4 @@
-"""JavaScript's exports, globals and constructor functions."""
+"""JavaScript's rules: exports, globals, the two sides of a class, and functions as classes."""
 
 import re
 from collections.abc import Sequence
@@ -10,28 +10,31 @@ from contextshrinker.core import (
     Kind,
     Op,
     Ref,
+    Resolver,
     Targets,
     Trait,
     remembered,
 )
 from contextshrinker.core import values as v
-from contextshrinker_js_ts.modules import Modules
-from contextshrinker_js_ts.operators import Operators
+from contextshrinker_js_ts import operators
+from contextshrinker_js_ts.modules import specifiers
 from contextshrinker_js_ts.vocabulary import WHOLE, WRITTEN_TYPE, Label, Member
 
 _FUNCTION = Kind.FUNCTION
 _SIDED = (Kind.METHOD, Kind.FIELD, Kind.PROPERTY)
 _GLOBALS = re.compile(
-    r"AbortController|ArrayBuffer|BigInt|Blob|Buffer|Date|(Range|Type)?Error|FormData|Function"
-    r"|Headers|Intl|JSON|Math|Proxy|Reflect|RegExp|Request|Response|Symbol|Text(De|En)coder"
-    r"|URL(SearchParams)?|Uint8Array|(clear|set)(Immediate|Interval|Timeout)|console|document"
-    r"|(de|en)codeURIComponent|fetch|is(Finite|NaN)|parse(Float|Int)|process|structuredClone"
+    r"AbortController|ArrayBuffer|BigInt|Blob|Buffer|Date|(Range|Type)?Error|EventSource|FormData"
+    r"|Function|Headers|Intl|JSON|Math|Proxy|Reflect|RegExp|Request|Response|Symbol"
+    r"|Text(De|En)coder|URL(SearchParams)?|Uint8Array|WebSocket|XMLHttpRequest"
+    r"|(clear|set)(Immediate|Interval|Timeout)|console|document|(de|en)codeURIComponent|fetch"
+    r"|is(Finite|NaN)|parse(Float|Int)|process|structuredClone"
 )
 _GLOBAL_OBJECT = v.Module(Label.GLOBAL)
 _REACT = re.compile(r"p?react(?:/hooks|/compat)?(?:\.default)?\.(\w+)")
 
 
-class ScriptResolver(Modules, Operators):
+class ScriptResolver(Resolver):
+    has_extensions = True
     sequence_type = "Array"
     string_type = "String"
     future_type = "PromiseLike"
@@ -40,6 +43,14 @@ class ScriptResolver(Modules, Operators):
     call_member = Member.CALL
     new_member = Member.NEW
 
+    # Names
+
+    def import_module(self, unit: v.Unit, specifier: str) -> v.Value:
+        return specifiers.import_module(self, unit, specifier)
+
+    def through_wildcard(self, source: v.Value, name: str) -> v.Value:
+        return None if name in ("default", WHOLE) else super().through_wildcard(source, name)
+
     def free_name(self, unit: v.Unit, name: str) -> v.Value:
         if name == "undefined":
             return v.NULL
@@ -47,55 +58,63 @@ class ScriptResolver(Modules, Operators):
             return _GLOBAL_OBJECT
         if _GLOBALS.fullmatch(name):
             return v.External(name, (), v.Distance.VALUE)
-        return self.builtin(name) or self._global(name)
+        return self.builtin(name) or self._ambient(name)
 
-    def _global(self, name: str) -> v.Value:
-        return v.Entity(tuple(found)) if (found := self.labelled(Label.GLOBAL + name)) else None
+    def _ambient(self, name: str) -> v.Value:
+        found = self.labelled(Label.GLOBAL + name)
+        return v.Entity(tuple(found)) if found else None
+
+    def external(self, name: str, distance: v.Distance) -> v.Value:
+        hook = _REACT.fullmatch(name)
+        stub = hook and self.find_member(self.builtin("$React"), hook[1])
+        return stub or super().external(name, distance)
 
     def operate(self, name: str, frame: Frame, operands: tuple[Ref, ...]) -> v.Value:
         if name.startswith(Label.GLOBAL):
             return self.free_name(frame.unit, name.removeprefix(Label.GLOBAL))
-        return super().operate(name, frame, operands)
+        return operators.operate(self, name, frame, operands)
+
+    # Members
 
     def find_member(self, owner: v.Value, name: str) -> v.Value:
         if isinstance(owner, v.Entity) and name == "prototype":
             return self.own_instance(owner.symbols[0])
-        if isinstance(owner, v.Super):  # not what the class merely implements
-            bases = self.bases(owner.instance)[:1]
-            lineage = (
-                self.lineage(bases[0]) if bases and isinstance(bases[0], v.Instance) else bases
-            )
-            return self.inherited(lineage, name, owner.instance)
-        found = super().find_member(owner, name)
-        if found is not None:
-            return found
+        if isinstance(owner, v.Super):
+            return self._super_member(owner.instance, name)
+        return super().find_member(owner, name) or self._undeclared_member(owner, name)
+
+    def _super_member(self, own: v.Instance, name: str) -> v.Value:
+        """`super` is the class that is extended, and not what is merely implemented."""
+        ancestors: Sequence[v.Value] = self.bases(own)[:1]
+        if ancestors and isinstance(ancestors[0], v.Instance):
+            ancestors = self.lineage(ancestors[0])
+        return self.inherited(ancestors, name, own)
+
+    def _undeclared_member(self, owner: v.Value, name: str) -> v.Value:
+        if isinstance(owner, v.Record):
+            return operators.unlisted_member(self, owner, name)
+        if isinstance(owner, v.Entity):
+            return self._further_static(owner, name)
         if owner is _GLOBAL_OBJECT:
-            window = self.instantiate(self._global("Window"))
-            return self.find_member(window, name) or self._global(name)
-        if isinstance(owner, v.Instance):
-            return self._added_member(owner, name)
-        if isinstance(owner, v.Intersection) and name == "default":  # `export = x`, described
-            return super().find_member(owner, WHOLE)
-        if isinstance(owner, v.Module):
+            window = self.instantiate(self._ambient("Window"))
+            return self.find_member(window, name) or self._ambient(name)
+        if isinstance(owner, v.Module):  # CommonJS, whose `module.exports` is its default too
             whole = self.exported(owner.key, WHOLE)
-            return (
-                (whole or owner)
-                if name == "default"
-                else self.find_member(self.settle(whole), name)
-            )
-        return self._further_static(owner, name) if isinstance(owner, v.Entity) else None
+            if name == "default":
+                return whole or owner
+            return self.find_member(self.settle(whole), name)
+        if isinstance(owner, v.Intersection) and name == "default":  # a described `export = x`
+            return super().find_member(owner, WHOLE)
+        return None
 
     def static_member(self, owner: v.Entity, name: str) -> v.Value:
         """A class does not have the members of its instances."""
         found = super().static_member(owner, name)
-        if (
-            isinstance(found, v.Entity)
-            and found.symbols[0].kind in _SIDED
-            and owner.symbols[0].kind in (Kind.CLASS, _FUNCTION)
-        ):
-            static = [each for each in found.symbols if Trait.STATIC in each.declaration.traits]
-            return v.Entity(tuple(static), found.bindings) if static else None
-        return found
+        has_sides = owner.symbols[0].kind in (Kind.CLASS, _FUNCTION)
+        if not (has_sides and isinstance(found, v.Entity) and found.symbols[0].kind in _SIDED):
+            return found
+        static = [member for member in found.symbols if Trait.STATIC in member.declaration.traits]
+        return v.Entity(tuple(static), found.bindings) if static else None
 
     def _further_static(self, owner: v.Entity, name: str) -> v.Value:
         symbol, home = owner.symbols[0], owner.symbols[0].unit
@@ -116,36 +135,12 @@ class ScriptResolver(Modules, Operators):
                 return self.find_member(self.content(of.unit, operands[0], ()), name)
         return None
 
-    def _added_member(self, owner: v.Instance, name: str) -> v.Value:
-        """A member that a `declare module` adds to the type or to one of its ancestors."""
-        for each in self.lineage(owner):
-            if isinstance(each, v.Instance):
-                for extra in self._additions(each.symbol) or ():
-                    if found := self.inherited(
-                        self.lineage(v.Instance(extra, each.arguments)), name, owner
-                    ):
-                        return found
-        return None
+    def overridden(self, method: v.Symbol, base: v.Value) -> Sequence[v.Symbol]:
+        if isinstance(base, v.Record) and method.name not in base.members:
+            return ()  # an index signature has every name, and declares none
+        return super().overridden(method, base)
 
-    @remembered
-    def _additions(self, symbol: v.Symbol) -> list[v.Symbol]:
-        found = []
-        for extra in self.labelled(Label.ADDS_TO + symbol.name):
-            specifier = (self.owner_of(extra) or extra).name
-            named = self.find_member(self.import_module(extra.unit, specifier), symbol.name)
-            if isinstance(named, v.Entity) and symbol in named.symbols and extra is not symbol:
-                found.append(extra)
-        return found
-
-    def external(self, name: str, distance: v.Distance) -> v.Value:
-        hook = _REACT.fullmatch(name)
-        stub = hook and self.find_member(self.builtin("$React"), hook[1])
-        return stub or super().external(name, distance)
-
-    def through_wildcard(self, source: v.Value, name: str) -> v.Value:
-        return None if name in ("default", WHOLE) else super().through_wildcard(source, name)
-
-    # Functions as classes
+    # Types. A function that is constructed is a class.
 
     def own_instance(self, symbol: v.Symbol) -> v.Value:
         return v.Instance(symbol) if symbol.kind is _FUNCTION else super().own_instance(symbol)
@@ -159,10 +154,12 @@ class ScriptResolver(Modules, Operators):
         if first.kind is last.kind is _FUNCTION:
             return v.Instance(first)
         if first.unit is not last.unit:
-            merged = [v.Entity((each,)) for each in named.symbols if each.kind == Kind.INTERFACE]
-            if len(merged) > 1:  # a global interface that several files add to
-                return v.Intersection(tuple([self.instantiate(e, arguments) for e in merged]))
+            parts = [v.Entity((part,)) for part in named.symbols if part.kind == Kind.INTERFACE]
+            if len(parts) > 1:  # a global interface that several files add to
+                return v.Intersection(tuple([self.instantiate(part, arguments) for part in parts]))
         return super().instantiate(named, arguments)
+
+    # Calls
 
     def result(self, call: Call) -> v.Value:
         callee = call.callee()
@@ -180,20 +177,18 @@ class ScriptResolver(Modules, Operators):
                 return found
         return super().signatures(value, is_new=is_new)
 
+    def may_accept(self, wanted: v.Value, given: v.Value) -> bool:
+        if isinstance(wanted, v.Signature) and v.is_builtin(self.returned(wanted), "$Is"):
+            return operators.proved_by(self, given) is not None  # only a guard fits a guard
+        return super().may_accept(wanted, given)
+
     def called(self, callee: v.Value, call: Call | None) -> Targets:
         found: list[v.Symbol | None] = []
-        for each in v.alternatives(callee):
-            if isinstance(each, v.Instance) and each.symbol.kind == Kind.CLASS:  # a JSX element
-                found.append(each.symbol)
-            elif isinstance(v.parts(each)[0], v.Signature):  # any function of the name may be there
+        for option in v.alternatives(callee):
+            if isinstance(option, v.Instance) and option.symbol.kind == Kind.CLASS:  # an element
+                found.append(option.symbol)
+            elif isinstance(v.parts(option)[0], v.Signature):  # it may be any function of the name
                 found.append(None)
             else:
-                found += super().called(each, call)
+                found += super().called(option, call)
         return found
-
-    def overridden(self, method: v.Symbol, base: v.Value) -> Sequence[v.Symbol]:
-        return (
-            ()
-            if isinstance(base, v.Record) and method.name not in base.members
-            else super().overridden(method, base)
-        )

@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from contextshrinker.core import LspServerSpec, NpmPackage, Sandbox, ServerSetup, folders
-from contextshrinker_js_ts.modules import Importer, Modules
+from contextshrinker.core import LspServerSpec, NpmPackage, Resolver, Sandbox, ServerSetup, folders
+from contextshrinker_js_ts.modules.files import Importer
+from contextshrinker_js_ts.modules.specifiers import resolve
 
 _VERSION = "7.1.2"
 _BARE_IMPORT = re.compile(r"""(?:from|import|require)[\s(]{0,9}["']([\w@#~$][^"'*\s]{0,200})["']""")
@@ -66,7 +67,7 @@ def _projects(sandbox: Sandbox) -> dict[str, dict[str, str]]:
     homes = {folders(path)[0] for path in sandbox.manifests} | {""}
     targets: defaultdict[str, dict[str, str | None]] = defaultdict(dict)
     for path, name, target in _resolved_imports(sandbox):
-        targets[name][next(each for each in folders(path) if each in homes)] = target
+        targets[name][next(folder for folder in folders(path) if folder in homes)] = target
     shared: dict[str, str] = {}
     own: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for name, by_home in targets.items():
@@ -79,7 +80,7 @@ def _projects(sandbox: Sandbox) -> dict[str, dict[str, str]]:
 
 def _resolved_imports(sandbox: Sandbox) -> Iterator[tuple[str, str, str | None]]:
     """Each importing file, a name that it imports, and the file that the first pass finds."""
-    modules = Modules.of_paths(sandbox.files, sandbox.manifests)
+    resolver = Resolver.of_paths(sandbox.files, sandbox.manifests)
     for path in sandbox.files:
         for name in _BARE_IMPORT.findall(sandbox.read(path)):
-            yield path, name, modules.resolve(Importer(folders(path)[0]), name)
+            yield path, name, resolve(resolver, Importer(folders(path)[0]), name)

@@ -18,7 +18,6 @@ class Label:
 
     GLOBAL = "global:"  # an ambient declaration
     AMBIENT = "module:"  # `declare module "name"`
-    ADDS_TO = "adds to:"  # an interface inside that
     SELECTOR = "selector:"  # Angular's component `app-cart`, or its directive `[appFocus]`
     PIPE = "pipe:"
     TEMPLATE = "template:"  # the component whose template is at that path

@@ -10,6 +10,7 @@ from tree_sitter import Node
 from contextshrinker.core import (
     UNKNOWN,
     Declaration,
+    Extension,
     Kind,
     Op,
     Ref,
@@ -52,6 +53,7 @@ class Modules:
         self.is_module = False  # it has an `import` or an `export`
         self._inner_exports: dict[str, Ref] = {}  # of the `declare module` being walked
         self._ambient_modules: list[Declaration] = []
+        self._extensions: list[Extension] = []  # their interfaces
         self._imports: list[_Import] = []
         self._documented: dict[str, Ref] = {}
         self._is_declaration_file = walk.file.path.endswith((".d.ts", ".d.mts", ".d.cts"))
@@ -75,7 +77,9 @@ class Modules:
         for declaration in walk.facts.declarations:
             if not declaration.owner and Trait.LOCAL not in declaration.traits:
                 self._set_visibility(declaration, exported)
-        if not self.is_module:
+        if self.is_module:
+            walk.facts.extensions = self._extensions
+        else:
             for module in self._ambient_modules:
                 module.labels = (Label.AMBIENT + module.name,)
         for name, value in self._documented.items():
@@ -180,7 +184,13 @@ class Modules:
             self._ambient_modules.append(module)
             for member in walk.facts.declarations[count:]:
                 if member.owner == module.id and member.kind == Kind.INTERFACE:
-                    member.labels = (Label.ADDS_TO + member.name,)
+                    self._extensions.append(self._extension(module.name, member))
+
+    def _extension(self, specifier: str, interface: Declaration) -> Extension:
+        walk = self._walk
+        original = walk.member(walk.module(specifier), interface.name)
+        target = walk.instance(original, *interface.type_parameters)
+        return Extension(target, interface.name, interface.id, interface.bases)
 
     def exported(self, name: str, written: Node, statement: Node) -> Ref:
         """A value that is exported where it is written: a declaration, unless it is a name."""

@@ -1,0 +1,1 @@
+"""Module resolution. `specifiers.py` gives the order in which the others are tried."""
