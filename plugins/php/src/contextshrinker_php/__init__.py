@@ -1,5 +1,6 @@
 """PHP for contextshrinker."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import tree_sitter_php
@@ -7,23 +8,34 @@ import tree_sitter_php
 from contextshrinker.core import FileFacts, Language, ParsedFile, hookimpl
 from contextshrinker_php.resolver import PhpResolver
 
+_BLADE = ".blade.php"
+
+
+def _grammar(path: str) -> Callable[[], object]:
+    is_template = path.endswith(_BLADE)
+    return tree_sitter_php.language_php_only if is_template else tree_sitter_php.language_php
+
 
 @hookimpl
 def register_languages() -> list[Language]:
     php = Language(
         name="php",
         extensions=(".php",),
-        grammar=lambda _: tree_sitter_php.language_php,
+        grammar=_grammar,
         tests=r"(^|/)Tests/|Test\.php$",
         resolver=PhpResolver,
         builtins=Path(__file__).with_name("builtins.php.stub"),
         prepare=lambda _, source: source.replace(b"(void)", b"      "),  # newer than the grammar
+        regions=lambda path, _: [] if path.endswith(_BLADE) else None,  # `blade` parses those
     )
     return [php]
 
 
 @hookimpl
 def extract_nodes(source: ParsedFile) -> FileFacts:
+    from contextshrinker_php.blade import extract_blade
     from contextshrinker_php.lowering.file import PhpFile
 
+    if source.path.endswith(_BLADE):
+        return extract_blade(source)
     return PhpFile(source).run()

@@ -20,9 +20,21 @@ class PhpResolver(Resolver):
         for label in labels:
             if found := self.nearest_labelled(label, unit):
                 return v.Entity(found)
-        return self.builtin(labels[-1][1:].removesuffix(_CALLABLE)) or self.external(
-            labels[-1], v.Distance.NAME
-        )
+        return self._stubbed(labels[-1]) or v.External(labels[-1])
+
+    def _stubbed(self, label: str) -> v.Value:
+        """A framework has one stub for all its namespaces, under the first part of their names."""
+        *namespace, name = label[1:].removesuffix(_CALLABLE).split("\\")
+        found = self.library(namespace[0], name) if namespace else self.builtin(name)
+        symbols = found.symbols if isinstance(found, v.Entity) else ()
+        labelled = [symbol for symbol in symbols if label in symbol.declaration.labels]
+        return v.Entity(tuple(labelled)) if labelled else None
+
+    def missing_member(self, owner: v.Value, name: str) -> v.Value:
+        """A stub with `__call` may pass a call on to a method of ours, such as a macro."""
+        if self.find_member(owner, "__call()"):
+            return None
+        return super().missing_member(owner, name)
 
     def own_members(self, owner: v.Symbol, name: str) -> tuple[v.Symbol, ...]:
         """A method's name ignores case, and is apart from those of constants."""

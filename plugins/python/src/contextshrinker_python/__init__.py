@@ -6,6 +6,7 @@ from pathlib import Path
 import tree_sitter_python
 
 from contextshrinker.core import FileFacts, Language, LspServerSpec, ParsedFile, hookimpl
+from contextshrinker_python import templates
 from contextshrinker_python.prepare import prepare
 from contextshrinker_python.resolver import PythonResolver
 
@@ -22,7 +23,16 @@ def register_languages() -> Sequence[Language]:
             resolver=PythonResolver,
             builtins=Path(__file__).with_name("builtins.pyi.stub"),
             prepare=prepare,
-        )
+        ),
+        Language(
+            name="jinja",
+            extensions=(".jinja", ".jinja2", ".j2"),
+            recognises=templates.recognises,
+            priority=-1,  # other engines keep their templates in `templates/` too
+            platform="python",
+            grammar=lambda _: tree_sitter_python.language,
+            regions=lambda *_: [],  # a template has no syntax tree
+        ),
     ]
 
 
@@ -30,11 +40,13 @@ def register_languages() -> Sequence[Language]:
 def extract_nodes(source: ParsedFile) -> FileFacts:
     from contextshrinker_python.lowering.file import PythonFile
 
+    if source.language.name == "jinja":
+        return templates.TemplateFile(source).run()
     return PythonFile(source).run()
 
 
 @hookimpl
-def lsp_server_spec(root: Path) -> LspServerSpec:
+def lsp_server_spec(language: Language, root: Path) -> LspServerSpec | None:
     from contextshrinker_python.server import server_spec
 
-    return server_spec(root)
+    return server_spec(root) if language.name == "python" else None

@@ -4,6 +4,8 @@ import builtins
 from collections.abc import Sequence
 from itertools import chain
 
+from msgspec.structs import replace
+
 from contextshrinker.core import (
     TYPE_KINDS,
     Call,
@@ -64,6 +66,8 @@ class PythonResolver(PythonModules):
             return self.module_member(owner, name)
         if name == "__class__":
             return self.class_of(owner)
+        if isinstance(owner, v.Intersection) and _is_stubbed(owner.items[0]):
+            return self.inherited(self._joint_lineage(owner), name, owner)
         found = super().find_member(owner, name)
         if not isinstance(owner, v.Entity):
             return found
@@ -73,6 +77,18 @@ class PythonResolver(PythonModules):
         if found is None and symbol.kind in (Kind.FUNCTION, Kind.METHOD):
             return self.find_member(self._decorated(symbol), name)
         return found
+
+    def _joint_lineage(self, value: v.Intersection) -> list[v.Value]:
+        """Of a library's class, with its type arguments, and a subclass of ours that omits them."""
+        instances = [part for part in value.items if isinstance(part, v.Instance)]
+        ancestors = [ancestor for part in instances for ancestor in self.lineage(part)]
+        return sorted(ancestors, key=_is_stubbed)
+
+    def missing_member(self, owner: v.Value, name: str) -> v.Value:
+        """A stub with `__getattr__` may stand for a subclass of ours."""
+        if _is_stubbed(owner) and self.find_member(owner, "__getattr__"):
+            return None
+        return super().missing_member(owner, name)
 
     def _decorated(self, function: v.Symbol) -> v.Value:
         """The object that a decorator puts in a function's place."""
@@ -136,7 +152,10 @@ class PythonResolver(PythonModules):
             return v.Instance(owner)
         if held is None:
             return self._inherited_content(value)
-        return self._described(held) if is_shared else held
+        if is_shared and isinstance(held, v.Instance | v.Intersection):
+            receivers = (bound for key, bound in value.bindings if isinstance(key, v.Symbol))
+            return self._described(held, next(receivers, None))
+        return held
 
     @remembered
     def _is_enum(self, symbol: v.Symbol) -> bool:
@@ -148,12 +167,18 @@ class PythonResolver(PythonModules):
             isinstance(base, v.External) and ENUM_BASE.fullmatch(base.name) for base in ancestors
         )
 
-    def _described(self, held: v.Value) -> v.Value:
+    def _described(self, held: v.Value, receiver: v.Value = None) -> v.Value:
         """A descriptor in a class's body stands for what its `__get__` gives to an instance."""
-        if isinstance(held, v.Instance) and (getter := self.member(held, "__get__")):
-            for signature in self.signatures(getter):
-                if self.parameter(signature, 0) != v.NULL:
-                    return self.returned(signature)
+        if not isinstance(held, v.Instance | v.Intersection):
+            return held
+        for getter in self.signatures(self.member(held, "__get__")):
+            wanted = self.parameter(getter, 0)
+            if isinstance(wanted, v.Variable) and receiver:  # it gives a type made from the owner's
+                if not self.may_accept(wanted, receiver):
+                    return held
+                getter = replace(getter, bindings=(*getter.bindings, (wanted, receiver)))
+            if wanted != v.NULL:
+                return self.returned(getter)
         return held
 
     @remembered
@@ -177,15 +202,16 @@ class PythonResolver(PythonModules):
         return op == Op.APPLY or (op != Op.EITHER and super().is_alias(holder))
 
     def free_name(self, unit: v.Unit, name: str) -> v.Value:
-        return (
-            (self.builtin(name) or v.External(name, (), v.Distance.VALUE))
-            if name in _BUILTIN_NAMES
-            else None
-        )
+        if name not in _BUILTIN_NAMES:
+            return None
+        return self.builtin(name) or v.External(name, (), v.Distance.VALUE)
 
     def external(self, name: str, distance: v.Distance) -> v.Value:
+        """A framework has one stub for a whole package, whichever module a name comes from."""
         module, _, last = name.rpartition(".")
-        return (module in _STUBBED and self.builtin(last)) or v.External(name, (), distance)
+        if module in _STUBBED:
+            return self.builtin(last) or v.External(name, (), distance)
+        return self.library(module.partition(".")[0], last) or v.External(name, (), distance)
 
     def external_result(self, callee: v.External, call: Call) -> v.Value:
         return self.instantiate(callee, callee.arguments) if _is_class_name(callee.name) else None
@@ -233,6 +259,11 @@ class PythonResolver(PythonModules):
             if not (isinstance(asker, v.Entity) and asker.symbols == found.symbols):
                 return found
         return None
+
+
+def _is_stubbed(value: v.Value) -> bool:
+    """Whether a value is an instance of a class in a framework's stub."""
+    return isinstance(value, v.Instance) and value.symbol.unit.library is not None
 
 
 def _is_class_name(dotted: str) -> bool:

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
 Handler = Callable[["Node"], "Ref | None"]
+Point = tuple[int, int]  # a row and a column from 0, for text that has no node
 _MAX_SHOWN_VALUE = 70  # bytes of a value that a signature still shows
 _CALL, _READ = Role.CALL, Role.READ
 _NAMING = frozenset({Op.NAME, Op.MEMBER, Op.DECLARED, Op.MODULE, Op.CLASS_OF, Op.SUPER, Op.EITHER})
@@ -334,10 +335,10 @@ class Lowering(Expressions):
 
     # Uses
 
-    def use(self, role: Role, ref: Ref, at: Node, detail: str = "") -> Ref:
+    def use(self, role: Role, ref: Ref, at: Node | Point, detail: str = "") -> Ref:
         """Record that the name at `at` is used."""
         if ref:
-            row, column = at.start_point
+            row, column = at if isinstance(at, tuple) else at.start_point
             source = self.scope.caller if role is _CALL else self.scope.id
             self.facts.uses.append(Use(role, source, ref, row + 1, column, detail))
         return ref
@@ -396,7 +397,7 @@ class Lowering(Expressions):
             refs[position] = self.expecting(node, expected)
         return callee and self.add(op, "", tuple(refs))
 
-    def call_site(self, call: Ref, at: Node) -> Ref:
+    def call_site(self, call: Ref, at: Node | Point) -> Ref:
         """Record a whole call for frameworks. Go on with the `Ref` that this gives.
 
         Two calls such as `Router()` make two objects, so a repeated one gets an ordinal.
@@ -407,7 +408,7 @@ class Lowering(Expressions):
         repeats = self._calls[call] = self._calls.get(call, -1) + 1
         if repeats and self._is_named(operands[0]):
             call = self.add(op, str(repeats), operands)
-        row, column = at.start_point
+        row, column = at if isinstance(at, tuple) else at.start_point
         self.facts.calls.append(CallSite(self.scope.caller, call, row + 1, column))
         return call
 

@@ -123,6 +123,9 @@ class Expressions:
     def on_clone_expression(self, node: Node) -> Ref:
         return self.walk.each(node.child_by_field_name("arguments") or node)[0]
 
+    def on_variadic_unpacking(self, node: Node) -> Ref:
+        return self.walk.add(Op.SPREAD, "", (self.walk.last(node),))
+
     def on_argument(self, node: Node) -> Ref:
         return self.walk.visit(node.named_children[-1])
 
@@ -203,6 +206,9 @@ class Expressions:
         for argument in children(arguments):
             if keyword := argument.child_by_field_name("name"):
                 keywords.append((text_of(keyword), argument))
+                if op == Op.NEW:  # it may be a promoted property
+                    field = walk.member(walk.instance(callee), f"${text_of(keyword)}")
+                    walk.use(Role.MENTION, field, keyword)
             elif argument.named_child_count:
                 positional.append(argument.named_children[-1])
         call = walk.arguments(op, callee, positional)

@@ -17,7 +17,7 @@ class PhpFile(Lowering):
     lambdas = frozenset({"anonymous_function", "arrow_function"})
 
     on_parenthesized_expression = on_optional_type = Lowering.last
-    on_error_suppression_expression = on_variadic_unpacking = Lowering.last
+    on_error_suppression_expression = Lowering.last
     on_text = on_text_interpolation = on_php_tag = on_integer = on_boolean = Lowering.skip
 
     def __init__(self, source: ParsedFile) -> None:

@@ -126,6 +126,8 @@ class Annotations:
         arguments = [self.value(argument) for argument in nodes]
         if name in ("Optional", "Union"):
             return walk.either(arguments)
+        if name == "Intersection":
+            return walk.both(arguments)
         if name in ("Type", "type"):
             return walk.unary(Op.CLASS_OF, arguments[0])
         if name in ("Tuple", "tuple") and nodes[-1].type != "ellipsis":

@@ -17,6 +17,7 @@ from contextshrinker.core import (
 )
 from contextshrinker_python.lowering.routes import REGISTRARS, register_call
 from contextshrinker_python.lowering.syntax import (
+    is_class_name,
     keyword,
     name_node,
     string_value,
@@ -91,7 +92,7 @@ class Calls:
                 return value
         call = walk.arguments(Op.CALL, callee, positional)
         if others:
-            call = self._with_keywords(call, others)
+            call = self._with_keywords(call, others, is_class_name(function))
         call = walk.call_site(call, name_node(function))
         if name in REGISTRARS:
             register_call(walk, name, function, positional, listed)
@@ -99,21 +100,25 @@ class Calls:
             return self._method_call(call, function, positional)
         return call
 
-    def _with_keywords(self, call: Ref, nodes: list[Node]) -> Ref:
+    def _with_keywords(self, call: Ref, nodes: list[Node], constructs: bool) -> Ref:
         walk = self.walk
         operands = walk.table[call][2]
-        named = []
+        spread, named = [], []
         for node in nodes:
             if node.type != "keyword_argument":
-                walk.visit(node)
+                if not node.is_extra:
+                    walk.visit(node)
+                    spread.append(walk.add(Op.SPREAD, "", (UNKNOWN,)))
                 continue
             parts = node.named_children
             name, value = text_of(parts[0]), parts[-1]
+            if constructs and call:  # it may be a field, as those of a dataclass are
+                walk.use(Role.MENTION, walk.member(walk.instance(operands[0]), name), parts[0])
             if name == "key" and call:
                 named.append(walk.named(name, self._sort_key(value, operands)))
             else:
                 named.append(walk.named(name, walk.visit(value)))
-        return call and walk.add(Op.CALL, "", (*operands, *named))
+        return call and walk.add(Op.CALL, "", (*operands, *spread, *named))
 
     def _sort_key(self, node: Node, call: Sequence[Ref]) -> Ref:
         """A lambda in `sorted(items, key=...)` or `items.sort(key=...)` takes one of the items."""
