@@ -21,6 +21,7 @@ class EdgeKind(StrEnum):
     EXTENDS = "extends"
     IMPLEMENTS = "implements"
     OVERRIDES = "overrides"
+    SENDS = "sends"  # from a request, a queued task or an event to the code that handles it
 
 
 def edge_kind(role: Role, target: str, source: str = "") -> EdgeKind:
@@ -46,6 +47,7 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
     target: str
     lines: tuple[int, ...] = ()  # ascending; empty when the edge holds at the declaration itself
     evidence: str = STATIC  # an import may also be "type-only" or "late"
+    via: str = ""  # what is sent: "POST /api/orders", or the key of a task or an event
 
 
 class Unresolved(Struct, frozen=True, array_like=True, gc=False):

@@ -56,6 +56,7 @@ NODES = {
 RELATIONS = {
     **{kind.name: _EDGE for kind in EdgeKind},
     **dict.fromkeys(INHERITANCE, Relation("Symbol", _EDGE.columns | {"file": "STRING"})),
+    **dict.fromkeys(("SENDS", "MAY_SEND"), Relation("Symbol", _EDGE.columns | {"via": "STRING"})),
     "ROUTES": Relation("Symbol", {"line_offset": "INT32", "route": "STRING"}),
     "NAMED": Relation("Name", {}),
     "UNRESOLVED": Relation(
