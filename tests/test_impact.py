@@ -40,7 +40,7 @@ def test_impact_of_a_rename_lists_all_that_it_breaks(project):
     found = project({"a.py": "def old(): ...\n", "b.py": users})
     commit(found.root)
     write(found.root, {"a.py": "def new(): ...\n"})
-    assert reply(found, questions.get_impact).endswith("f28 :30, f29 :31")
+    assert reply(found, questions.get_impact).count("f28 :30, f29 :31") == 1
 
 
 TWO = "def kept():\n    return 1\ndef gone(): ...\n"
@@ -92,7 +92,7 @@ def test_impact_in_a_folder_that_git_ignores_does_not_say_that_nothing_changed(r
         assert changes(found) == ["a.py::kept", "a.py::gone"]
 
 
-def test_a_submodule_gives_its_uncommitted_changes_whatever_the_ref(project, repository):
+def test_a_submodule_is_compared_with_the_commit_that_the_repository_records(project, repository):
     library = repository({"a.py": ""})
     commit(library)
     commit(write(library, {"a.py": TWO}))
@@ -101,7 +101,12 @@ def test_a_submodule_gives_its_uncommitted_changes_whatever_the_ref(project, rep
     git(found.root, "-c", "protocol.file.allow=always", "submodule", "add", library, "lib")
     commit(found.root)
     write(found.root, {"lib/a.py": TWO.replace("1", "2")})
-    assert changes(found) == changes(found, "HEAD~1") == ["lib/a.py::kept"]
+    assert changes(found) == ["lib/a.py::kept"]
+    commit(found.root / "lib")
+    assert changes(found) == ["lib/a.py::kept"]
+    commit(found.root)
+    assert (changes(found), changes(found, "HEAD~1")) == ([], ["lib/a.py::kept"])
+    assert changes(found, "HEAD~2") == ["lib/a.py::kept", "lib/a.py::gone"]
 
 
 def test_removed_lines_count_for_the_declaration_that_held_them(project):
@@ -136,5 +141,114 @@ def test_impact_names_each_thing_once_and_needs_no_commit(project):
     commit(found.root)
     write(found.root, {"a.py": None})
     assert reply(found, questions.get_impact) == (
-        "Removed: a.py::A\nStill using a removed name (1):\n b.py: use :1"
+        "Removed: a.py::A\nStill using a removed name (1):\n b.py: use :1\n"
+        "The name has no other use in any file."
     )
+
+
+@pytest.mark.parametrize(
+    ("saved", "step"),
+    [
+        (str.encode, ["config", "color.diff", "always"]),
+        (str.encode, ["update-index", "--skip-worktree", "a.py"]),
+        (str.encode, ["update-index", "--assume-unchanged", "a.py"]),
+        (lambda text: text.replace("\n", "\r").encode(), ["status"]),
+        (lambda text: text.encode("utf-16"), ["status"]),
+    ],
+)
+def test_a_change_is_found_however_git_is_set_and_the_file_is_saved(project, saved, step):
+    source = "def first():\n    return 1\ndef second():\n    return 2\n"
+    found = project({"a.py": saved(source), ".gitattributes": "*.py -diff"})
+    commit(found.root)
+    git(found.root, *step)
+    assert changes(found) == []
+    write(found.root, {"a.py": saved(source.replace("2", "3"))})
+    assert changes(found) == ["a.py::second"]
+
+
+def test_a_shallow_clone_without_the_branch_point_is_refused(repository):
+    origin = repository({"a.py": TWO})
+    commit(origin)
+    git(origin, "checkout", "-b", "work")
+    commit(write(origin, {"a.py": TWO.replace("1", "2")}))
+    git(origin, "branch", "one-ahead")
+    git(origin, "branch", "old-main", "main")
+    git(origin, "checkout", "main")
+    commit(write(origin, {"newer.py": "def newer(): ...\n"}))
+    clone = repository({})
+    git(clone, "clone", "--depth=1", "--no-single-branch", "-b", "work", origin.as_uri(), ".")
+    with Project(clone) as found:
+        assert changes(found, "origin/old-main") == ["a.py::kept"]
+        with pytest.raises(ContextShrinkerError, match="git fetch --unshallow"):
+            found.get_impact(diff="origin/main")
+
+
+def test_git_keeps_the_settings_that_the_user_gave_in_the_environment(project, monkeypatch):
+    found = project({"a.py": TWO, "b.py": ""})
+    commit(found.root)
+    write(found.root, {"c.py": "C = 1", ".mine": "c.py"})
+    for name, value in {"COUNT": "1", "KEY_0": "core.excludesFile", "VALUE_0": ".mine"}.items():
+        monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
+    assert changes(found) == []
+
+
+def test_a_half_typed_file_has_removed_nothing(project):
+    found = project({"a.py": TWO})
+    commit(found.root)
+    write(found.root, {"a.py": TWO.replace("return 1", "return max(1,")})
+    impact = found.get_impact()
+    assert not impact.removed
+    assert "a.py has a syntax error" in impact.notes[0]
+    with pytest.raises(ContextShrinkerError, match="has a syntax error"):
+        found.get_symbol("gone")
+
+
+def test_the_users_of_every_removed_name_are_found(project):
+    many = "".join(f"def step{n}(): ...\n" for n in range(150))
+    user = "import steps\ndef go():\n    steps.step140()\n"
+    found = project({"steps.py": many, "b.py": user, "run.sh": "python -m steps step141"})
+    commit(found.root)
+    write(found.root, {"steps.py": None})
+    text = reply(found, questions.get_impact)
+    assert "b.py" in text
+    assert "run.sh:1" in text
+
+
+def test_only_what_a_runner_can_run_is_a_test_however_far_it_lies(project, cli):
+    layers = "".join(f"def layer{n + 1}():\n    layer{n}()\n" for n in range(8))
+    found = project(
+        {
+            "app.py": f"def layer0(): ...\n{layers}def apart(): ...\n",
+            "tests/conftest.py": "import app, pytest\n@pytest.fixture\ndef made(): app.layer0()\n",
+            "tests/test_far.py": "import app\ndef test_far(): app.layer8()\n",
+            "tests/test_made.py": "def test_made(made): ...\ndef test_not(): ...\n",
+            "tests/test_case.py": "import app, unittest\nclass Case(unittest.TestCase):\n"
+            "    def setUp(self): app.layer0()\n    def test_set_up(self): ...\n",
+            "tests/test_apart.py": "import app\ndef test_apart(): app.apart()\n",
+        }
+    )
+    impact = found.get_impact(["layer0"])
+    assert {each.symbol.name for each in impact.tests} == {
+        "test_far",
+        "test_made",
+        "Case.test_set_up",
+    }
+    assert {each.symbol.name for each in impact.test_helpers} == {"made", "Case.setUp"}
+    commit(found.root)
+    write(found.root, {"tests/test_apart.py": "import app\ndef test_apart(): app.apart(), 1\n"})
+    assert cli(found.root, "impact", "--test-files").stdout == "tests/test_apart.py\n"
+
+
+def test_one_implementation_does_not_affect_its_siblings(project):
+    found = project(
+        {
+            "a.py": "class Base:\n def go(self): ...\nclass A(Base):\n def go(self): ...\n"
+            "class B(Base):\n def go(self): ...\ndef run(x: Base): x.go()\n"
+        }
+    )
+    assert [each.symbol.name for each in found.get_impact(["A.go"]).affected] == ["run"]
+    assert {e.symbol.name for e in found.get_impact(["Base.go"]).affected} == {
+        "A.go",
+        "B.go",
+        "run",
+    }

@@ -44,8 +44,8 @@ def test_callers_come_with_their_lines_dispatch_and_guesses_apart(shop):
         " by dispatch from Base.save shop/store.py:2\n"
         "  place_in shop/orders.py:10\n"
         " +1 in tests (tests=true)\n"
-        "Possible callers, by name only, second pass pending (1):\n"
-        " shop/orders.py: guess :14"
+        "1 unlikely possible use, by name only: shop/orders.py:14\n"
+        "The name has no other use in any file."
     )
 
 
@@ -63,16 +63,16 @@ def test_no_callers_is_said_only_when_it_is_true(project):
         {"a.py": "class A:\n def go(self): ...\n def idle(self): ...\ndef f(x):\n x.go()\n"}
     )
     assert "No proven callers" in reply(found, questions.get_call_chain, target_function="go")
-    assert "a.py: f :5" in reply(found, questions.get_symbol, name="go")
+    assert "a.py:5" in reply(found, questions.get_symbol, name="go")
     assert "No callers" in reply(found, questions.get_call_chain, target_function="idle")
     write(found.root, {"b.py": bytes(100)})
-    assert "1 file could not be read" in reply(found, questions.get_symbol, name="idle")
+    assert "read in full: b.py (binary)" in reply(found, questions.get_symbol, name="idle")
 
 
 def test_a_syntax_error_that_may_hide_a_call_is_owned_up_to(project):
     broken = "from a import *\ndef g(:\n    hidden = = (\n"
     found = project({"a.py": "def hidden(): ...\ndef idle(): ...\n", "b.py": broken})
-    assert "1 file could not be read" in reply(found, questions.get_symbol, name="hidden")
+    assert "read in full: b.py (syntax error)" in reply(found, questions.get_symbol, name="hidden")
     assert [found.get_call_chain(n).trees[0].unread_files for n in ("hidden", "idle")] == [1, 0]
 
 
@@ -102,14 +102,13 @@ def test_what_a_runtime_or_a_library_calls_is_not_said_to_have_no_callers(projec
         for name in "run", "__len__", "home":
             assert "library may call it" in reply(found, question, **{key: name})
         assert "No proven callers" in reply(found, question, **{key: "callback"})
-        assert reply(found, question, **{key: "idle"}).endswith("No callers in this workspace.")
+        assert "No callers in this workspace.\n" in reply(found, question, **{key: "idle"})
 
 
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
         ("a.rb", "no plugin reads it"),
-        ("a.rb:1", "no plugin reads it"),
         ("node_modules/b.py::f", "not indexed: ignored"),
         ("a.py:9", "ends at line 1"),
         ("a.py::g", "No symbol is named"),
@@ -147,7 +146,7 @@ def test_paths_are_found_whichever_end_is_named_first(shop):
         (path,) = shop.get_call_paths(start, end).paths
         names = [step.symbol.name for step in path]
         assert names == ["show_user", "checkout", "place", "Store.save", "check"]
-    assert "No proven calls" in reply(
+    assert "No known calls lead" in reply(
         shop, questions.get_call_chain, target_function="hub", to="check"
     )
 
@@ -238,7 +237,9 @@ def test_a_name_may_be_copied_from_the_source(project):
 def test_code_that_no_plugin_reads_is_owned_up_to(project, shop):
     found = project({"cart.rb": "class Cart\nend\n", "tool.py": "def chart(): ...\n"})
     note = "No plugin reads the .rb files"
-    with pytest.raises(ContextShrinkerError, match=note):
+    with pytest.raises(
+        ContextShrinkerError, match=r"cart\.rb holds the word, but no plugin reads it"
+    ):
         found.get_symbol("Cart")
     assert note in reply(found, questions.search_codebase, query="Cart")
     assert note in reply(found, questions.search_codebase, query="chart")

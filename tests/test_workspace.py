@@ -64,8 +64,41 @@ def test_root_is_the_option_then_the_variable_then_the_enclosing_project(root, m
     monkeypatch.chdir(root / "a/b")
     assert find_root() == root
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(root / "other"))
+    assert find_root() == root
+    write(root, {f"other/{CONFIG}": "{}"})
     assert find_root() == root / "other"
     assert find_root("..") == root / "a"
+
+
+@pytest.mark.parametrize("sign", [".git/HEAD", "pyproject.toml", ".contextshrinker/db/index"])
+def test_an_index_left_in_a_subfolder_does_not_shrink_the_workspace(root, monkeypatch, sign):
+    write(root, [sign, "pkg/.contextshrinker/db/index", "pkg/package.json"])
+    monkeypatch.chdir(root / "pkg")
+    assert find_root() == root
+
+
+def test_a_name_is_found_however_its_accents_are_stored(root):
+    write(root, ["re\u0301sume\u0301.py"])
+    assert relative_path(root, "r\u00e9sum\u00e9.py") == "re\u0301sume\u0301.py"
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["[[:digit:]]*", "[[:upper:]]*", "[\\]]*", "***/b", "a\\  ", "a\t", "?", "??", "[![:alpha:]]a"],
+)
+def test_odd_patterns_agree_with_git(root, pattern):
+    write(root, ["1a", "Aa", "]a", "x/y/b", "a ", "a\t", "a", "é", "ab"])
+    write(root, {".gitignore": pattern})
+    git(root, "init")
+    kept = git(root, "ls-files", "-z", "-co", "--exclude-standard").split("\0")
+    assert listed(root) == set(kept) - {""}
+
+
+def test_an_environment_made_among_tracked_source_does_not_hide_it(root):
+    write(root, ["backend/app.py"])
+    commit(root)
+    write(root, ["backend/pyvenv.cfg", "backend/new.py", "env/pyvenv.cfg", "env/lib/x.py"])
+    assert listed(root) == {"backend/app.py", "backend/new.py", "backend/pyvenv.cfg"}
 
 
 @pytest.mark.parametrize("folder", ["~", "/", "no/such/folder", __file__])
@@ -109,7 +142,7 @@ def test_the_filter_agrees_with_git(root, seed):
     for file in (".gitignore", "a/.gitignore", "b/a/.gitignore", ".git/info/exclude"):
         write(root, {file: random_rules(rng)})
     kept = git(root, "ls-files", "-z", "-co", "--exclude-standard").split("\0")
-    expected = {each for each in kept if each.endswith(".rb")}
+    expected = set(kept) - {""}
     assert listed(root) == expected
     for path in rng.sample(paths, 2):
         assert explain(root, installed(), path).included == (path in expected)
@@ -161,26 +194,26 @@ def test_every_write_is_noticed_however_soon_it_follows(root):
 
 
 def test_changed_rules_and_newly_tracked_files_are_noticed(root):
-    write(root, {"a.rb": "", "b.rb": "", "c.txt": "", "out/d.rb": "", ".gitignore": "out"})
+    write(root, {"a.rb": "", "b.rb": "", "c.bin": "", "out/d.rb": "", ".gitignore": "out"})
     commit(root)
     state = settled(root)
     git(root, "add", "-f", "out/d.rb")
-    assert listed(root, state) == {"a.rb", "b.rb", "out/d.rb"}
+    assert listed(root, state) == {".gitignore", "a.rb", "b.rb", "out/d.rb"}
     state = settled(root, state)
-    write(root, {CONFIG: '{"ignore": ["a.rb"], "extensions": ["txt"]}'})
-    assert listed(root, state) == {"b.rb", "c.txt", "out/d.rb"}
+    write(root, {CONFIG: '{"ignore": ["a.rb"], "extensions": ["bin"]}'})
+    assert listed(root, state) == {".gitignore", "b.rb", "c.bin", "out/d.rb"}
 
 
 def test_defaults_skip_dependencies_and_rules_bring_them_back(root):
     kept = ["build/make.rb", "shop/vendor/model.rb", "src/secrets.rb"]
     out = ["node_modules/a/i.js", "node_modules/b/i.js", "env/pyvenv.cfg", "env/x.rb", "a.min.js"]
-    write(root, [*kept, *out, "dist/a.js", "config/secrets.yml", "notes.txt"])
+    write(root, [*kept, *out, "dist/a.js", "config/secrets.yml", "logo.png"])
     assert listed(root) == set(kept)
     assert "node_modules/" in explain(root, installed(), out[0]).reason
     assert "virtual environment" in explain(root, installed(), "env/x.rb").reason
-    assert "extensions" in explain(root, installed(), "notes.txt").reason
+    assert "binary" in explain(root, installed(), "logo.png").reason
     write(root, {".csignore": "\ufeff!node_modules/a/\r\nbuild/\r\n!config/secrets.yml\r\n"})
-    assert listed(root) == {*kept[1:], out[0]}
+    assert listed(root) == {*kept[1:], out[0], ".csignore"}
     assert ".csignore, line 2" in explain(root, installed(), kept[0]).reason
     assert "secrets" in explain(root, installed(), "config/secrets.yml").reason
 
@@ -221,8 +254,8 @@ def test_nested_repositories_are_in_and_worktrees_are_out(root):
     git(root, "worktree", "add", "trees/one")
     write(root, {"inner/gen.rb": "", "inner/b.rb": "", "inner/.gitignore": "b.rb"})
     git(root / "inner", "init")
-    assert listed(root) == {"a.rb", "inner/gen.rb"}
-    assert listed(root / "trees/one") == {"a.rb"}
+    assert listed(root) == {"a.rb", ".gitignore", "inner/gen.rb", "inner/.gitignore"}
+    assert listed(root / "trees/one") == {"a.rb", ".gitignore"}
     assert sibling_worktrees(root / "trees/one") == [root]
     assert sibling_worktrees(root) == [root / "trees/one"]
 
@@ -239,15 +272,15 @@ def test_ignore_files_apply_when_git_is_not_installed(root, monkeypatch):
     write(root, {"a.rb": "", "b.rb": "", ".gitignore": "b.rb"})
     commit(root)
     monkeypatch.setenv("PATH", "")
-    assert listed(root) == {"a.rb"}
+    assert listed(root) == {"a.rb", ".gitignore"}
 
 
 def test_outside_git_an_ignored_manifest_is_still_read(root):
     write(root, ["package.json", "a.js", "out/package.json"])
     write(root, {".gitignore": "package.json\na.js\nout\n"})
-    assert listed(root) == {"package.json"}
+    assert listed(root) == {"package.json", ".gitignore"}
     git(root, "init")
-    assert listed(root) == set()
+    assert listed(root) == {".gitignore"}
 
 
 def test_our_folder_leaves_git_status_clean(root):
@@ -264,7 +297,7 @@ def test_git_runs_nothing_that_the_repository_names(root):
         git(root, "config", key, f"touch '{marker}'; cat")
     write(root, {"a.rb": "two\n"})
     assert b"+two" in run_git(root, "diff", resolve_revision(root, "HEAD"))
-    assert listed(root) == {"a.rb"}
+    assert listed(root) == {"a.rb", ".gitattributes"}
     assert not marker.exists()
     with pytest.raises(GitError, match="Cannot find the commit"):
         resolve_revision(root, "--output=x")

@@ -16,11 +16,13 @@ import msgspec
 from contextshrinker.core.model import Direction, FileOutline
 from contextshrinker.core.project import Project
 from contextshrinker.render.budget import fit, tokens
-from contextshrinker.render.calls import render_call_chain, render_call_paths
+from contextshrinker.render.calls import render_call_chain
 from contextshrinker.render.impact import render_impact
 from contextshrinker.render.outline import render_map, render_outline
+from contextshrinker.render.paths import render_call_paths
 from contextshrinker.render.status import render_path_status, render_status
 from contextshrinker.render.symbols import render_search, render_symbol
+from contextshrinker.render.uses import render_uses
 from contextshrinker.usage.history import record
 
 DEFAULT_TOKENS = 2400
@@ -55,10 +57,18 @@ def search_codebase(
     return Reply(found, lambda: render_search(found, max_tokens))
 
 
-def get_symbol(project: Project, name: str, max_tokens: int = DEFAULT_TOKENS) -> Reply:
-    """One declaration's source, with its callers, callees, references, supertypes and subtypes."""
+def get_symbol(project: Project, name: str | list[str], max_tokens: int = DEFAULT_TOKENS) -> Reply:
+    """The source of one or several declarations, with callers, callees and types. A name may also
+    be path:FROM-TO, or a stack frame."""
     report = project.get_symbol(name, limit=_limit(max_tokens, 800))
     return Reply(report, lambda: render_symbol(report, max_tokens))
+
+
+def get_uses(project: Project, name: str, max_tokens: int = DEFAULT_TOKENS) -> Reply:
+    """Every line that a rename or a change of signature must touch, overrides included. It accounts
+    for all that grep would find, so there is no need to grep after it."""
+    uses = project.get_uses(name)
+    return Reply(uses, lambda: render_uses(uses, max_tokens))
 
 
 def get_call_chain(
@@ -144,6 +154,7 @@ TOOLS: list[Question] = [
     search_code,
     search_codebase,
     get_symbol,
+    get_uses,
     get_call_chain,
     get_file_structure,
     get_impact,

@@ -19,6 +19,7 @@ COMMANDS = {
     "search-code": "questions:search_code",
     "search": "questions:search",
     "symbol": "questions:symbol",
+    "uses": "questions:uses",
     "call-chain": "questions:call_chain",
     "structure": "questions:structure",
     "impact": "questions:impact",

@@ -7,11 +7,13 @@ import click
 
 from contextshrinker import questions
 from contextshrinker.cli.options import ProgressLine, command, project
+from contextshrinker.render.impact import render_test_files
 
 
 def answer(question: questions.Question, arguments: dict[str, Any], as_json: bool) -> None:
     progress = ProgressLine()
-    reply = questions.respond(project(progress), question, arguments, "cli", as_json)
+    given = {name: value for name, value in arguments.items() if value is not None}
+    reply = questions.respond(project(progress), question, given, "cli", as_json)
     progress.clear()
     click.echo(reply)
 
@@ -20,8 +22,7 @@ def as_command(
     question: questions.Question, summary: str, *options: Callable[..., Any]
 ) -> click.Command:
     def run(as_json: bool, **arguments: Any) -> None:
-        given = {name: value for name, value in arguments.items() if value is not None}
-        answer(question, given, as_json)
+        answer(question, arguments, as_json)
 
     run.__doc__ = summary
     for option in reversed([*options, _MAX_TOKENS, _JSON]):
@@ -50,7 +51,12 @@ search = as_command(
 )
 symbol = as_command(
     questions.get_symbol,
-    "Show a declaration's source, callers, callees and types.",
+    "Show the source, callers, callees and types of some declarations.",
+    click.argument("name", metavar="NAME...", nargs=-1, required=True),
+)
+uses = as_command(
+    questions.get_uses,
+    "List every line that a rename or a change of signature must touch.",
     click.argument("name"),
 )
 call_chain = as_command(
@@ -69,13 +75,27 @@ structure = as_command(
     "Outline a file, or map a folder.",
     click.argument("file_path", metavar="[PATH]", default="."),
 )
-impact = as_command(
-    questions.get_impact,
-    "Show what a change can break, and the tests that reach it.",
-    click.argument("symbols", metavar="[NAME]...", nargs=-1),
-    click.option("--diff", metavar="REF", help="Use the changes since a commit. Default: HEAD."),
-    _DEPTH,
-)
+
+
+@command()
+@click.argument("symbols", metavar="[NAME]...", nargs=-1)
+@click.option("--diff", metavar="REF", help="Use the changes since a commit. Default: HEAD.")
+@_DEPTH
+@click.option("--test-files", is_flag=True, help="Print only the test files to run, one a line.")
+@_MAX_TOKENS
+@_JSON
+def impact(test_files: bool, as_json: bool, **arguments: Any) -> None:
+    """Show what a change can break, and the tests that reach it."""
+    if not test_files:
+        answer(questions.get_impact, arguments, as_json)
+        return
+    found = project().get_impact(arguments["symbols"], arguments["diff"])
+    for note in found.notes:
+        click.echo(note, err=True)
+    if paths := render_test_files(found):
+        click.echo(paths)
+
+
 status = as_command(
     questions.index_status,
     "Show the state of the index, or why a path is in or out.",

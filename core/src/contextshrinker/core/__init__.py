@@ -53,6 +53,7 @@ if TYPE_CHECKING:
         ServerSetup,
     )
     from contextshrinker.core.model import (
+        Account,
         AffectedSymbol,
         CallChain,
         CallNode,
@@ -65,6 +66,7 @@ if TYPE_CHECKING:
         FolderMap,
         Impact,
         Neighbor,
+        Occurrence,
         PathStatus,
         Progress,
         RankedSymbol,
@@ -75,6 +77,7 @@ if TYPE_CHECKING:
         SymbolHit,
         SymbolReport,
         SymbolSearch,
+        Uses,
     )
     from contextshrinker.core.project import Project
     from contextshrinker.core.resolve import (
@@ -98,6 +101,7 @@ __all__ = [
     "NULL",
     "TYPE_KINDS",
     "UNKNOWN",
+    "Account",
     "AffectedSymbol",
     "Annotation",
     "ArchitectureReport",
@@ -146,6 +150,7 @@ __all__ = [
     "Namespace",
     "Neighbor",
     "NpmPackage",
+    "Occurrence",
     "Op",
     "ParsedFile",
     "PathStatus",
@@ -168,6 +173,7 @@ __all__ = [
     "SymbolSearch",
     "Targets",
     "Trait",
+    "Uses",
     "Violation",
     "children",
     "first",

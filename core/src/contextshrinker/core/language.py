@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Literal
 
 from attrs import Factory, frozen
 
+from contextshrinker.core.roles import lies_among_tests
+
 if TYPE_CHECKING:
     import tree_sitter
 
     from contextshrinker.core.resolve.resolver import Resolver
-
-_TEST_FOLDER = re.compile(r"(^|/)(tests?|__tests__|testdata|e2e)/")
 
 
 @frozen(kw_only=True, eq=False)
@@ -59,8 +59,8 @@ class Language:
             return False
         return self.recognises(path, text) == "manifest"
 
-    def is_test(self, path: str) -> bool:
-        return bool(_TEST_FOLDER.search(path) or (self.tests and re.search(self.tests, path)))
+    def is_test(self, path: str, text: str = "") -> bool:
+        return bool(self.tests and re.search(self.tests, path)) or lies_among_tests(path, text)
 
 
 def interpreter(text: str) -> str:

@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 from attrs import Factory, frozen
 
 __all__ = [
+    "Account",
     "AffectedSymbol",
     "CallChain",
     "CallNode",
@@ -16,6 +17,7 @@ __all__ = [
     "FolderMap",
     "Impact",
     "Neighbor",
+    "Occurrence",
     "PathStatus",
     "Progress",
     "RankedSymbol",
@@ -26,9 +28,13 @@ __all__ = [
     "SymbolHit",
     "SymbolReport",
     "SymbolSearch",
+    "Uses",
 ]
 
 Direction: TypeAlias = Literal["callers", "callees"]
+
+DECLARES = "declares"
+"""The relation between a callback and the function or object around it, which is no edge."""
 
 
 @frozen
@@ -64,6 +70,47 @@ class Neighbor:
     lines: tuple[int, ...] = ()  # in the file of whichever end makes the call
     evidence: str = "static"
     """Or "lsp". For an unproved use it is "name", or "pending" before the second pass."""
+    is_likely: bool = True  # False for an unproved use with nothing but the name in its favour
+
+    @property
+    def is_by_name(self) -> bool:
+        """Whether this is an unproved use, and no edge."""
+        return self.evidence in ("name", "pending")
+
+
+@frozen
+class Occurrence:
+    """A line that holds a name."""
+
+    file: str
+    line: int
+    kind: str
+    """"site", "possible" or "other"; for a mention, "file", "string", "comment" or "doc"."""
+    text: str
+    target: str = ""  # for a site, the ID of the namesake that it means
+    is_likely: bool = False  # for a possible use, as in `Neighbor`
+
+
+@frozen
+class Uses:
+    """Between them, the four lists have every line on which the name stands as a whole word."""
+
+    name: str
+    symbols: tuple[Symbol, ...]  # one for each family of namesakes
+    sites: tuple[Occurrence, ...]
+    possible: tuple[Occurrence, ...]
+    mentions: tuple[Occurrence, ...]
+    others: tuple[Occurrence, ...]
+    unread: tuple[str, ...]  # the places that could not be searched, each with the reason
+
+
+@frozen
+class Account:
+    """Where else a name stands than in the users that an answer lists."""
+
+    lines: tuple[Occurrence, ...] = ()  # possible uses and mentions
+    unsorted_files: int = 0  # source that may hold it too, which only `get_uses` goes through
+    unread: tuple[str, ...] = ()
 
 
 @frozen
@@ -96,6 +143,8 @@ class SymbolDetail:
     subtypes: tuple[Neighbor, ...]
     unread_files: int  # that may hide a caller: skipped, not linked, or with a syntax error
     called_unseen: bool  # it has no caller here, but a runtime, framework or library may call it
+    account: Account = Account()
+    asked_lines: tuple[int, ...] = ()  # the line that the name gave, or the ends of its range
 
 
 @frozen
@@ -103,6 +152,7 @@ class SymbolReport:
     name: str
     matches: tuple[SymbolDetail, ...]
     namesakes: tuple[Symbol, ...]  # those that are only listed, when the name has many
+    unknown: tuple[str, ...] = ()  # what is to be said of each of several names that was not found
 
 
 @frozen
@@ -115,6 +165,8 @@ class CallNode:
     evidence: str
     children: tuple["CallNode", ...]
     repeated: bool  # its children are given where it first appears
+    possible: tuple["CallNode", ...] = ()  # likely callers, by name only, with their own callers
+    unlikely: int = 0  # other calls of its name, which are not followed
 
 
 @frozen
@@ -126,6 +178,8 @@ class CallTree:
     unresolved: tuple[str, ...]  # for callees, the names that it calls on unknown receivers
     unread_files: int  # these two as in `SymbolDetail`
     called_unseen: bool
+    likely: tuple[CallNode, ...] = ()  # those of `possible` that are likely, with their callers
+    account: Account = Account()
 
 
 @frozen
@@ -144,6 +198,10 @@ class CallPaths:
     end: str
     paths: tuple[tuple[Neighbor, ...], ...]
     depth: int  # how many calls deep the search went
+    sources: dict[str, str] = Factory(dict)  # the text at each step, by `file:line`
+    # Without a path: the ways on which the start's calls, and the end's callers, run out.
+    from_start: tuple[tuple[Neighbor, ...], ...] = ()
+    to_end: tuple[tuple[Neighbor, ...], ...] = ()
 
 
 @frozen
@@ -181,6 +239,7 @@ class AffectedSymbol:
     relation: str
     through: Symbol  # the next symbol on its way to the change
     lines: tuple[int, ...]
+    is_possible: bool = False  # a step on that way is not proven
 
 
 @frozen
@@ -200,7 +259,11 @@ class Impact:
     other_files: tuple[str, ...]  # changed, but not in the graph
     depth: int
     complete: bool
-    notes: tuple[str, ...] = ()  # on repositories that could not be compared as asked
+    notes: tuple[str, ...] = ()  # on what could not be compared as asked
+    test_helpers: tuple[AffectedSymbol, ...] = ()  # fixtures and fakes that use it directly
+    has_all_tests: bool = True  # False if the limit stopped the search for tests
+    unfollowed: int = 0  # unlikely callers, by name only, of the affected code
+    account: Account = Account()
 
 
 @frozen

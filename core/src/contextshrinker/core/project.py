@@ -30,8 +30,9 @@ from contextshrinker.core.model import (
     Symbol,
     SymbolReport,
     SymbolSearch,
+    Uses,
 )
-from contextshrinker.core.query import calls, details, edges, lookup, status, structure
+from contextshrinker.core.query import calls, details, edges, lookup, paths, status, structure, uses
 from contextshrinker.core.query.search import Searcher
 from contextshrinker.core.store.errors import DamagedIndexError
 from contextshrinker.core.store.folder import IndexFolder
@@ -111,9 +112,14 @@ class Project:
         """Declarations whose name or doc matches, or the handlers of a route."""
         return self._indexer.ask(lambda now: self._searcher.declarations(now, query, limit, path))
 
-    def get_symbol(self, name: str, *, limit: int | None = None) -> SymbolReport:
-        """The source and the direct relations of each declaration that has a name."""
-        return self._indexer.ask(lambda now: details.symbol_report(now, name, limit))
+    def get_symbol(self, name: str | Sequence[str], *, limit: int | None = None) -> SymbolReport:
+        """The source and the direct relations of each declaration that has one of some names."""
+        names = [name] if isinstance(name, str) else name
+        return self._indexer.ask(lambda now: details.symbol_report(now, names, limit))
+
+    def get_uses(self, name: str) -> Uses:
+        """Every line that holds a name, sorted by whether a change to it must touch the line."""
+        return self._indexer.ask(lambda now: uses.uses(now, name))
 
     def get_call_chain(
         self,
@@ -130,7 +136,7 @@ class Project:
 
     def get_call_paths(self, start: str, end: str) -> CallPaths:
         """The shortest chains of calls between two functions."""
-        return self._indexer.ask(lambda now: calls.call_paths(now, start, end))
+        return self._indexer.ask(lambda now: paths.call_paths(now, start, end))
 
     def get_file_structure(
         self, file_path: str | Path = ".", *, limit: int | None = None

@@ -1,9 +1,35 @@
 """The one way that a file's bytes become text, so that every part counts lines alike."""
 
 import io
+import re
+from collections.abc import Iterable
 
 
 def decode(data: bytes) -> str:
-    """Drop a BOM, make every line end in a line feed, and replace NUL and what is not UTF-8."""
-    text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", errors="replace").read()
-    return text.replace("\0", "\ufffd")
+    """Drop a BOM, make every line end in a line feed, and replace NUL."""
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        import chardet
+
+        text = data.decode(
+            chardet.detect(data, max_bytes=len(data))["encoding"] or "utf-8", "replace"
+        )
+    text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+    return text.removeprefix("\ufeff").replace("\0", "\ufffd")
+
+
+def whole_word(word: str) -> re.Pattern[str]:
+    """Finds a word as `grep -w` does. A pattern that starts with a literal is found sooner."""
+    literal = re.escape(word)
+    return re.compile(rf"{literal}(?!\w)(?<!\w{literal})", re.ASCII)
+
+
+def shared_start(first: Iterable[str], second: Iterable[str]) -> int:
+    """How many items, such as lines or folders, two sequences begin with alike."""
+    count = 0
+    for ours, theirs in zip(first, second, strict=False):
+        if ours != theirs:
+            break
+        count += 1
+    return count

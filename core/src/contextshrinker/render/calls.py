@@ -1,61 +1,76 @@
-"""Trees of calls, and paths."""
+"""Trees of callers and callees."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from attrs import evolve
 
-from contextshrinker.core.facts import TYPE_KINDS
-from contextshrinker.core.model import CallChain, CallNode, CallPaths, CallTree
+from contextshrinker.core.facts import TYPE_KINDS, Kind
+from contextshrinker.core.model import DECLARES, CallChain, CallNode, CallTree, Symbol
 from contextshrinker.render import words
 from contextshrinker.render.budget import fit
+from contextshrinker.render.uses import render_account
 
-_FEW = 5  # possible callers, references and unresolved names that are shown
+_FEW = 5  # references and unresolved names that are shown
 _FEW_TESTS = 10
+_TRIVIAL_LINES = 3
+
+
+class _Rank(NamedTuple):
+    """Production first, then what is proven, then the nearest, then each parent's first few."""
+
+    is_test: bool
+    is_possible: bool
+    depth: int
+    position: int
 
 
 class _Line(NamedTuple):
     node: CallNode
     indent: int
-    rank: tuple[bool, int, int]  # production first, then nearest, then each parent's first few
+    rank: _Rank
+    folded: tuple[CallNode, ...] = ()  # trivial callees that share the line, `node` among them
 
 
 def render_call_chain(chain: CallChain, max_tokens: int, tests: bool = False) -> str:
     upward = chain.direction == "callers"
     chain = evolve(chain, trees=tuple(sorted(chain.trees, key=_least_called)))
-    forests = [list(_lines(tree.children, 1, False, 0)) for tree in chain.trees]
-    ranked = sorted((line for lines in forests for line in lines), key=lambda line: line.rank)
-    if not tests:
+    top = _Rank(False, False, 0, 0)
+    proven = [list(_lines(tree.children, 1, top, upward)) for tree in chain.trees]
+    likely = [list(_lines(tree.likely, 1, top, upward)) for tree in chain.trees]
+    ranked = sorted((line for each in proven + likely for line in each), key=lambda e: e.rank)
+    if not tests and not all(tree.symbol.is_test for tree in chain.trees):
         # A few direct callers among the tests show how it is used. More would bury the rest.
-        among_tests = [line for line in ranked if line.rank[0]]
-        tested_only = all(tree.symbol.is_test for tree in chain.trees)
-        nearest = [line for line in among_tests if line.rank[1] == 1][:_FEW_TESTS]
-        ranked = ranked if tested_only else ranked[: len(ranked) - len(among_tests)] + nearest
+        nearest = [line for line in ranked if line.rank.is_test and line.rank.depth == 1]
+        ranked = [line for line in ranked if not line.rank.is_test] + nearest[:_FEW_TESTS]
     wanted = set(map(id, ranked))
 
     def render(most: int) -> str:
-        trees = min(len(chain.trees), 1 + most // 6)
+        trees = chain.trees[: 1 + most // 6]
         shown = set(map(id, ranked[:most]))
+        few = most if tests else min(most, _FEW)
         text = [_heading(chain)]
-        for number, (tree, lines) in enumerate(zip(chain.trees[:trees], forests, strict=False)):
-            text += _tree(tree, _with_parents(lines, shown), upward)
-            text += _left_out(lines, shown, wanted)
-            few = min(most, _FEW if not tests else most)
-            # Namesakes share their possible callers, which are given once, after the last of them.
-            is_last = all(
-                tree.possible != other.possible for other in chain.trees[number + 1 : trees]
-            )
-            text += words.uses(
-                "Named without a call",
-                tree.references,
-                min(few, 3) if tree.children and not tests else few,
-            )
-            text += words.possible(tree.possible, few) if is_last else []
+        for tree, sure, unsure in zip(trees, proven, likely, strict=False):
+            text.append(f"{words.clip(tree.symbol.id, 400)} :{words.span(tree.symbol)}")
+            text += _section(tree, sure, shown, wanted, upward) + _ending(tree, upward)
+            followed = {node.symbol for node in tree.children if node.relation == "references"}
+            named = [each for each in tree.references if each.symbol not in followed]
+            text += words.uses("Named without a call", named, few)
+            if unsure:
+                title = words.possible_title([each for each in tree.possible if each.is_likely])
+                text.append(f"{title} ({len(tree.likely)}):")
+                text += _section(tree, unsure, shown, wanted, upward)
+            doubtful = [each for each in tree.possible if not each.is_likely]
+            if tests:
+                text += words.uses("Unlikely, by name only", doubtful, few)
+            else:
+                text += words.unlikely(doubtful)
             if tree.unresolved:
                 text.append(f"Unresolved calls: {words.listing(tree.unresolved, 3 * few)}")
-        if trees < len(chain.trees):
-            text.append(f"+{len(chain.trees) - trees} namesakes: qualify the name.")
+        if len(trees) < len(chain.trees):
+            text.append(f"+{len(chain.trees) - len(trees)} namesakes: qualify the name.")
+        if upward and trees[0].symbol.line:
+            text += render_account(trees[0].account, min(most, _FEW))
         return "\n".join(text)
 
     return fit(render, max(len(ranked), 6 * len(chain.trees), _FEW, max_tokens * tests), max_tokens)
@@ -76,12 +91,32 @@ def _heading(chain: CallChain) -> str:
     )
 
 
-def _lines(nodes: Sequence[CallNode], indent: int, in_tests: bool, depth: int) -> Iterator[_Line]:
+def _lines(nodes: Sequence[CallNode], indent: int, outer: _Rank, upward: bool) -> Iterator[_Line]:
+    trivial = [] if upward else [node for node in nodes if _is_trivial(node)]
+    if len(trivial) > 1:
+        nodes = [node for node in nodes if not _is_trivial(node)]
     for position, node in enumerate(nodes):
-        is_test = in_tests or node.symbol.is_test
-        is_call = node.relation == "calls"
-        yield _Line(node, indent, (is_test, depth + 1, position))
-        yield from _lines(node.children, indent + 1, is_test, depth + is_call)
+        is_possible = outer.is_possible or node.evidence in ("name", "pending")
+        rank = _Rank(outer.is_test or node.symbol.is_test, is_possible, outer.depth + 1, position)
+        yield _Line(node, indent, rank)
+        if node.relation in ("overrides", DECLARES):
+            rank = rank._replace(depth=outer.depth)
+        yield from _lines([*node.children, *node.possible], indent + 1, rank, upward)
+    if len(trivial) > 1:
+        rank = outer._replace(depth=outer.depth + 2, position=0)
+        yield _Line(trivial[0], indent, rank, tuple(trivial))
+
+
+def _is_trivial(node: CallNode) -> bool:
+    """An accessor, a constructor or a small helper that leads nowhere."""
+    if node.relation != "calls" or node.repeated or not all(map(_is_trivial, node.children)):
+        return False
+    symbol = node.symbol
+    if symbol.kind in TYPE_KINDS or symbol.kind in (Kind.CONSTRUCTOR, Kind.PROPERTY):
+        return True
+    name = symbol.name.rpartition(".")[2].lower()
+    is_short = symbol.end_line - symbol.line < _TRIVIAL_LINES
+    return is_short and "." in symbol.name and name.startswith(("get", "set", "is", "has", "with"))
 
 
 def _with_parents(lines: list[_Line], shown: set[int]) -> list[_Line]:
@@ -92,30 +127,64 @@ def _with_parents(lines: list[_Line], shown: set[int]) -> list[_Line]:
     return kept[::-1]
 
 
-def _tree(tree: CallTree, lines: list[_Line], upward: bool) -> list[str]:
-    file = tree.symbol.file
-    text = [f"{words.clip(tree.symbol.id, 400)} :{words.span(tree.symbol)}"]
-    for node, indent, _ in lines:
-        symbol = node.symbol
-        place = "" if symbol.file == file else symbol.file
-        file = symbol.file
-        if node.relation != "calls":
-            lead = "by dispatch from" if upward else "dispatches to"
-            entry = f"{lead} {words.name(symbol)} {place}:{symbol.line}"
-        elif upward:
-            entry = f"{words.name(symbol)} {place}:{words.numbers(node.lines)}"
+def _section(
+    tree: CallTree, lines: list[_Line], shown: set[int], wanted: set[int], upward: bool
+) -> list[str]:
+    file, text = tree.symbol.file, []
+    for node, indent, _, folded in _with_parents(lines, shown):
+        if folded:
+            entry = f"trivial: {words.listing(_names([each.symbol for each in folded]), _FEW)}"
         else:
-            entry = f"{words.numbers(node.lines)}: {words.name(symbol)} {place}:{symbol.line}"
-        text.append(f"{' ' * indent}{entry}{' (expanded elsewhere)' if node.repeated else ''}")
+            place = "" if node.symbol.file == file else node.symbol.file
+            file = node.symbol.file
+            entry = _caller(node, place, indent) if upward else _callee(node, place)
+            if node.repeated:
+                entry += " (expanded elsewhere)"
+        text.append(" " * indent + entry)
+    return text + _left_out(lines, shown, wanted)
+
+
+def _names(symbols: list[Symbol]) -> list[str]:
+    """A constructor goes by the name of its class."""
+    names = (s.name.rpartition(".")[0] if s.kind == Kind.CONSTRUCTOR else s.name for s in symbols)
+    return list(dict.fromkeys(map(words.clip, names)))
+
+
+def _caller(node: CallNode, place: str, indent: int) -> str:
+    name = words.name(node.symbol)
+    if node.relation == "overrides":
+        return f"by dispatch from {name} {place}:{node.symbol.line}"
+    entry = f"{name} {place}:{words.numbers(node.lines)}"
+    if node.evidence in ("name", "pending") and indent > 1:
+        entry = f"possibly {entry}"
+    elif node.relation == DECLARES:
+        entry = f"callback in {entry}"
+    elif node.relation == "references":
+        entry = f"named in {entry}"
+    return entry + (f" (+{node.unlikely} unlikely possible callers)" if node.unlikely else "")
+
+
+def _callee(node: CallNode, place: str) -> str:
+    entry = f"{words.name(node.symbol)} {place}:{node.symbol.line}"
+    if node.relation == "overrides":
+        return f"dispatches to {entry}"
+    if node.relation == DECLARES:
+        return f"callback {entry}"
+    verb = "passes " if node.relation == "references" else ""
+    return f"{words.numbers(node.lines)}: {verb}{entry}"
+
+
+def _ending(tree: CallTree, upward: bool) -> list[str]:
     kind = tree.symbol.kind
     if kind == "file" or (kind in TYPE_KINDS and not upward):
         other = "get_impact" if upward else "its outline"
-        text.append(f" What it declares is not followed: name a function, or see {other}.")
-    elif not tree.children:
-        unsure = "proven " if tree.possible or tree.unresolved or tree.references else ""
-        none = words.no_callers(unsure, tree.unread_files, tree.called_unseen)
-        text.append(f" {none}" if upward else f" No {unsure}calls into this workspace.")
-    return text
+        return [f" What it declares is not followed: name a function, or see {other}."]
+    if any(not upward or node.relation != "references" for node in tree.children):
+        return []
+    unsure = "proven " if tree.possible or tree.unresolved or tree.references else ""
+    if upward:
+        return [f" {words.no_callers(unsure, tree.account, tree.called_unseen)}"]
+    return [f" No {unsure}calls into this workspace."]
 
 
 def _left_out(lines: list[_Line], shown: set[int], wanted: set[int]) -> list[str]:
@@ -125,27 +194,3 @@ def _left_out(lines: list[_Line], shown: set[int], wanted: set[int]) -> list[str
     notes = [f"+{cut} more (raise max_tokens)"] if cut else []
     notes += [f"+{len(missing) - cut} in tests (tests=true)"] if len(missing) > cut else []
     return [f" {', '.join(notes)}"] if notes else []
-
-
-def render_call_paths(found: CallPaths, max_tokens: int) -> str:
-    if not found.paths:
-        return (
-            f"No proven calls lead from {words.clip(found.start)} to {words.clip(found.end)}, "
-            f"or back, within {found.depth} steps. There may still be a way through a callback."
-        )
-
-    def render(most: int) -> str:
-        text = ["Shortest paths, each caller at the line of its call:"]
-        for path in found.paths[: most + 1]:
-            for indent, (step, following) in enumerate(pairwise(path)):
-                is_call = following.relation == "calls"
-                where = words.numbers(following.lines if is_call else [step.symbol.line])
-                note = "" if is_call else " (dispatches to)"
-                arrow = " > " if indent else ""
-                text.append(f"{arrow}{words.name(step.symbol)} {step.symbol.file}:{where}{note}")
-            last = path[-1].symbol
-            text.append(f" > {words.name(last)} {last.file}:{last.line}")
-        left = len(found.paths) - most - 1
-        return "\n".join(text + ([f"+{left} more (raise max_tokens)"] if left > 0 else []))
-
-    return fit(render, len(found.paths), max_tokens)

@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from itertools import groupby
 
-from contextshrinker.core.model import AffectedSymbol, Impact
+from contextshrinker.core.model import DECLARES, AffectedSymbol, Impact
 from contextshrinker.render import words
 from contextshrinker.render.budget import fit
+from contextshrinker.render.uses import render_account
 
 
 def render_impact(impact: Impact, max_tokens: int) -> str:
@@ -30,12 +31,20 @@ def render_impact(impact: Impact, max_tokens: int) -> str:
         # Beside the users of a removed name, to say that nothing is affected would mislead.
         if impact.affected or (impact.changed and not users):
             text += _affected(impact, most)
+        text += words.possible(possible, few + most // 2)
+        if impact.unfollowed:
+            text.append(
+                f"Further out, {impact.unfollowed} unlikely possible callers are not followed."
+            )
+        helpers = [(each.symbol.file, _entry(each)) for each in impact.test_helpers]
+        if helpers := helpers[:few]:
+            text += [f"Used by test helpers ({len(impact.test_helpers)}):", *words.by_file(helpers)]
         if impact.tests or (impact.changed and not users):
             text += _tests(impact, 1 + most // 6)
-        return "\n".join(text + words.possible(possible, min(most, 5)))
+        return "\n".join(text + render_account(impact.account, min(most, 5)))
 
     named = len(impact.changed + impact.removed + impact.other_files)
-    sizes = len(impact.affected), len(users), 6 * len(impact.tests), 5 * named
+    sizes = len(impact.affected), len(users), 2 * len(possible), 5, 6 * len(impact.tests), 5 * named
     return fit(render, min(max(sizes), max_tokens // 20), max_tokens)
 
 
@@ -55,16 +64,32 @@ def _affected(impact: Impact, most: int) -> list[str]:
 
 def _entry(each: AffectedSymbol) -> str:
     verb = "" if each.relation in ("calls", "references") else f" ({each.relation})"
+    if each.relation == DECLARES:
+        verb = " (its callback)"
     return f"{words.name(each.symbol)} :{words.numbers(each.lines)}{verb}"
 
 
 def _tests(impact: Impact, most: int) -> list[str]:
-    if not impact.tests:
-        return [f"No test is proven to reach it within {words.count(impact.depth, 'step')}."]
+    proven = [each for each in impact.tests if not each.is_possible]
+    possible = [each for each in impact.tests if each.is_possible]
+    text = _test_files("Tests that reach it", proven, most)
+    text += _test_files("Tests that may reach it, through a possible caller", possible, most)
+    if not impact.has_all_tests:
+        return [*text, "More tests may lie further out: `impact --test-files` finds them all."]
+    return text or ["No test is known to reach it."]
+
+
+def _test_files(title: str, tests: list[AffectedSymbol], most: int) -> list[str]:
+    if not tests:
+        return []
     files = defaultdict(list)
-    for each in impact.tests:
+    for each in tests:
         files[each.symbol.file].append(words.name(each.symbol))
     lines = [f" {file}: {words.listing(names, 1 + most // 5)}" for file, names in files.items()]
-    more = [f" +{words.count(len(files) - most, 'more file')}"] if len(files) > most else []
-    title = f"Tests that reach it ({len(impact.tests)} in {words.count(len(files), 'file')}):"
-    return [title, *lines[:most], *more]
+    # A path is all that a runner needs, so the files that there is no room for still give theirs.
+    paths = [f" Also: {words.listing(list(files)[most:], 2 * most)}"] if len(files) > most else []
+    return [f"{title} ({len(tests)} in {words.count(len(files), 'file')}):", *lines[:most], *paths]
+
+
+def render_test_files(impact: Impact) -> str:
+    return "\n".join(dict.fromkeys(each.symbol.file for each in impact.tests))

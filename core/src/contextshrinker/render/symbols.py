@@ -2,13 +2,17 @@
 
 import re
 import textwrap
+from collections.abc import Container
+from itertools import groupby
 
 from contextshrinker.core.model import SymbolDetail, SymbolHit, SymbolReport, SymbolSearch
 from contextshrinker.render import words
 from contextshrinker.render.budget import fit, fits, tokens
 from contextshrinker.render.outline import fit_outline
+from contextshrinker.render.uses import render_account
 
 _LARGE_CLASS = 60  # lines
+_NEAR_LINES = 20  # around a line that is in no function
 _TOKENS_PER_ENTRY = 200  # of the budget, for each entry that a list may have
 
 
@@ -42,44 +46,71 @@ def render_symbol(report: SymbolReport, max_tokens: int) -> str:
         most = min(len(others), max_tokens // 40)
         return fit(lambda n: "\n".join([heading, *words.namesakes(others, n)]), most, max_tokens)
     footer = ["Also of this name:", *words.namesakes(others, 3)] if others else []
-    share = (max_tokens - tokens("\n".join(footer))) // len(report.matches) - 2
-    parts = [_detail(each, max(share, 20)) for each in report.matches]
-    text = "\n\n".join(filter(None, [*parts, "\n".join(footer)]))
-    return fit(lambda _: text, 0, max_tokens)
+    footer += report.unknown
+    room = max_tokens - tokens("\n".join(footer))
+    # The short ones go first, and leave what they do not need to the long ones.
+    parts = {}
+    for detail in sorted(report.matches, key=lambda each: len(each.source)):
+        share = room // (len(report.matches) - len(parts)) - 2
+        parts[id(detail)] = _detail(detail, max(share, 20), len(report.matches))
+        room -= tokens(parts[id(detail)]) + 2
+    sections = [*(parts[id(each)] for each in report.matches), "\n".join(footer)]
+    return fit(lambda _: "\n\n".join(filter(None, sections)), 0, max_tokens)
 
 
-def _detail(detail: SymbolDetail, max_tokens: int) -> str:
-    symbol = detail.symbol
+def _detail(detail: SymbolDetail, max_tokens: int, among: int) -> str:
+    symbol, asked = detail.symbol, detail.asked_lines
     heading = [f"{words.clip(symbol.id, 400)} :{words.span(symbol)} {symbol.kind}"]
+    source = textwrap.dedent(detail.source).split("\n")
+    lines = {n: line for n, line in enumerate(source, symbol.start_line) if line.strip()}
+    if len(asked) > 1:  # a range is a request for just those lines
+        wanted = {n: line for n, line in lines.items() if asked[0] <= n <= asked[1]}
+        return _source(heading, wanted, asked[0], max_tokens)
+
     heading += [f"Routes: {words.listing(detail.routes, 8)}"] if detail.routes else []
-    entries = max(max_tokens // _TOKENS_PER_ENTRY, 3)
+    entries = max(max_tokens // _TOKENS_PER_ENTRY // among, 3)
     relations = fit(lambda most: _relations(detail, most), entries, max_tokens // 2)
     room = max_tokens - tokens(relations) - 1
-
-    lines = [words.clip(line, 400) for line in textwrap.dedent(detail.source).split("\n")]
-    numbered = [f"{n} {line}" for n, line in enumerate(lines, symbol.start_line) if line.strip()]
     owner = symbol if symbol.line else None
-    whole = "\n".join(heading + numbered)
+    whole = "\n".join(heading + _numbered(lines, lines))
     outside = [
         m
         for m in detail.members
         if m.file != symbol.file or not symbol.start_line <= m.line <= symbol.end_line
     ]
-    if detail.members and (len(lines) > _LARGE_CLASS or not fits(whole, room)):
+    is_large = len(source) > _LARGE_CLASS or not fits(whole, room)
+    if asked and is_large and (detail.members or not symbol.line):
+        near = {n: line for n, line in lines.items() if abs(n - asked[0]) <= _NEAR_LINES}
+        body = _source(heading, near, asked[0], room)
+    elif detail.members and is_large:
         about = [words.clip(symbol.signature, 400)] if symbol.signature else []
         about += [words.clip(" ".join(detail.doc.split()), 300)] if detail.doc else []
         body = fit_outline([*heading, *about, "Members:"], detail.members, room, owner)
     elif outside and fits(whole, room - 40):
         body = fit_outline([whole, "Members:"], outside, room, owner)
     else:
-
-        def source(most: int) -> str:
-            rest = numbered[most].partition(" ")[0] if most < len(numbered) else ""
-            more = [f"… lines {rest}-{symbol.end_line}: read the file, or raise max_tokens"]
-            return "\n".join(heading + numbered[:most] + (more if rest else []))
-
-        body = fit(source, len(numbered), room)
+        body = _source(heading, lines, asked[0] if asked else symbol.start_line, room)
     return f"{body}\n{relations}".rstrip()
+
+
+def _source(heading: list[str], lines: dict[int, str], focus: int, max_tokens: int) -> str:
+    """As many lines as fit, from the first one and the one in focus outwards."""
+    first = min(lines, default=0)
+    order = sorted(lines, key=lambda n: (n != focus, n != first, abs(n - focus)))
+    return fit(
+        lambda n: "\n".join(heading + _numbered(lines, set(order[:n]))), len(order), max_tokens
+    )
+
+
+def _numbered(lines: dict[int, str], kept: Container[int]) -> list[str]:
+    text = []
+    for is_kept, run in groupby(lines, kept.__contains__):
+        numbers = list(run)
+        if is_kept:
+            text += [f"{number} {words.clip(lines[number], 400)}" for number in numbers]
+        else:
+            text.append(f"… lines {numbers[0]}-{numbers[-1]}: ask for path:FROM-TO")
+    return text
 
 
 def _relations(detail: SymbolDetail, most: int) -> str:
@@ -90,8 +121,8 @@ def _relations(detail: SymbolDetail, most: int) -> str:
         unsure = detail.possible_callers or any(e.relation != "imports" for e in detail.references)
         kind = "direct " if dispatched else "proven " if unsure else ""
         hint = " The call chain follows dispatch from what it overrides." if dispatched else ""
-        text = [words.no_callers(kind, detail.unread_files, detail.called_unseen) + hint]
-    text += words.possible(detail.possible_callers, min(most, 5))
+        text = [words.no_callers(kind, detail.account, detail.called_unseen) + hint]
+    text += words.possible(detail.possible_callers, most)
     text += words.uses("References", detail.references, (most + 1) // 2)
     for title, found in (
         ("Calls", detail.callees),
@@ -99,4 +130,6 @@ def _relations(detail: SymbolDetail, most: int) -> str:
         ("Overridden by" if is_method else "Subtypes", detail.subtypes),
     ):
         text += words.definitions(title, [each.symbol for each in found], most)
+    if detail.symbol.line:
+        text += render_account(detail.account, min(most, 3))
     return "\n".join(text)

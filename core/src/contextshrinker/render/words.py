@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from contextshrinker.core.model import Neighbor, Symbol
+from contextshrinker.core.model import Account, Neighbor, Symbol
 
 _LINES_SHOWN = 4
+_FEW_UNLIKELY = 3
 _WIDEST = 200
 
 
@@ -57,18 +58,36 @@ def uses(title: str, found: Sequence[Neighbor], most: int) -> list[str]:
 
 
 def possible(found: Sequence[Neighbor], most: int) -> list[str]:
+    """The likely ones by place, and the rest as a count."""
+    likely = [each for each in found if each.is_likely]
+    text = uses(possible_title(likely), likely, most)
+    return text + unlikely([each for each in found if not each.is_likely])
+
+
+def possible_title(found: Sequence[Neighbor]) -> str:
     noun = "callers" if all(each.relation == "call" for each in found) else "uses"
     pending = ", second pass pending" if any(each.evidence == "pending" for each in found) else ""
-    return uses(f"Possible {noun}, by name only{pending}", found, most)
+    return f"Possible {noun}, by name only{pending}"
 
 
-def no_callers(qualifier: str, unread_files: int, called_unseen: bool) -> str:
-    if unread_files:
-        files = count(unread_files, "file")
-        text = f"No {qualifier}callers, but {files} could not be read in full: see status."
-    else:
-        text = f"No {qualifier or 'explicit ' * called_unseen}callers in this workspace."
-    return text + " A runtime, framework or library may call it." * called_unseen
+def unlikely(found: Sequence[Neighbor]) -> list[str]:
+    """A few are quicker to look at than to ask for."""
+    places = [f"{each.symbol.file}:{line}" for each in found for line in each.lines]
+    where = "get_uses lists them" if len(places) > _FEW_UNLIKELY else ", ".join(places)
+    return (
+        [f"{count(len(places), 'unlikely possible use')}, by name only: {where}"] if found else []
+    )
+
+
+def no_callers(qualifier: str, account: Account, called_unseen: bool) -> str:
+    """It is said without a qualifier only when nothing else could be a caller."""
+    is_open = any(each.kind not in ("comment", "doc") for each in account.lines)
+    if not qualifier and (is_open or account.unread or account.unsorted_files):
+        qualifier = "proven "
+    if called_unseen:
+        ending = "A runtime, framework or library may call it."
+        return f"No {qualifier or 'explicit '}callers in this workspace. {ending}"
+    return f"No {qualifier}callers in this workspace."
 
 
 def namesakes(symbols: Sequence[Symbol], most: int) -> list[str]:

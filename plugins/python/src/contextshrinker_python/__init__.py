@@ -2,11 +2,20 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
 import tree_sitter_python
 
-from contextshrinker.core import FileFacts, Language, LspServerSpec, ParsedFile, hookimpl
+from contextshrinker.core import (
+    FileFacts,
+    Language,
+    LspServerSpec,
+    ParsedFile,
+    hookimpl,
+    interpreter,
+)
 from contextshrinker_python import templates
+from contextshrinker_python.notebooks import has_python_kernel, notebook_facts
 from contextshrinker_python.prepare import prepare
 from contextshrinker_python.resolver import PythonResolver
 
@@ -23,6 +32,8 @@ def register_languages() -> Sequence[Language]:
             resolver=PythonResolver,
             builtins=Path(__file__).with_name("builtins.pyi.stub"),
             prepare=prepare,
+            recognises=_recognises,
+            regions=lambda path, _: [] if _is_notebook(path) else None,
         ),
         Language(
             name="jinja",
@@ -42,6 +53,8 @@ def extract_nodes(source: ParsedFile) -> FileFacts:
 
     if source.language.name == "jinja":
         return templates.TemplateFile(source).run()
+    if _is_notebook(source.path):
+        return notebook_facts(source, lambda code: PythonFile(code).run())
     return PythonFile(source).run()
 
 
@@ -50,3 +63,12 @@ def lsp_server_spec(language: Language, root: Path) -> LspServerSpec | None:
     from contextshrinker_python.server import server_spec
 
     return server_spec(root) if language.name == "python" else None
+
+
+def _recognises(path: str, text: str) -> Literal["source"] | None:
+    is_script = interpreter(text).startswith(("python", "pypy", "uv"))
+    return "source" if is_script or (_is_notebook(path) and has_python_kernel(text)) else None
+
+
+def _is_notebook(path: str) -> bool:
+    return path.lower().endswith(".ipynb")

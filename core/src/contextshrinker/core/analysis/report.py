@@ -18,6 +18,7 @@ from contextshrinker.core.index.build import FILE_SECONDS
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.index.workers import WorkerLostError, Workers
 from contextshrinker.core.model import Symbol
+from contextshrinker.core.query.coverage import blind_spots, is_skipped_code
 from contextshrinker.core.workspace.folders import PROJECT_DIR
 from contextshrinker.core.workspace.kinds import PROSE, STYLE, extension
 from contextshrinker.core.workspace.settings import read_json
@@ -125,9 +126,11 @@ def _ratio(part: int, whole: int) -> float:
 
 def _notes(snapshot: Snapshot, rules: list[coupling.Rule], unread: int) -> Iterator[str]:
     entries = snapshot.entries
-    unread += sum(bool(e.language and (e.skipped or e.unlinked)) for e in entries.values())
+    unread += sum(bool(e.unlinked) or is_skipped_code(snapshot, p) for p, e in entries.items())
     if unread:
         yield f"Source files that could not be read in full: {unread}. See `status`."
+    if spots := blind_spots(snapshot):
+        yield f"What looks dead may be used in what was not read: {', '.join(spots[:5])}."
     patterns = (pattern for rule in rules for pattern in (rule.from_pattern, rule.to_pattern))
     for pattern in dict.fromkeys(patterns):
         if not any(pattern in path for path in entries):

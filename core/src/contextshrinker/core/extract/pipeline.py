@@ -40,7 +40,7 @@ def extract_source(registry: Registry, language: Language, path: str, text: str)
     except RecursionError:
         raise UnreadableFileError("its syntax is nested more than 5,000 levels deep") from None
     facts = facts or extract_tags(source)
-    facts.is_test = language.is_test(path)
+    facts.is_test = language.is_test(path, text)
     facts.is_generated = is_generated(text)
     facts.has_syntax_errors = source.root.has_error
     facts.surface = _surface(facts, text, language)

@@ -15,14 +15,16 @@ from contextshrinker.core.search.format import FORMAT
 from contextshrinker.core.store.blobs import key_of
 
 _CORE = Path(__file__).parents[1]
-_PARTS = ("facts.py", "links.py", "text.py", "extract", "resolve", "store", "index/jobs")
-_MASKING = ("search/secrets.py", "search/secret_values.py")
+_PARTS = """
+    facts.py links.py text.py roles.py language.py extract resolve store index/jobs
+    search/secrets.py search/secret_values.py
+"""
 
 
 @cache
 def recipe(registry: Registry) -> dict[str, str]:
     """A fingerprint for each language, and under the empty name one for plain text."""
-    core = f"{FORMAT} {_fingerprint(_CORE / part for part in _PARTS + _MASKING)}"
+    core = f"{FORMAT} {_fingerprint(_CORE / part for part in _PARTS.split())}"
     return {"": core} | {
         name: f"{core} {registry.release(language)} {_fingerprint(_sources(registry, language))}"
         for name, language in registry.languages.items()

@@ -64,7 +64,9 @@ class Refiner:
             return "", False
         server = self._pool.release(language)
         files = {p: e for p, e in snapshot.entries.items() if e.language == language.name}
-        sites = self._open_sites(snapshot, language, files, server)
+        # A server knows a file by its name, so it cannot read a script or a notebook.
+        named = {path: entry for path, entry in files.items() if installed().claim(path)}
+        sites = self._open_sites(snapshot, language, named, server)
         answers: list[Answer] = []
         failure = None
         if sites:

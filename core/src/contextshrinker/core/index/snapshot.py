@@ -2,12 +2,13 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
 from contextshrinker.core.errors import ContextShrinkerError, UnreadableFileError
 from contextshrinker.core.index.recipe import content_key
+from contextshrinker.core.index.vocabulary import Vocabulary
 from contextshrinker.core.search.secrets import masked
 from contextshrinker.core.store.blobs import Blob
 from contextshrinker.core.store.errors import unopenable
@@ -35,6 +36,7 @@ class Snapshot:
         self.scan = manifest.scan  # replaced by any later scan that finds the same files
         self._graph: Graph | None = None
         self._stamp: tuple[int, int] | None = None
+        self._vocabulary = Vocabulary()
         self._opening = threading.Lock()
 
     def graph(self) -> Graph:
@@ -52,13 +54,13 @@ class Snapshot:
                 self._stamp = stamp
             return self._graph
 
-    def unread_beside(self, path: str) -> int:
-        """How many files of this one's language have calls that the graph lacks."""
-        return self._unread[self.entries[path].language]
+    def holders(self, words: Collection[str]) -> dict[str, list[str]]:
+        """For each word, the files that may hold it. No other file that was indexed does."""
+        return self._vocabulary.holders(words, self._contents, self.digests)
 
     @cached_property
-    def _unread(self) -> Counter[str]:
-        return Counter(e.language for e in self.entries.values() if e.skipped or e.unlinked)
+    def _contents(self) -> dict[str, bytes]:
+        return {path: entry.content for path, entry in self.entries.items() if not entry.skipped}
 
     @cached_property
     def kinds_without_plugin(self) -> list[str]:
@@ -72,6 +74,8 @@ class Snapshot:
         return [kind for kind, count in sorted(unread.items()) if count >= _NOTABLE_SHARE * code]
 
     def inherit(self, earlier: "Snapshot | None") -> None:
+        if earlier:
+            self._vocabulary = earlier._vocabulary
         if earlier and earlier.manifest.graph == self.manifest.graph:
             self._graph, self._stamp = earlier._graph, earlier._stamp
 
@@ -95,8 +99,12 @@ class Snapshot:
 
     def text(self, path: str) -> str:
         """The file as it was indexed, with its credentials masked and every line in its place."""
+        return masked(decode(self.data(path)), self.entries[path].secrets)
+
+    def data(self, path: str) -> bytes:
+        """The bytes that were indexed. Nothing in them is masked, so no reply may quote them."""
         data = self.unchanged(path)
         if data is None:
             self.scan.files[path] = UNSETTLED  # whatever `stat` says
             raise FileChangedError(f"{path} keeps changing. Ask again when it has been saved.")
-        return masked(decode(data), self.entries[path].secrets)
+        return data

@@ -1,17 +1,19 @@
 """One declaration: its source, and all that is one edge away."""
 
+from collections.abc import Sequence
+
 from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import Neighbor, Symbol, SymbolDetail, SymbolReport
+from contextshrinker.core.query.account import account
 from contextshrinker.core.query.edges import (
     may_be_called_unseen,
     neighbors,
-    possible_uses,
     routes_of,
-    unread_files,
 )
-from contextshrinker.core.query.lookup import find
+from contextshrinker.core.query.lookup import UnknownNameError, find, lines_asked
+from contextshrinker.core.query.possible import possible_uses
 from contextshrinker.core.query.symbols import (
     columns,
     declaration_of,
@@ -28,24 +30,43 @@ RETURN {columns("s")}
 """
 
 
-def symbol_report(snapshot: Snapshot, name: str, limit: int | None) -> SymbolReport:
+def symbol_report(snapshot: Snapshot, names: Sequence[str], limit: int | None) -> SymbolReport:
     """Of more namesakes than the limit, the few likeliest are detailed, and the rest listed."""
-    found = find(snapshot, name)
-    chosen = found
-    if limit is not None and len(found) > 1:
-        production = [each for each in found if not each.is_test] or found
-        exact = [each for each in production if each.name == name]
-        chosen = next((few for few in (production, exact) if len(few) <= limit), [])
-    matches = tuple(_detail(snapshot, symbol) for symbol in chosen)
-    return SymbolReport(name, matches, tuple(sorted(set(found) - set(chosen), key=in_order)))
+    matches: list[SymbolDetail] = []
+    namesakes: list[Symbol] = []
+    unknown: list[UnknownNameError] = []
+    for name in dict.fromkeys(names or [""]):
+        try:
+            found = find(snapshot, name)
+        except UnknownNameError as error:
+            unknown.append(error)
+            continue
+        chosen = _likeliest(found, name, limit)
+        matches += [_detail(snapshot, symbol, lines_asked(snapshot, name)) for symbol in chosen]
+        namesakes += [symbol for symbol in found if symbol not in chosen]
+    if not matches and not namesakes:
+        raise unknown[0]
+    return SymbolReport(
+        ", ".join(names), tuple(matches), tuple(namesakes), tuple(map(str, unknown))
+    )
 
 
-def _detail(snapshot: Snapshot, symbol: Symbol) -> SymbolDetail:
+def _likeliest(found: list[Symbol], name: str, limit: int | None) -> list[Symbol]:
+    if limit is None or len(found) == 1:
+        return found
+    production = [each for each in found if not each.is_test] or found
+    exact = [each for each in production if each.name == name]
+    return next((few for few in (production, exact) if len(few) <= limit), [])
+
+
+def _detail(snapshot: Snapshot, symbol: Symbol, asked: tuple[int, ...]) -> SymbolDetail:
     incoming = neighbors(snapshot, [symbol], EdgeKind, incoming=True)[symbol.id]
     outgoing = neighbors(snapshot, [symbol], [EdgeKind.CALLS, *_INHERITANCE], incoming=False)
-    own = declaration_of(snapshot, symbol.file, symbol.id)
+    own = declaration_of(snapshot, symbol.file, symbol.id) if symbol.line else None
     callers = _of(incoming, EdgeKind.CALLS)
     lines = snapshot.text(symbol.file).split("\n")
+    possible = tuple(possible_uses(snapshot, symbol))
+    elsewhere = account(snapshot, symbol, possible)
     return SymbolDetail(
         symbol,
         doc=own.doc if own else "",
@@ -53,19 +74,21 @@ def _detail(snapshot: Snapshot, symbol: Symbol) -> SymbolDetail:
         routes=routes_of(snapshot, symbol),
         members=tuple(members(snapshot, symbol)),
         callers=callers,
-        possible_callers=tuple(possible_uses(snapshot, symbol)),
+        possible_callers=possible,
         callees=_of(outgoing[symbol.id], EdgeKind.CALLS),
         references=_of(incoming, EdgeKind.REFERENCES, EdgeKind.IMPORTS),
         supertypes=_of(outgoing[symbol.id], *_INHERITANCE),
         subtypes=_of(incoming, *_INHERITANCE),
-        unread_files=unread_files(snapshot, symbol, is_used=bool(callers)),
-        called_unseen=not callers and may_be_called_unseen(snapshot, symbol),
+        unread_files=len(elsewhere.unread),
+        called_unseen=bool(own) and not callers and may_be_called_unseen(snapshot, symbol),
+        account=elsewhere,
+        asked_lines=asked,
     )
 
 
 def members(snapshot: Snapshot, symbol: Symbol) -> list[Symbol]:
     """What a file, type or namespace holds. Other files of its module may add methods to a type."""
-    if symbol.kind in CALLABLE_KINDS:
+    if symbol.kind in CALLABLE_KINDS or not snapshot.entries[symbol.file].is_source:
         return []
     inside = symbols_in(snapshot, symbol.file)
     if symbol.kind == FILE:

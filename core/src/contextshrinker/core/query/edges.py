@@ -1,28 +1,20 @@
 """One step in the graph, and the uses that only a name ties to a symbol."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from contextshrinker.core.facts import TYPE_KINDS, Trait
-from contextshrinker.core.index.overlay import has_server
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import Edge, Neighbor, Symbol
 from contextshrinker.core.query.symbols import (
-    bare_name,
     columns,
     declaration_of,
     in_order,
     to_symbol,
 )
-from contextshrinker.core.resolve.lookups import shared_depth
 
-_UNRESOLVED_USES = f"""
-MATCH (s:Symbol)-[u:UNRESOLVED]->(:Name {{id: $name}}) WHERE s.language = $language
-RETURN u.line_offset, u.role, {columns("s")}
-"""
 _UNRESOLVED_CALLS = """
 MATCH (:Symbol {id: $id})-[u:UNRESOLVED {role: 'call'}]->(n:Name)
 RETURN DISTINCT n.id ORDER BY n.id
@@ -51,49 +43,12 @@ def neighbors(
     return found
 
 
-def possible_uses(snapshot: Snapshot, symbol: Symbol) -> list[Neighbor]:
-    """Unproved uses of the symbol's name in its language, the likeliest first."""
-    found = unproved(snapshot, bare_name(symbol), snapshot.entries[symbol.file].language)
-    if symbol.kind not in TYPE_KINDS:
-        found = [each for each in found if each.relation != "base"]
-
-    def likelihood(use: Neighbor) -> tuple[object, ...]:
-        shared = shared_depth(use.symbol.file, symbol.file)
-        return use.symbol.is_test, use.relation == "read", -shared
-
-    return sorted(found, key=likelihood)
-
-
-def unproved(snapshot: Snapshot, name: str, language: str) -> list[Neighbor]:
-    found, is_served = [], has_server(language)
-    rows = snapshot.graph().run(_UNRESOLVED_USES, name=name, language=language)
-    for (role, *row), offsets in _gathered(rows):
-        user = to_symbol(row)
-        evidence = "pending" if is_served and not snapshot.entries[user.file].overlay else "name"
-        found.append(Neighbor(user, role, _lines(user, offsets), evidence))
-    return sorted(found, key=_by_place)
-
-
 def unresolved_calls(snapshot: Snapshot, symbol: Symbol) -> tuple[str, ...]:
     return tuple(name for (name,) in snapshot.graph().run(_UNRESOLVED_CALLS, id=symbol.id))
 
 
 def routes_of(snapshot: Snapshot, symbol: Symbol) -> tuple[str, ...]:
     return tuple(route for (route,) in snapshot.graph().run(_ROUTES, id=symbol.id))
-
-
-def unread_files(snapshot: Snapshot, symbol: Symbol, *, is_used: bool) -> int:
-    """The files that may hide a use. A syntax error can, which matters if none was found."""
-    unread = snapshot.unread_beside(symbol.file)
-    if is_used or not symbol.name:
-        return unread
-    language = snapshot.entries[symbol.file].language
-    word = re.compile(rf"(?<!\w){re.escape(bare_name(symbol))}(?!\w)")
-    return unread + sum(
-        len(word.findall(snapshot.text(path))) > (path == symbol.file)
-        for path, entry in snapshot.entries.items()
-        if entry.has_syntax_errors and entry.language == language and not entry.unlinked
-    )
 
 
 def may_be_called_unseen(snapshot: Snapshot, symbol: Symbol) -> bool:

@@ -1,23 +1,24 @@
 """What a change can break, nearest first, and the tests that reach it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from contextshrinker.core.facts import Kind
+from attrs import evolve
+
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import AffectedSymbol, Impact, Neighbor, RemovedSymbol, Symbol
+from contextshrinker.core.query.account import account_of, subjects_of
 from contextshrinker.core.query.calls import DEEPEST
-from contextshrinker.core.query.changes import Changes, Declare, changes_since
+from contextshrinker.core.query.changes import Changes, Declare, Removal, changes_since
 from contextshrinker.core.query.details import members
-from contextshrinker.core.query.edges import possible_uses, unproved
 from contextshrinker.core.query.lookup import find_listed
-from contextshrinker.core.query.symbols import bare_name, in_order
-from contextshrinker.core.query.walk import Walk
-from contextshrinker.core.registry import installed
+from contextshrinker.core.query.occurrences import POSSIBLE, Subject, occurrences_in
+from contextshrinker.core.query.possible import unproved
+from contextshrinker.core.query.symbols import in_order, innermost, symbols_in, top_level
+from contextshrinker.core.query.tests import TestSearch
+from contextshrinker.core.query.walk import Visit, Walk
 
 _USES = [EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.EXTENDS, EdgeKind.IMPLEMENTS]
-_CALLED_BY_NAME = Kind.FUNCTION, Kind.METHOD
-_MOST_NAMES = 100  # whose unproved uses are looked up
 
 
 def impact(
@@ -36,6 +37,7 @@ def impact(
     # To name a class or a file is to name all that it holds.
     held = [member for symbol in named for member in members(snapshot, symbol)]
     roots = list(dict.fromkeys([*changed, *held]))
+    removed = _removed(snapshot, changes.removed)
 
     depth = min(max(depth, 1), DEEPEST)
     walk = Walk(snapshot, roots, upward=True, limit=limit and limit + len(roots))
@@ -43,42 +45,108 @@ def impact(
     kinds = list(EdgeKind)
     while walk.depth < depth and walk.advance(kinds):
         kinds = _USES
-    nearest = {
-        v.symbol: AffectedSymbol(v.symbol, v.depth, v.step.relation, v.parent.symbol, v.step.lines)
-        for v in reversed(walk.visits)
-        # A method that the walk only passed through, on its way up to callers, is not affected.
-        if v.parent and v.depth > v.parent.depth and walk.first[v.symbol.id].parent
-    }
-    reached = sorted(nearest.values(), key=lambda each: (each.distance, *in_order(each.symbol)))
-    called = [*changed, *(each for each in held if each.kind in _CALLED_BY_NAME)]
+    within, depth = list(walk.visits), depth if walk.complete else walk.depth
+    is_complete = walk.complete
+    _add_broken_users(walk, removed)
+    search = TestSearch(snapshot, walk, _USES)
+    tests = search.run()
+
+    reached = _nearest(walk, within)
+    proven = [each for each in reached if not each.is_possible]
+    unlikely = [use for root in walk.roots for use in root.unlikely]
+    possible = [*_possible_steps(walk, within), *unlikely]
+    listed = [*possible, *(use for each in removed for use in each.possible_users)]
+    subjects = subjects_of(snapshot, changed) + [_subject(snapshot, e) for e in changes.removed]
     return Impact(
         changed=tuple(changed),
-        affected=tuple(each for each in reached if not each.symbol.is_test),
-        tests=tuple(each for each in reached if each.symbol.is_test),
-        possible=tuple(e for e in _possible(snapshot, called) if e.symbol.id not in walk.first),
-        removed=tuple(_removed(snapshot, changes)),
+        affected=tuple(each for each in proven if not each.symbol.is_test),
+        tests=tuple(tests),
+        possible=tuple(dict.fromkeys(e for e in possible if _is_unproved(walk, e.symbol))),
+        removed=tuple(removed),
         other_files=tuple(changes.other_files),
-        depth=depth if walk.complete else walk.depth,
-        complete=walk.complete,
+        depth=depth,
+        complete=is_complete,
         notes=tuple(changes.notes),
+        test_helpers=tuple(
+            each
+            for each in proven
+            if each.symbol.is_test and each.distance == 1 and not search.is_runnable(each.symbol)
+        ),
+        has_all_tests=walk.complete and not walk.has_left_tests,
+        unfollowed=sum(len(visit.unlikely) for visit in within if visit.parent),
+        account=account_of(snapshot, subjects, listed),
     )
 
 
-def _possible(snapshot: Snapshot, changed: list[Symbol]) -> list[Neighbor]:
-    by_name = {bare_name(symbol): symbol for symbol in changed if symbol.name}
-    found = [
-        use
-        for each in list(by_name.values())[:_MOST_NAMES]
-        for use in possible_uses(snapshot, each)
+def _nearest(walk: Walk, visits: list[Visit]) -> list[AffectedSymbol]:
+    """Each symbol by its shortest proven way, with every line on which it leads to the change."""
+    found: dict[Symbol, AffectedSymbol] = {}
+    for visit in sorted(visits, key=lambda each: each.is_possible):
+        symbol, step = visit.symbol, visit.step
+        if not visit.parent or visit.is_dispatch or not walk.first[symbol.id].parent:
+            continue
+        known = found.get(symbol)
+        if known is None:
+            through, distance = visit.parent.symbol, max(visit.depth, 1)
+            found[symbol] = AffectedSymbol(
+                symbol, distance, step.relation, through, step.lines, visit.is_possible
+            )
+        elif not visit.is_possible:
+            found[symbol] = evolve(known, lines=tuple(sorted({*known.lines, *step.lines})))
+    return sorted(found.values(), key=lambda each: (each.distance, *in_order(each.symbol)))
+
+
+def _possible_steps(walk: Walk, visits: list[Visit]) -> list[Neighbor]:
+    """The likely callers, and then the production code that reaches the change through them."""
+    steps = [
+        visit.step
+        for visit in visits
+        if visit.is_possible
+        and not visit.is_dispatch
+        and (not visit.symbol.is_test or visit.parent in walk.roots)
     ]
-    return sorted(dict.fromkeys(found), key=lambda each: each.symbol.is_test)
+    return sorted(steps, key=lambda step: step.symbol.is_test)
 
 
-def _removed(snapshot: Snapshot, changes: Changes) -> list[RemovedSymbol]:
+def _is_unproved(walk: Walk, symbol: Symbol) -> bool:
+    return symbol.id not in walk.first or walk.first[symbol.id].is_possible
+
+
+def _add_broken_users(walk: Walk, removed: list[RemovedSymbol]) -> None:
+    """The tests that reach a user of a removed name are to be run too."""
+    for each in removed:
+        gone = Symbol(f"{each.file}::{each.name}", each.name, "", each.file, 0, 0, 0, "", False)
+        root = Visit(Neighbor(gone, ""))
+        for use in each.possible_users:
+            walk.frontier += walk.step(root, use, is_possible=True)
+
+
+def _removed(snapshot: Snapshot, removals: list[Removal]) -> list[RemovedSymbol]:
     """A use of what no longer exists cannot be resolved, so it is found by name."""
-    found = []
-    for number, (path, name, bare) in enumerate(changes.removed):
-        language = installed().language_for(path)
-        users = unproved(snapshot, bare, language.name) if language and number < _MOST_NAMES else []
-        found.append(RemovedSymbol(path, name, tuple(users)))
-    return found
+    subjects = [_subject(snapshot, removal) for removal in removals]
+    holders = snapshot.holders({word for each in subjects for word in (each.word, each.module)})
+    removed = []
+    for removal, subject in zip(removals, subjects, strict=True):
+        users = unproved(snapshot, removal.bare_name, removal.language)
+        if subject.module:
+            paths = set(holders[subject.word]).intersection(holders[subject.module])
+            users += _orphans(snapshot, subject, paths - {use.symbol.file for use in users})
+        removed.append(RemovedSymbol(removal.file, removal.name, tuple(users)))
+    return removed
+
+
+def _orphans(snapshot: Snapshot, subject: Subject, paths: set[str]) -> Iterator[Neighbor]:
+    """The uses through an import of a deleted file, which the graph takes for a library."""
+    for each in occurrences_in(snapshot, subject, sorted(paths)):
+        if each.kind == POSSIBLE:
+            user = innermost(symbols_in(snapshot, each.file), each.line)
+            yield Neighbor(user or top_level(snapshot, each.file), "read", (each.line,), "name")
+
+
+def _subject(snapshot: Snapshot, removal: Removal) -> Subject:
+    is_orphaned = removal.file not in snapshot.entries and "." not in removal.name
+    *_, folder, file = f"/{removal.file}".split("/")
+    stem = file.partition(".")[0]
+    module = folder if stem in ("__init__", "index") else stem
+    word = removal.bare_name.lstrip("#$")
+    return Subject(word, removal.language, (), {}, module if is_orphaned else "")

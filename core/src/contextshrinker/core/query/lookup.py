@@ -2,6 +2,8 @@
 
 import os
 import re
+from contextlib import suppress
+from functools import cache
 
 from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.facts import TYPE_KINDS, Kind
@@ -9,6 +11,7 @@ from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import Symbol
 from contextshrinker.core.query.edges import neighbors
+from contextshrinker.core.query.frames import frames_in
 from contextshrinker.core.query.symbols import (
     columns,
     in_order,
@@ -18,6 +21,8 @@ from contextshrinker.core.query.symbols import (
     top_level,
 )
 from contextshrinker.core.registry import installed
+from contextshrinker.core.text import whole_word
+from contextshrinker.core.workspace.kinds import CODE, extension
 from contextshrinker.core.workspace.root import relative_path
 from contextshrinker.core.workspace.scan import explain
 
@@ -42,8 +47,9 @@ def find(snapshot: Snapshot, name: str) -> list[Symbol]:
     """Every namesake, for a bare or qualified name, an ID, a file, or `path:line`."""
     name = clean(name, "name").strip("`'\" ")
     name = re.sub(r"(?<=\S) :\d[-,+\d]*$", "", name)  # the lines that a reply prints beside it
-    if found := _at_place(snapshot, name) or _named(snapshot, name) or _files(snapshot, name):
-        return sorted(found, key=in_order)
+    for way in (_at_line, _in_file, _named, _files, _as_spelt):
+        if found := way(snapshot, name):
+            return sorted(found, key=in_order)
     _refuse_file_without_symbols(snapshot, name)
     bare = _parts(name.rpartition("::")[2])[-1]
     nearest = sorted(_bearing(snapshot, bare), key=in_order) or [
@@ -51,7 +57,7 @@ def find(snapshot: Snapshot, name: str) -> list[Symbol]:
         for (similar,) in snapshot.graph().run(_SIMILAR, name=bare.lower(), slack=len(bare) // 3)
         for symbol in sorted(_bearing(snapshot, similar), key=in_order)[:2]
     ]
-    note = outside_graph(snapshot)
+    note = _where_it_stands(snapshot, bare) or outside_graph(snapshot)
     advice = note or "Search by words instead, or grep if it comes from a dependency."
     if nearest and bare:
         advice = f"{note} Nearest:" + "".join(f"\n  {each.id}" for each in nearest[:_SUGGESTIONS])
@@ -68,9 +74,21 @@ def find_listed(snapshot: Snapshot, text: str) -> list[Symbol]:
 
 
 def outside_graph(snapshot: Snapshot) -> str:
-    """Owns up to code that no plugin reads, lest its absence from a reply pass for a fact."""
+    """Says which code no plugin reads, so that its absence from a reply is not taken as proof."""
     kinds = ", ".join(snapshot.kinds_without_plugin)
     return kinds and f"No plugin reads the {kinds} files: only search_code and grep cover them."
+
+
+def _where_it_stands(snapshot: Snapshot, word: str) -> str:
+    """A name that the graph lacks may stand in a file that it could not read in full."""
+    paths = snapshot.holders([word])[word] if word else []
+    for path in sorted(paths, key=lambda each: not snapshot.entries[each].has_syntax_errors):
+        entry = snapshot.entries[path]
+        is_unread = entry.has_syntax_errors or (not entry.is_source and extension(path) in CODE)
+        if is_unread and whole_word(word).search(snapshot.text(path)):
+            why = "has a syntax error" if entry.has_syntax_errors else "no plugin reads"
+            return f"{path} holds the word, but {why}{'' if entry.is_source else ' it'}."
+    return ""
 
 
 def clean(text: str, what: str) -> str:
@@ -106,23 +124,75 @@ def _refuse_file_without_symbols(snapshot: Snapshot, name: str) -> None:
     raise UnknownNameError(f"{path} is not indexed: {entry.skipped if entry else verdict.reason}.")
 
 
-def _at_place(snapshot: Snapshot, name: str) -> list[Symbol]:
+def lines_asked(snapshot: Snapshot, name: str) -> tuple[int, ...]:
+    """The line of `path:12` or of a stack frame, or the first and last of `path:12-40`."""
+    _, lines = _place(snapshot, name.strip("`'\" "))
+    return lines
+
+
+def _place(snapshot: Snapshot, name: str) -> tuple[list[str], tuple[int, ...]]:
+    place = re.fullmatch(r"(\S.*?)(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|:\d+)?", name)
+    if place and "::" not in name:
+        with suppress(ContextShrinkerError):  # a path of another machine is read as a frame's
+            if files := matching_files(snapshot, place[1]):
+                return files, tuple(sorted(int(each) for each in place.groups()[1:] if each))
+    for frame in frames_in(name, snapshot.entries):
+        last = [int(place[3])] if place and place[3] else []
+        return [frame.file], (frame.line, *last)
+    return [], ()
+
+
+def _at_line(snapshot: Snapshot, name: str) -> list[Symbol]:
+    """The innermost declaration that holds all the lines, or else the file."""
+    files, lines = _place(snapshot, name)
+    files = [path for path in files if not snapshot.entries[path].skipped]
+    if files and all(snapshot.entries[path].lines < lines[0] for path in files):
+        last = snapshot.entries[files[0]].lines
+        raise UnknownNameError(f"{files[0]} ends at line {last}, before line {lines[0]}.")
+    found = []
+    for path in files:
+        inside = symbols_in(snapshot, path) if snapshot.entries[path].is_source else []
+        around = [each for each in inside if each.end_line >= lines[-1]]
+        found.append(innermost(around, lines[0]) or top_level(snapshot, path))
+    return found
+
+
+def _in_file(snapshot: Snapshot, name: str) -> list[Symbol]:
+    """For an ID, whose path may be shortened, or the path of a file."""
     if "::" in name and (rows := snapshot.graph().run(_BY_ID, id=name)):
         return [to_symbol(rows[0])]
-    place = re.fullmatch(r"(.+?\.\w+)(?:(?::|#L)(\d{1,9})(?:[-:]L?\d+)?|::?(.+))?", name)
-    if not place or not (place[2] or place[3] or "/" in name or name in snapshot.entries):
+    if name in snapshot.entries and snapshot.entries[name].graph:
+        return [top_level(snapshot, name)]
+    place = re.fullmatch(r"(.+?\.\w+)(?:::?(.+))?", name)
+    if not place or not (place[2] or "/" in name):
         return []
     files = [path for path in matching_files(snapshot, place[1]) if snapshot.entries[path].graph]
-    if place[3]:
-        inside = [each for each in _named(snapshot, place[3]) if each.file in files]
-        return [each for each in inside if each.name == place[3]] or inside
-    if place[2] and files and all(snapshot.entries[p].lines < int(place[2]) for p in files):
-        last = snapshot.entries[files[0]].lines
-        raise UnknownNameError(f"{files[0]} ends at line {last}, before line {place[2]}.")
+    if not place[2]:
+        return [top_level(snapshot, path) for path in files]
+    inside = [each for each in _named(snapshot, place[2]) if each.file in files]
+    return [each for each in inside if each.name == place[2]] or inside
+
+
+def _as_spelt(snapshot: Snapshot, name: str) -> list[Symbol]:
+    """What `volumeService.mount` means in the places where the code has just those words."""
+    *qualifiers, bare = _parts(name)
+    candidates = _bearing(snapshot, bare) if qualifiers and qualifiers[-1] else []
+    if not candidates:
+        return []
+    receiver = qualifiers[-1].lstrip("$")
+    spelling = re.compile(rf"\b{re.escape(receiver)}\s*[?!]?(?:\.|->|::)\s*{re.escape(bare)}\b")
+    files = set(snapshot.holders([receiver])[receiver])
+    users = neighbors(snapshot, candidates, [EdgeKind.CALLS, EdgeKind.REFERENCES], incoming=True)
+    lines_of = cache(lambda path: ["", *snapshot.text(path).split("\n")])
     return [
-        (innermost(symbols_in(snapshot, path), int(place[2])) if place[2] else None)
-        or top_level(snapshot, path)
-        for path in files
+        symbol
+        for symbol in candidates
+        if any(
+            spelling.search("".join(lines_of(user.symbol.file)[line - 1 : line + 1]))
+            for user in users[symbol.id]
+            if user.symbol.file in files
+            for line in user.lines
+        )
     ]
 
 
@@ -156,9 +226,13 @@ def _qualified(snapshot: Snapshot, qualifiers: list[str], bare: str) -> list[Sym
     if not qualifiers:
         return found
     dotted = f".{'.'.join(qualifiers)}.{bare}"
-    return [each for each in found if f".{each.name}".endswith(dotted)] or [
-        each for each in found if _lies_in(each, qualifiers)
-    ]
+    if owned := [each for each in found if f".{each.name}".endswith(dotted)]:
+        return owned
+    # A folder that is named after a type does not stand in for it.
+    last = qualifiers[-1]
+    if any(each.kind in TYPE_KINDS for each in _bearing(snapshot, last)):
+        found = [e for e in found if last in e.name.split(".") or f"/{last}." in f"/{e.file}"]
+    return [each for each in found if _lies_in(each, qualifiers)]
 
 
 def _inherited(snapshot: Snapshot, qualifiers: list[str], bare: str) -> list[Symbol]:

@@ -4,13 +4,16 @@ from collections import Counter
 
 from attrs import evolve
 
+from contextshrinker.core.errors import UnreadableFileError
 from contextshrinker.core.index.indexer import Indexer
 from contextshrinker.core.index.overlay import has_server
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import PathStatus, Status
+from contextshrinker.core.query import coverage
 from contextshrinker.core.registry import installed
 from contextshrinker.core.store.errors import DamagedIndexError
+from contextshrinker.core.workspace.kinds import read_source
 from contextshrinker.core.workspace.root import relative_path
 from contextshrinker.core.workspace.scan import explain
 
@@ -38,7 +41,8 @@ def summary(indexer: Indexer, snapshot: Snapshot | None) -> Status:
             ).most_common()
         ),
         index_bytes=folder.size(),
-        skipped=snapshot.scan.skipped | {path: e.skipped for path, e in entries if e.skipped},
+        skipped=coverage.skipped(snapshot),
+        problems=(*problems, *(f"Not read: {each}" for each in coverage.checkout_gaps(snapshot))),
         unlinked={path: entry.unlinked for path, entry in entries if entry.unlinked},
         syntax_errors=tuple(path for path, entry in entries if entry.has_syntax_errors),
         second_pass=dict.fromkeys(filter(has_server, languages), "has not run")
@@ -68,7 +72,11 @@ def status(indexer: Indexer) -> Status:
                 snapshot.entries.keys() - scan.files.keys()
             )
             # A file that was skipped unread has no contents to compare.
-            changed -= {path for path in scan.files if path in found.skipped}
+            changed -= {
+                path
+                for path, entry in snapshot.entries.items()
+                if not entry.content and path in scan.files and _is_still_unreadable(snapshot, path)
+            }
             found = evolve(
                 found, state="outdated" if changed else "fresh", changed_files=len(changed)
             )
@@ -77,6 +85,14 @@ def status(indexer: Indexer) -> Status:
     if progress := indexer.progress:
         return evolve(found, state="indexing", progress=progress)
     return found
+
+
+def _is_still_unreadable(snapshot: Snapshot, path: str) -> bool:
+    try:
+        read_source(snapshot.folder.root, path)
+    except UnreadableFileError as error:
+        return str(error) == snapshot.entries[path].skipped
+    return False
 
 
 def _counted(found: Status, snapshot: Snapshot) -> Status:

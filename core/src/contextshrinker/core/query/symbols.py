@@ -6,6 +6,7 @@ from typing import Any
 from contextshrinker.core.facts import Declaration
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import Symbol
+from contextshrinker.core.registry import installed
 from contextshrinker.core.store.schema import FILE
 
 _COLUMNS = "id", "qualified_name", "kind", "file", "line", "start_line", "end_line", "signature"
@@ -58,6 +59,19 @@ def innermost(symbols: Iterable[Symbol], line: int) -> Symbol | None:
 
 def bare_name(symbol: Symbol) -> str:
     return symbol.name.rpartition(".")[2]
+
+
+def word_of(symbol: Symbol) -> str:
+    """What grep would be given to find it: its name without a sigil, or a file's stem."""
+    if symbol.kind == FILE:
+        return symbol.file.rpartition("/")[2].partition(".")[0]
+    return bare_name(symbol).lstrip("#$")
+
+
+def same_platform(language: str, other: str) -> bool:
+    """Whether code in one language can name the declarations of the other."""
+    languages = installed().languages
+    return language == other or languages[language].platform == languages[other].platform
 
 
 def in_order(symbol: Symbol) -> tuple[bool, str, int, str]:

@@ -1,4 +1,15 @@
-"""A breadth-first walk that follows dynamic dispatch, for chains, paths and impact."""
+"""A breadth-first walk over the ways in which one function comes to run another.
+
+Beside calls, it takes these steps. Going up, from a function to what runs it:
+
+    dispatch   from a method to those that it overrides; it costs no depth
+    passing    to the code that names it as a value, if nothing calls it
+    declaring  from a callback to the function or object around it; it costs no depth
+    possible   to a likely caller that only shares the name; all beyond is possible too
+
+Going down, it takes the first three in reverse. Each symbol is expanded once, or twice if a proven
+way to it turns up after a possible one.
+"""
 
 from __future__ import annotations
 
@@ -6,11 +17,13 @@ from collections.abc import Iterable, Sequence
 
 from attrs import Factory, define
 
-from contextshrinker.core.facts import Kind
+from contextshrinker.core.facts import CALLABLE_KINDS, Kind
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import SUPER, EdgeKind
-from contextshrinker.core.model import Neighbor, Symbol
+from contextshrinker.core.model import DECLARES, Neighbor, Symbol
+from contextshrinker.core.query import callbacks
 from contextshrinker.core.query.edges import neighbors
+from contextshrinker.core.query.possible import possible_uses, with_possible_uses
 
 _OVERRIDABLE = (Kind.METHOD, Kind.PROPERTY)
 
@@ -21,19 +34,23 @@ class Visit:
     parent: Visit | None = None
     depth: int = 0
     repeated: bool = False
+    is_possible: bool = False  # a step on the way here is not proven
     children: list[Visit] = Factory(list)
+    unlikely: list[Neighbor] = Factory(list)  # possible callers that were not followed
 
     @property
     def symbol(self) -> Symbol:
         return self.step.symbol
 
+    @property
+    def is_dispatch(self) -> bool:
+        """Whether the walk only passes through here, on its way to or from an override."""
+        is_level = self.parent is not None and self.depth == self.parent.depth
+        return is_level and self.step.relation == EdgeKind.OVERRIDES
+
 
 class Walk:
-    """Visits the users of some symbols, or what they use. Each symbol is expanded once.
-
-    A call to a method may run any that overrides it. So going up, the walk passes from a method to
-    those that it overrides, and going down, to those that override it. That costs no depth.
-    """
+    """Visits the users of some symbols, or what they use."""
 
     def __init__(
         self, snapshot: Snapshot, roots: Iterable[Symbol], *, upward: bool, limit: int | None
@@ -47,54 +64,134 @@ class Walk:
         self.frontier = list(self.roots)
         self.depth = 0
         self.complete = True
+        self.has_left_tests = False  # the limit has kept the walk from going on among tests
         if not upward:
-            self._dispatch()
+            self._take_free_steps()
 
     def advance(self, kinds: Sequence[EdgeKind]) -> bool:
         """Go one level further. False if there is nowhere to go, or the limit has been reached."""
         if self._limit is not None and len(self.visits) > self._limit:
             # Tests never keep the walk from the production code that lies further on.
+            self.has_left_tests |= any(visit.symbol.is_test for visit in self.frontier)
             self.frontier = [visit for visit in self.frontier if not visit.symbol.is_test]
             production = sum(not visit.symbol.is_test for visit in self.visits)
             self.complete = not self.frontier or production <= self._limit
         if not self.frontier or not self.complete:
             return False
         if self._upward:
-            self._dispatch()
+            self._take_free_steps()
         self.depth += 1
-        self.frontier = self._expand(self.frontier, kinds, incoming=self._upward)
-        if not self._upward:
-            self._dispatch()
+        level = sorted(self.frontier, key=lambda visit: visit.is_possible)
+        if self._upward:
+            self.frontier = self._users(level, kinds) + self._possible_users(level)
+        else:
+            self.frontier = self._callees(level, kinds)
+            self._take_free_steps()
         return True
 
-    def _dispatch(self) -> None:
-        reached = self.frontier
-        while methods := [visit for visit in reached if self._can_dispatch(visit)]:
-            reached = self._expand(methods, [EdgeKind.OVERRIDES], incoming=not self._upward)
-            self.frontier = self.frontier + reached
+    def step(self, parent: Visit, step: Neighbor, *, is_possible: bool = False) -> list[Visit]:
+        """Visit a neighbour. Gives the visit if it is one to go on from."""
+        is_possible = is_possible or parent.is_possible
+        visit = Visit(step, parent, self.depth, self._is_repeated(step, is_possible), is_possible)
+        parent.children.append(visit)
+        self.visits.append(visit)
+        if visit.repeated:
+            return []
+        self.first[step.symbol.id] = visit
+        return [visit]
 
-    def _can_dispatch(self, visit: Visit) -> bool:
-        return visit.symbol.kind in _OVERRIDABLE and (self._upward or visit.step.evidence != SUPER)
-
-    def _is_repeated(self, step: Neighbor) -> bool:
-        """A method that was only reached through `super` has not yet led to its overrides."""
+    def _is_repeated(self, step: Neighbor, is_possible: bool) -> bool:
         first = self.first.get(step.symbol.id)
-        if first and not self._upward and first.step.evidence == SUPER:
+        if first is None or (first.is_possible and not is_possible):
+            return False
+        # A method that was only reached through `super` has not yet led to its overrides.
+        if not self._upward and first.step.evidence == SUPER:
             return step.evidence == SUPER
-        return first is not None
+        return True
 
-    def _expand(self, level: list[Visit], kinds: Sequence[EdgeKind], incoming: bool) -> list[Visit]:
-        steps = neighbors(self._snapshot, [v.symbol for v in level], kinds, incoming=incoming)
+    def _users(self, level: list[Visit], kinds: Sequence[EdgeKind]) -> list[Visit]:
+        wanted = list(dict.fromkeys([*kinds, EdgeKind.REFERENCES]))
+        steps = neighbors(self._snapshot, [v.symbol for v in level], wanted, incoming=True)
         reached = []
         for parent in level:
-            by_dispatch = parent.parent is not None and parent.depth == parent.parent.depth
-            for step in steps[parent.symbol.id]:
-                if self._upward and by_dispatch and step.evidence == SUPER:
-                    continue  # it runs the overridden method itself, never ours
-                visit = Visit(step, parent, self.depth, repeated=self._is_repeated(step))
-                parent.children.append(visit)
-                self.visits.append(visit)
-                if not visit.repeated:
-                    self.first[step.symbol.id] = visit
-                    reached.append(visit)
+            found = [step for step in steps[parent.symbol.id] if step.relation in kinds]
+            if parent.is_dispatch:
+                # `super` runs the overridden method itself, and its other overrides are not ours.
+                found = [
+                    step
+                    for step in found
+                    if step.evidence != SUPER and step.relation != EdgeKind.OVERRIDES
+                ]
+            elif not found and (parent.parent or parent.symbol.kind in CALLABLE_KINDS):
+                found = [each for each in steps[parent.symbol.id] if each.symbol != parent.symbol]
+            for step in found:
+                reached += self.step(parent, step)
         return reached
+
+    def _possible_users(self, level: list[Visit]) -> list[Visit]:
+        by_symbol = {visit.symbol: visit for visit in reversed(level) if not visit.is_dispatch}
+        reached = []
+        for symbol in with_possible_uses(self._snapshot, list(by_symbol)[::-1]):
+            parent = by_symbol[symbol]
+            for use in possible_uses(self._snapshot, symbol):
+                if use.is_likely:
+                    reached += self.step(parent, use, is_possible=True)
+                else:
+                    parent.unlikely.append(use)
+        return reached
+
+    def _callees(self, level: list[Visit], kinds: Sequence[EdgeKind]) -> list[Visit]:
+        wanted = [*kinds, EdgeKind.REFERENCES]
+        steps = neighbors(self._snapshot, [v.symbol for v in level], wanted, incoming=False)
+        reached = []
+        for parent in level:
+            declared = {child.symbol for child in parent.children}
+            for step in steps[parent.symbol.id]:
+                is_passed = step.symbol.kind in (Kind.FUNCTION, Kind.METHOD)
+                if step.relation in kinds or (is_passed and step.symbol not in declared):
+                    reached += self.step(parent, step)
+        return reached
+
+    def _take_free_steps(self) -> None:
+        reached = self.frontier
+        while reached:
+            reached = self._declarations(reached) + self._dispatches(reached)
+            self.frontier = self.frontier + reached
+
+    def _dispatches(self, level: list[Visit]) -> list[Visit]:
+        methods = [
+            visit
+            for visit in level
+            if visit.symbol.kind in _OVERRIDABLE and (self._upward or visit.step.evidence != SUPER)
+        ]
+        symbols = [visit.symbol for visit in methods]
+        steps = neighbors(self._snapshot, symbols, [EdgeKind.OVERRIDES], incoming=not self._upward)
+        return [
+            visit
+            for parent in methods
+            for step in steps[parent.symbol.id]
+            for visit in self.step(parent, step)
+        ]
+
+    def _declarations(self, level: list[Visit]) -> list[Visit]:
+        level = [visit for visit in level if not _serves_many_callbacks(visit)]
+        symbols = [visit.symbol for visit in level]
+        find = callbacks.declarers if self._upward else callbacks.declared_by
+        others = find(self._snapshot, symbols)
+        reached = []
+        for parent in level:
+            for other in others.get(parent.symbol, ()):
+                line = parent.symbol.line if self._upward else other.line
+                reached += self.step(parent, Neighbor(other, DECLARES, (line,)))
+        return reached
+
+
+def _serves_many_callbacks(visit: Visit) -> bool:
+    """Whether this code runs a callback by its type, as a form runs whichever `onSubmit` it has.
+
+    What declares that code is used with other callbacks too, which have nothing to do with ours.
+    """
+    through = visit.parent
+    if through is None or not through.is_dispatch or through.parent is None:
+        return False
+    return any(child.step.relation == DECLARES for child in through.parent.children)

@@ -13,14 +13,15 @@ import msgspec
 from xxhash import xxh3_64
 
 from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Declaration, FileFacts
+from contextshrinker.core.roles import lies_among_tests
 from contextshrinker.core.search.chunks import cut
 from contextshrinker.core.search.format import Digest, Mark
 from contextshrinker.core.search.outline import guess_definitions, guess_sections
 from contextshrinker.core.search.terms import Memo, spaced, terms_in, terms_of
-from contextshrinker.core.workspace.kinds import DATA, PROSE, STYLE, extension
+from contextshrinker.core.workspace.kinds import CODE, RECORDS, STYLE, extension
 
 _TEST_PATH = re.compile(
-    r"(^|/)(tests?|specs?|__tests__|__mocks__|testdata|fixtures|e2e|\w+[_-]tests?)/"
+    r"(^|/)(specs?|__mocks__|fixtures|\w+[_-]tests?)/"
     r"|(^|/)(tests?[_.][^/]*|[^/]*([._-](tests?|spec)|[a-z]Tests?)\.\w+)$"
 )
 _ASIDE_PATH = re.compile(r"(^|/)_?(examples?|demos?|samples?|bench|benches|benchmarks?)/")
@@ -95,18 +96,21 @@ def file_key(path: str, text: str, spans: bytes) -> bytes:
 
 def _guess(path: str, text: str) -> list[Declaration]:
     kind = extension(path)
-    if kind in DATA:
-        return []
-    return (guess_sections if kind in PROSE else guess_definitions)(text.split("\n"))
+    if kind in CODE or kind in STYLE:
+        return guess_definitions(text.split("\n"))
+    return guess_sections(text.split("\n")) if kind in (".md", ".mdx") else []
 
 
 def _file_marks(path: str, facts: FileFacts | None) -> int:
     marks = Mark(0)
-    if facts.is_test if facts else _TEST_PATH.search(path):
+    kind, is_source = extension(path), bool(facts and facts.is_source)
+    is_test = lies_among_tests(path) or _TEST_PATH.search(path)
+    if facts.is_test if facts and is_source else is_test:
         marks |= Mark.TEST
-    if (facts and facts.is_generated) or _ASIDE_PATH.search(_PACKAGE_PATH.sub("", path)):
+    is_generated = kind in RECORDS or (facts and facts.is_generated)
+    if is_generated or _ASIDE_PATH.search(_PACKAGE_PATH.sub("", path)):
         marks |= Mark.ASIDE
-    if extension(path) in PROSE | DATA | STYLE or (facts and not facts.is_source):
+    if kind not in CODE and not is_source:
         marks |= Mark.NOT_CODE
     return marks
 

@@ -4,7 +4,7 @@ from enum import IntFlag
 
 from msgspec import Struct
 
-FORMAT = "2"
+FORMAT = "3"
 """Changes whenever the same file would give another digest."""
 
 

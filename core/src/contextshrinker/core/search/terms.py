@@ -26,6 +26,7 @@ _SEPARATORS = bytes(
     byte if byte > 127 or chr(byte).isalnum() or byte in b"_\n" else 32 for byte in range(256)
 )
 _ASCII_PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_ASCII_WORDS = re.compile(rb"\w+")
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where spaces do not set words apart.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 
@@ -86,7 +87,16 @@ def _split(word: bytes) -> tuple[int, ...]:
     terms = [term(part) for part in parts if part not in COMMON]
     if len(parts) > 1 and len(word) <= _MAX_WORD:
         terms.append(joined_term(parts))
+    if not word.isascii():  # a name may stand within other writing, with no space around it
+        terms += set(chain.from_iterable(map(_split, _ASCII_WORDS.findall(word)))) - set(terms)
     return tuple(terms)
+
+
+def term_for(word: str) -> int | None:
+    """A term that every text has which holds this word, or None if there is no such term."""
+    runs = _ASCII_WORDS.findall(word.encode(errors="replace"))
+    terms = _word_terms(max(runs, key=len)) if runs else ()
+    return terms[-1] if terms else None
 
 
 def joined_term(parts: list[str]) -> int:

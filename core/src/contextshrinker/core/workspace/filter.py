@@ -26,20 +26,27 @@ class Checkout(Struct, frozen=True):
     tracked: tuple[str, ...] = ()  # files that git tracks although its rules ignore them
     global_rules: str = ""
     ignore_case: bool = False
+    absent: tuple[str, ...] = ()  # files that a sparse checkout leaves off the disk
+    refusal: str = ""  # why git, though it is there, will not tell
 
 
 def ask_git(folder: Path) -> Checkout:
     """Ask about the part of a checkout that lies below a folder."""
     try:
         config = git.read_config(folder)
-        listing = git.run_git(folder, "ls-files", "-z", "-c", "-i", "--exclude-standard")
+        tracked = git.list_files(folder, "-c", "-i", "--exclude-standard")
+        is_sparse = any(each == "true" for key, each in config.items() if "sparsecheckout" in key)
+        tagged = git.list_files(folder, "-t") if is_sparse else []
+    except git.OwnershipError as error:
+        return Checkout(refusal=str(error))
     except git.GitError:
         return Checkout()  # the ignore files still apply
     default = os.path.join(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git", "ignore")
     return Checkout(
-        tuple(listing.decode(errors="replace").split("\0")[:-1]),
+        tuple(tracked),
         os.path.join(folder, os.path.expanduser(config.get("core.excludesfile", default))),
         config.get("core.ignorecase") == "true",
+        tuple(each[2:] for each in tagged if each.startswith("S ")),
     )
 
 
@@ -68,7 +75,7 @@ class Filter:
         self.root = root
         self.checkouts = checkouts
         self._registry = registry
-        self._extensions = kinds.TEXT | {
+        self._extensions = {
             spelling
             for each in settings.extensions
             for spelling in (each.lower(), "." + each.lower().lstrip("*."))
@@ -84,7 +91,8 @@ class Filter:
 
     def wants(self, path: str) -> bool:
         """Whether this is a kind of file that is indexed."""
-        return kinds.extension(path) in self._extensions or bool(self._registry.language_for(path))
+        kind = kinds.extension(path)
+        return kind not in kinds.BINARY or kind in self._extensions
 
     def enter(self, folder: str, outer: Scope, signs: list[str]) -> Scope:
         """The scope inside a folder, from what `judge` said of it and the `SIGNS` that it holds."""
@@ -141,7 +149,10 @@ class Filter:
             return "a git worktree, which has an index of its own"
         if here.name == "vendor" and kinds.VENDOR_MARKERS.intersection(signs):
             return "a folder of dependencies"
-        return next((kinds.MARKERS[each] for each in signs if each in kinds.MARKERS), None)
+        marker = next((each for each in signs if each in kinds.MARKERS), None)
+        if marker is None or (outer.checkout is not None and _holds_tracked_source(here, marker)):
+            return None
+        return kinds.MARKERS[marker]
 
     def _enter_checkout(self, folder: str, top: Path) -> Scope:
         """Start afresh, as git does in each checkout. Its top may lie above the workspace."""
@@ -171,6 +182,7 @@ class Filter:
                 for each in layers[depth:]
             ]
             if _ignored(tuple(outer), "", True):
+                del self.checkouts[folder]
                 return Scope()
         return Scope(layers, folder)
 
@@ -178,6 +190,15 @@ class Filter:
         self.sources.append(file)
         ignore_case = checkout is not None and self.checkouts[checkout].ignore_case
         return Rules(lines_of(file, name), ignore_case)
+
+
+def _holds_tracked_source(folder: Path, marker: str) -> bool:
+    """Whether an environment was made in a folder of source, as by `python -m venv .`."""
+    try:
+        tracked = {path.partition("/")[0] for path in git.list_files(folder)}
+    except git.GitError:
+        return False
+    return bool(tracked - {".gitignore", ".gitkeep"}) and marker not in tracked
 
 
 def _ignored(layers: tuple[_Layer, ...], path: str, is_folder: bool) -> str | None:

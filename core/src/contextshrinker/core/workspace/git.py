@@ -1,6 +1,8 @@
 """Runs git on a repository that is not trusted, and finds git's own folders without it."""
 
+import io
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from contextshrinker.core.errors import ContextShrinkerError
@@ -17,16 +19,20 @@ _HARMLESS = {
     "log.showSignature": "false",
 }
 _NO_FILTER = {"clean": "", "smudge": "", "process": "", "required": "false"}
-_NO_DRIVERS = ("--no-ext-diff", "--no-textconv", "--ignore-submodules=all")
+_NO_DRIVERS = ("--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all")
 _DIFFING = {"diff", "diff-files", "diff-index", "diff-tree", "log", "show"}
-_NEVER_FILTERING = {"config", "rev-parse", "merge-base"}
+_NEVER_FILTERING = {"config", "rev-parse", "merge-base", "cat-file"}
 
 
 class GitError(ContextShrinkerError):
     """Git is missing, or refused a command."""
 
 
-def run_git(folder: Path, command: str, *arguments: str) -> bytes:
+class OwnershipError(GitError):
+    """Git does not trust a checkout that another user owns."""
+
+
+def run_git(folder: Path, command: str, *arguments: str, given: bytes = b"") -> bytes:
     """The output of a command that reads. No program that the repository names is started."""
     settings = dict(_HARMLESS)
     if command not in _NEVER_FILTERING:
@@ -35,7 +41,25 @@ def run_git(folder: Path, command: str, *arguments: str) -> bytes:
                 driver = key.rpartition(".")[0]
                 settings |= {f"{driver}.{name}": value for name, value in _NO_FILTER.items()}
     options = _NO_DRIVERS if command in _DIFFING else ()
-    return _run(folder, [command, *options, *arguments], settings)
+    return _run(folder, [command, *options, *arguments], settings, given)
+
+
+def list_files(folder: Path, *options: str) -> list[str]:
+    return run_git(folder, "ls-files", "-z", *options).decode(errors="replace").split("\0")[:-1]
+
+
+def read_blobs(folder: Path, names: Sequence[str]) -> list[bytes]:
+    """The contents of some objects, by their hashes, in one call. Each must be there."""
+    given = "".join(f"{name}\n" for name in names).encode()
+    output = io.BytesIO(run_git(folder, "cat-file", "--batch", given=given) if names else b"")
+    blobs = []
+    for name in names:
+        size = output.readline().split()[-1]
+        if not size.isdigit():
+            raise GitError(f"This partial clone lacks the object {name}. Run `git diff` to get it.")
+        blobs.append(output.read(int(size)))
+        output.readline()
+    return blobs
 
 
 def read_config(folder: Path) -> dict[str, str]:
@@ -52,7 +76,7 @@ def resolve_revision(folder: Path, name: str) -> str:
     return found.decode().strip()
 
 
-def _run(folder: Path, arguments: list[str], settings: dict[str, str]) -> bytes:
+def _run(folder: Path, arguments: list[str], settings: dict[str, str], given: bytes) -> bytes:
     import shutil
     import subprocess
 
@@ -68,12 +92,15 @@ def _run(folder: Path, arguments: list[str], settings: dict[str, str]) -> bytes:
         for key, value in os.environ.items()
         if not key.startswith("GIT_") or key.startswith("GIT_CONFIG_")
     }
+    # The user's own settings, such as `safe.directory`, stay. Ours come last, and so win.
+    count = environment.get("GIT_CONFIG_COUNT", "")
+    first = int(count) if count.isdecimal() else 0
     environment |= {
         "GIT_ALLOW_PROTOCOL": "",  # a partial clone would fetch, through a command of its choice
         "GIT_OPTIONAL_LOCKS": "0",
-        "GIT_CONFIG_COUNT": str(len(settings)),
+        "GIT_CONFIG_COUNT": str(first + len(settings)),
     }
-    for number, (key, value) in enumerate(settings.items()):
+    for number, (key, value) in enumerate(settings.items(), first):
         environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     try:
         done = subprocess.run(
@@ -81,12 +108,17 @@ def _run(folder: Path, arguments: list[str], settings: dict[str, str]) -> bytes:
             [program, "--no-pager", "--config-env=gc.auto=GIT_OPTIONAL_LOCKS", *arguments],
             cwd=folder,
             env=environment,
-            stdin=subprocess.DEVNULL,
+            input=given,
             capture_output=True,
             timeout=_TIMEOUT,
         )
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:
         raise GitError(f"git {arguments[0]} failed: {error}") from error
+    if b"dubious ownership" in done.stderr:
+        raise OwnershipError(
+            f"git refuses {folder}, which another user owns (dubious ownership). If you trust it, "
+            f"run `git config --global --add safe.directory {checkout_around(folder)}`."
+        )
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise GitError(f"git {arguments[0]} failed: {cause}")

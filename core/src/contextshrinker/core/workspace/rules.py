@@ -11,6 +11,19 @@ from contextshrinker.core.text import decode
 
 _MAX_BYTES = 1_000_000
 _MAX_WILDCARDS = 8  # each one multiplies the time that a failing match can take
+_PATTERN = re.compile(r"((?:\\.|[^ ]| +(?=[^ ]))*) *", re.DOTALL)  # spaces at the end need a `\`
+# What git's patterns have and pathspec reads otherwise, in words that both read alike.
+_CLASSES = {
+    "alnum": "a-zA-Z0-9",
+    "alpha": "a-zA-Z",
+    "blank": " \t",
+    "digit": "0-9",
+    "lower": "a-z",
+    "space": " \t-\r",
+    "upper": "A-Z",
+    "xdigit": "0-9a-fA-F",
+}
+_RESPELT = {f"[:{name}:]": members for name, members in _CLASSES.items()} | {"[\\]]": "[]]"}
 
 
 class Rule(NamedTuple):
@@ -40,6 +53,7 @@ class Rules:
 
     def match(self, path: str, is_folder: bool) -> Rule | None:
         """The deciding rule for this very path. Its parents are the caller's business."""
+        path = _as_bytes(path)
         name = path.rpartition("/")[2]
         if self._any_name.fullmatch(name) or self._any_path.fullmatch(path):
             for rule in reversed(self.rules):
@@ -71,11 +85,16 @@ def lines_of(file: str | Path, name: str) -> list[tuple[str, str]]:
 
 
 def _parse(line: str, origin: str) -> Rule | None:
-    pattern = line if line.endswith("\\ ") else line.rstrip(" ")
+    pattern = kept[1] if (kept := _PATTERN.fullmatch(line)) else line
     glob = pattern.removeprefix("!").removesuffix("/")
     if not glob or pattern.startswith("#") or not (regex := _translate(glob)):
         return None
     return Rule(pattern, origin, pattern[0] != "!", pattern[-1] == "/", "/" in glob, regex)
+
+
+def _as_bytes(text: str) -> str:
+    """One character for each byte, since to git a `?` stands for one byte."""
+    return text if text.isascii() else text.encode(errors="replace").decode("latin-1")
 
 
 @lru_cache(maxsize=4096)
@@ -84,7 +103,10 @@ def _translate(glob: str) -> str | None:
 
     # pathspec also matches all that lies below a match, where git asks about each level anew.
     # With a last name spelt out and the pattern anchored, a full match is git's meaning.
-    glob = "/" + glob.removeprefix("/")
+    glob = "/" + re.sub(r"\*{3,}", "**", _as_bytes(glob)).removeprefix("/")
+    glob = re.sub(r"(?<!\\)(\s)$", r"[\1]", glob)  # which pathspec would strip
+    for theirs, plain in _RESPELT.items():
+        glob = glob.replace(theirs, plain)
     glob += "/*" if glob.endswith("/**") else ""
     if len(re.findall(r"\*+", glob)) > _MAX_WILDCARDS:
         return None

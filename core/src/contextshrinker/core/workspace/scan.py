@@ -25,6 +25,7 @@ from contextshrinker.core.workspace.settings import CONFIG
 from contextshrinker.core.workspace.stamps import ABSENT, UNSETTLED, outdated, stamp
 
 _OURS_OR_GITS = (".git", PROJECT_DIR)
+LINK, SECRET = "a link, and links are not followed", "may hold secrets"
 _JUNCTION = 0xA0000003  # the reparse tag of Windows' other kind of link to a folder
 
 
@@ -40,6 +41,11 @@ class Scan(Struct):
     git_indexes: dict[str, int] = {}
     checkouts: dict[str, Checkout] = {}
     signs: dict[str, list[str]] = {}
+
+    @property
+    def is_part_of_checkout(self) -> bool:
+        """Whether the workspace is one folder of a larger repository."""
+        return "" in self.checkouts and ".git" not in self.signs.get("", ())
 
     def changed_since(self, old: Scan | None) -> set[str]:
         """The files that are new, or whose contents may differ."""
@@ -101,9 +107,7 @@ def explain(root: Path, registry: Registry, path: str) -> Verdict:
     if reason := scope.excluded or scope.ignored:
         return Verdict(False, reason)
     if not walk.filter.wants(path):
-        return Verdict(
-            False, f"add {kinds.extension(path)} to `extensions` in {CONFIG} to search it"
-        )
+        return Verdict(False, kinds.NOT_TEXT)
     try:
         kinds.read_source(root, path)
     except UnreadableFileError as error:
@@ -248,7 +252,7 @@ class _Walk:
 def _refusal(entry: os.DirEntry[str], path: str) -> str | None:
     """Why an entry is never read, whatever the rules say."""
     if entry.is_symlink() or (os.name == "nt" and _is_junction(entry)):
-        return "a link, and links are not followed"
+        return LINK
     if _printable(path) != path:
         return "its name is not UTF-8"
     if "::" in path:
@@ -257,7 +261,7 @@ def _refusal(entry: os.DirEntry[str], path: str) -> str | None:
         return None
     if not entry.is_file():
         return "not a regular file"
-    return "may hold secrets" if kinds.is_secret(path) else None
+    return SECRET if kinds.is_secret(path) else None
 
 
 def _leads_to_folder(entry: os.DirEntry[str]) -> bool:

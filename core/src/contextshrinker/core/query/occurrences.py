@@ -1,0 +1,226 @@
+"""Sorts the lines of one file that hold a name, by what the name means on each.
+
+For `Order.total`, these lines are a site, a possible use, a mention and another meaning:
+
+    order.total()           # an edge leads to it
+    unknown.total()         # the receiver has no known type
+    getattr(row, "total")   # a string
+    total = 0               # a local variable
+
+The graph explains most lines. Only for the rest is the file parsed, and only for a name that the
+syntax leaves in doubt are its facts loaded. A line is never said to mean something else without
+one of those as proof.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from contextshrinker.core.errors import UnreadableFileError
+from contextshrinker.core.facts import Kind
+from contextshrinker.core.index.snapshot import Snapshot
+from contextshrinker.core.model import Occurrence, Symbol
+from contextshrinker.core.query import coverage
+from contextshrinker.core.query.symbols import same_platform
+from contextshrinker.core.registry import installed
+from contextshrinker.core.store.records import load_answers, load_facts, load_graph
+from contextshrinker.core.text import decode, whole_word
+from contextshrinker.core.workspace import kinds
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+SITE, POSSIBLE, OTHER = "site", "possible", "other"
+# The kinds of mention. `FILE` is in a file outside the graph, or in code of another language.
+FILE, STRING, COMMENT, DOC = "file", "string", "comment", "doc"
+_STRONGEST_FIRST = SITE, POSSIBLE, FILE, STRING, COMMENT, DOC, OTHER
+_WIDEST_LINE = 400
+_LARGEST_SKIPPED = 64_000_000  # bytes of a file that is too large to index, but is still looked in
+_DATA_KINDS = Kind.FIELD, Kind.PROPERTY
+
+
+class Subject(NamedTuple):
+    """The name that is asked about, and what is already proven of it."""
+
+    word: str
+    language: str
+    symbols: Collection[Symbol]  # none if it has been removed
+    sites: Mapping[str, Collection[int]]  # the lines of each file that have an edge to them
+    module: str = ""  # the name of a deleted file that declared it, whose imports now look external
+
+    @property
+    def is_member(self) -> bool:
+        return bool(self.symbols) and all("." in symbol.name for symbol in self.symbols)
+
+
+def lines_with(word: str, text: str) -> dict[int, tuple[str, list[int]]]:
+    """Each line that holds a word, with the columns where it does, in UTF-8 bytes."""
+    found: dict[int, tuple[str, list[int]]] = {}
+    number, counted = 1, 0
+    for match in whole_word(word).finditer(text):
+        number += text.count("\n", counted, match.start())
+        counted = match.start()
+        if number not in found:
+            start, end = text.rfind("\n", 0, counted) + 1, text.find("\n", counted)
+            found[number] = text[start : end if end >= 0 else None], []
+            column, measured = 0, start
+        column += len(text[measured:counted].encode(errors="replace"))
+        measured = counted
+        found[number][1].append(column)
+    return found
+
+
+def occurrences_in(
+    snapshot: Snapshot, subject: Subject, paths: Iterable[str]
+) -> Iterator[Occurrence]:
+    for path in paths:
+        text = snapshot.text(path)
+        lines = lines_with(subject.word, text)
+        is_source = lines and snapshot.entries[path].is_source
+        source = _Source(snapshot, path, text, subject) if is_source else None
+        for number, (line, columns) in lines.items():
+            if source:
+                kind = source.verdict(number, columns)
+            else:
+                kind = DOC if kinds.extension(path) in kinds.PROSE else FILE
+            yield Occurrence(path, number, kind, clipped(line, subject.word))
+
+
+def in_skipped_files(
+    snapshot: Snapshot, word: str, paths: Iterable[str]
+) -> tuple[list[Occurrence], list[str]]:
+    """The lines of files that are too large or too odd to index, and the files that stay unread.
+
+    Nothing has masked their credentials, so their text is not given.
+    """
+    lines, unread = [], []
+    for path in paths:
+        reason = snapshot.entries[path].skipped
+        is_code = reason and coverage.is_skipped_code(snapshot, path)
+        if not reason or reason == kinds.PRIVATE_KEY or (reason == kinds.NOT_TEXT and not is_code):
+            continue
+        try:
+            text = decode(kinds.read_text_file(snapshot.folder.root, path, _LARGEST_SKIPPED))
+        except UnreadableFileError as error:
+            unread.append(f"{path} ({error})")
+        else:
+            lines += [Occurrence(path, number, FILE, "") for number in lines_with(word, text)]
+    return lines, unread
+
+
+def clipped(line: str, word: str) -> str:
+    line = line.strip()
+    if len(line) <= _WIDEST_LINE:
+        return line
+    start = max(line.find(word) - _WIDEST_LINE // 4, 0)
+    return f"{'…' if start else ''}{line[start : start + _WIDEST_LINE]}…"
+
+
+class _Source:
+    """What the graph, the syntax and the facts of one source file say of the name."""
+
+    def __init__(self, snapshot: Snapshot, path: str, text: str, subject: Subject) -> None:
+        self._snapshot, self._path, self._text, self._subject = snapshot, path, text, subject
+        self._entry = entry = snapshot.entries[path]
+        self._is_foreign = not same_platform(entry.language, subject.language)
+        self._doubt = FILE if self._is_foreign else POSSIBLE
+        self._sites = set(subject.sites.get(path, ()))
+        self._unknown: set[int] = set()
+        self._explained: defaultdict[int, set[str]] = defaultdict(set)  # by other symbols
+        self._read_graph()
+
+    def _read_graph(self) -> None:
+        word, entry = self._subject.word, self._entry
+        ids = {symbol.id for symbol in self._subject.symbols}
+        with self._snapshot.folder.blobs() as blobs:
+            graph, answers = load_graph(blobs, entry.graph), load_answers(blobs, entry.rows[1])
+        settled = {answer.site for answer in answers if answer.links or answer.external}
+        self._unknown = {
+            site.line
+            for site in graph.unresolved
+            if site.name.lstrip("#$") == word and site not in settled
+        }
+        ending = whole_word(word)
+        links = [*graph.links, *(link for answer in answers for link in answer.links)]
+        named = [(link.target, n) for link in links if word in link.target for n in link.lines]
+        for target, line in [*named, *graph.namings]:
+            if target in ids:
+                self._sites.add(line)
+            elif word in target and ending.search(target.rpartition("::")[2].split(".")[-1]):
+                self._explained[line].add(target)
+        # A client's type that mirrors a field of the server must change with it.
+        is_mirror = self._is_foreign and any(s.kind in _DATA_KINDS for s in self._subject.symbols)
+        for row in graph.symbols[1:]:
+            if row.id in ids:
+                self._sites.add(row.line)
+            elif row.name.lstrip("#$") == word:
+                if is_mirror and row.kind in _DATA_KINDS:
+                    self._unknown.add(row.line)
+                self._explained[row.line].add(row.id)
+
+    def verdict(self, line: int, columns: list[int]) -> str:
+        if line in self._sites:
+            return SITE
+        if line in self._unknown:
+            return self._doubt
+        if len(columns) == 1 and line in self._explained:
+            return OTHER
+        verdicts = [self._by_syntax(line, column) for column in columns]
+        if 0 < verdicts.count(self._doubt) <= len(self._explained.get(line, ())):
+            verdicts = [OTHER if each == self._doubt else each for each in verdicts]
+        return min(verdicts, key=_STRONGEST_FIRST.index)
+
+    def _by_syntax(self, line: int, column: int) -> str:
+        from contextshrinker.core.query.syntax import Part, part_at
+
+        subject = self._subject
+        part = part_at(self._root, line, column, subject.word)
+        match part:
+            case Part.COMMENT:
+                return COMMENT
+            case Part.STRING:
+                return STRING
+            case Part.UNPARSED:
+                return FILE
+            case Part.LONGER_NAME:
+                return OTHER
+            case Part.CLOSING_TAG if self._sites and not self._explained:
+                return SITE
+            case Part.HEADING if self._is_own_heading(line):
+                return SITE
+        if part is Part.BROKEN or self._entry.unlinked:
+            return self._doubt
+        if part is Part.VARIABLE and (subject.is_member or not self._may_bind_it):
+            return OTHER
+        if part is Part.KEY and not (self._may_bind_it or subject.is_member):
+            return OTHER
+        # A use that the linker resolved, and not to the subject, means something else.
+        if not {(line, column), (line, column - 1)}.isdisjoint(self._resolved):
+            is_orphan = subject.module and whole_word(subject.module).search(self._text)
+            return self._doubt if is_orphan else OTHER
+        return self._doubt
+
+    @property
+    def _may_bind_it(self) -> bool:
+        """Whether a plain name may mean the subject here: the file declares it or imports it."""
+        return bool(self._sites or self._unknown or self._subject.module)
+
+    def _is_own_heading(self, line: int) -> bool:
+        """The signatures of overloads belong to one declaration, whose name has one line."""
+        return any(
+            symbol.file == self._path and symbol.start_line <= line <= symbol.end_line
+            for symbol in self._subject.symbols
+        )
+
+    @cached_property
+    def _root(self) -> "Node":
+        from contextshrinker.core.extract.parsing import parse
+
+        language = installed().languages[self._entry.language]
+        return parse(language, self._path, self._text).root
+
+    @cached_property
+    def _resolved(self) -> set[tuple[int, int]]:
+        with self._snapshot.folder.blobs() as blobs:
+            return {(use.line, use.column) for use in load_facts(blobs, self._entry).uses}

@@ -1,0 +1,222 @@
+"""The uses that only a name ties to a symbol, and which of them are likely to be real.
+
+`rows[0].send_invoice(order)` is very likely a call of `Customer.send_invoice`: the name is rare,
+and the arguments fit. `settings.get("key")` is not likely to be one of `Cache.get`, but
+`self.cache.get("key")` is. No use is dropped. Replies show and follow the likely ones, and count
+the rest.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cached_property
+from typing import NamedTuple
+
+from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Arity, Kind, Op, Trait, plain
+from contextshrinker.core.index.overlay import has_server
+from contextshrinker.core.index.snapshot import Snapshot
+from contextshrinker.core.links import EdgeKind
+from contextshrinker.core.model import Neighbor, Symbol
+from contextshrinker.core.query.edges import neighbors
+from contextshrinker.core.query.symbols import (
+    bare_name,
+    columns,
+    in_order,
+    same_platform,
+    to_symbol,
+    top_level,
+)
+from contextshrinker.core.resolve.lookups import shared_depth
+from contextshrinker.core.search.terms import parts_of
+from contextshrinker.core.store.records import load_facts
+
+_SITES = f"""
+MATCH (s:Symbol)-[u:UNRESOLVED]->(:Name {{id: $name}})
+RETURN u.line_offset, u.role, u.arguments, u.is_member, {columns("s")}
+"""
+_NAMESAKES = f"MATCH (s:Symbol)-[:NAMED]->(:Name {{id: $name}}) RETURN {columns('s')}"
+_WITH_SITES = """
+UNWIND $names AS name MATCH (n:Name {id: name})<-[:UNRESOLVED]-() RETURN DISTINCT n.id
+"""
+_MOST_JUDGED = 300  # sites of one name; a name with more is too common to mean anything
+_IMPORT_STEPS = 2
+_PLAIN_VERBS = frozenset(["get", "set", "is", "has", "to", "as", "on", "add", "by", "id", "all"])
+
+
+class _Site(NamedTuple):
+    user: Symbol
+    line: int
+    role: str
+    arguments: int  # -1 if they cannot be counted
+    is_member: bool
+
+
+def with_possible_uses(snapshot: Snapshot, symbols: Collection[Symbol]) -> list[Symbol]:
+    """Those whose name has an unresolved use anywhere. One query rules out most."""
+    names = sorted({bare_name(symbol) for symbol in symbols} - {""})
+    used = {name for (name,) in snapshot.graph().run(_WITH_SITES, names=names)} if names else ()
+    return [symbol for symbol in symbols if bare_name(symbol) in used]
+
+
+def possible_uses(snapshot: Snapshot, symbol: Symbol) -> list[Neighbor]:
+    """Unproved uses of the symbol's name on its platform, the likeliest first."""
+    sites = _sites(snapshot, bare_name(symbol), snapshot.entries[symbol.file].language)
+    if symbol.kind not in TYPE_KINDS:
+        sites = [site for site in sites if site.role != "base"]
+    if not sites:
+        return []
+    judge = _Judge(snapshot, symbol)
+    sites = [site for site in sites if (site.user.id, site.line) not in judge.proven]
+    is_judged = len(sites) <= _MOST_JUDGED
+    found = _gathered(snapshot, {site: is_judged and judge.is_likely(site) for site in sites})
+
+    def rank(use: Neighbor) -> tuple[object, ...]:
+        nearness = shared_depth(use.symbol.file, symbol.file)
+        return not use.is_likely, use.symbol.is_test, use.relation != "call", -nearness
+
+    return sorted(found, key=rank)
+
+
+def unproved(snapshot: Snapshot, name: str, language: str) -> list[Neighbor]:
+    """Every unresolved use of a name, as for a declaration that has been removed."""
+    return _gathered(snapshot, dict.fromkeys(_sites(snapshot, name, language), True))
+
+
+def _sites(snapshot: Snapshot, name: str, language: str) -> list[_Site]:
+    sites = []
+    for offset, role, arguments, is_member, *row in snapshot.graph().run(_SITES, name=name):
+        user = to_symbol(row)
+        if same_platform(snapshot.entries[user.file].language, language):
+            sites.append(_Site(user, user.line + offset, role, arguments, is_member))
+    return sites
+
+
+def _gathered(snapshot: Snapshot, sites: dict[_Site, bool]) -> list[Neighbor]:
+    lines = defaultdict(set)
+    for site, is_likely in sites.items():
+        lines[site.user, site.role, is_likely].add(site.line)
+    found = []
+    for (user, role, is_likely), numbers in lines.items():
+        entry = snapshot.entries[user.file]
+        evidence = "pending" if not entry.overlay and has_server(entry.language) else "name"
+        found.append(Neighbor(user, role, tuple(sorted(numbers)), evidence, is_likely))
+    return sorted(found, key=lambda use: (*in_order(use.symbol), use.relation, use.lines))
+
+
+class _Judge:
+    """Weighs the sites of one symbol's name. Each thing that it asks is worked out once."""
+
+    def __init__(self, snapshot: Snapshot, symbol: Symbol) -> None:
+        self._snapshot, self._symbol = snapshot, symbol
+        self._name = bare_name(symbol)
+        self._owner = symbol.name.rpartition(".")[0].rpartition(".")[2]
+        self._lines: dict[str, list[str]] = {}
+
+    def is_likely(self, site: _Site) -> bool:
+        if not self._has_the_form(site) or not self._takes(site.arguments):
+            return False
+        if self._symbol.is_test and not site.user.is_test:
+            return False
+        if not site.is_member:
+            return self._is_only_meaning
+        if self._is_named_by_receiver(site):
+            return True
+        if not self._owner or not self._is_only_meaning:
+            return False
+        words = parts_of(self._name.lstrip("#$"))
+        telling = [word for word in words if word not in _PLAIN_VERBS]
+        if len(telling) > 1 and self._symbol.kind in CALLABLE_KINDS:
+            return len(telling) > 2 or len(self._name) > 11 or site.user.file in self._reaching
+        return len(words) > 1 and site.user.file in self._reaching
+
+    def _has_the_form(self, site: _Site) -> bool:
+        """A method is called on something, and a field is read from something."""
+        kind = self._symbol.kind
+        if kind in (Kind.METHOD, Kind.FIELD, Kind.PROPERTY) and not site.is_member:
+            return False
+        if kind in (Kind.FIELD, Kind.PROPERTY):
+            return site.role != "call"
+        return site.role == "call" or not site.is_member or kind not in CALLABLE_KINDS
+
+    def _takes(self, arguments: int) -> bool:
+        """Whether a call passes no more than the function has room for, and not far fewer."""
+        arities = self._arities
+        if arguments < 0 or arities is None:
+            return True
+        is_too_many = arguments > len(arities) and Arity.VARIADIC not in arities
+        return not is_too_many and (arguments > 0 or arities.count(Arity.REQUIRED) == 0)
+
+    def _is_named_by_receiver(self, site: _Site) -> bool:
+        """Whether the receiver is called after the owner, as `self.order_store` after `Store`."""
+        path = site.user.file
+        if path not in self._lines:
+            self._lines[path] = self._snapshot.text(path).split("\n")
+        code = "".join(
+            line.strip() for line in self._lines[path][max(site.line - 2, 0) : site.line]
+        )
+        access = rf"(\w+)(?:\(\)|\[[^][]*\])?[?!]?(?:\.|->|::){re.escape(self._name.lstrip('$'))}\b"
+        owner = _singular(parts_of(self._owner or _stem(self._symbol.file)))
+        for receiver in re.findall(access, code[-1000:]):
+            words = _singular(parts_of(receiver))
+            if words and owner and words[-len(owner) :] == owner:
+                return True
+            if words and owner[-len(words) :] == words and self._is_only_meaning:
+                return True
+        return False
+
+    @cached_property
+    def proven(self) -> set[tuple[str, int]]:
+        kinds = EdgeKind.CALLS, EdgeKind.REFERENCES
+        steps = neighbors(self._snapshot, [self._symbol], kinds, incoming=True)[self._symbol.id]
+        return {(step.symbol.id, line) for step in steps for line in step.lines}
+
+    @cached_property
+    def _is_only_meaning(self) -> bool:
+        """Whether all the production code that bears the name, in this form, is one family."""
+        symbol, entries = self._symbol, self._snapshot.entries
+        rivals = [
+            each
+            for each in map(to_symbol, self._snapshot.graph().run(_NAMESAKES, name=self._name))
+            if (each.file, each.name) != (symbol.file, symbol.name)
+            and (symbol.is_test or not each.is_test)
+            and ("." in each.name) == ("." in symbol.name)
+            and (each.kind in CALLABLE_KINDS) == (symbol.kind in CALLABLE_KINDS)
+            and same_platform(entries[each.file].language, entries[symbol.file].language)
+        ]
+        if not rivals:
+            return True
+        bases = neighbors(self._snapshot, [symbol, *rivals], [EdgeKind.OVERRIDES], incoming=False)
+        return sum(not bases[each.id] for each in [symbol, *rivals]) <= 1
+
+    @cached_property
+    def _reaching(self) -> set[str]:
+        """The symbol's file, and those that import it directly or through one other."""
+        level = [top_level(self._snapshot, self._symbol.file)]
+        files = {self._symbol.file}
+        for _ in range(_IMPORT_STEPS):
+            steps = neighbors(self._snapshot, level, [EdgeKind.IMPORTS], incoming=True).values()
+            level = list(
+                {s.symbol for listed in steps for s in listed if s.symbol.file not in files}
+            )
+            files.update(each.file for each in level)
+        return files
+
+    @cached_property
+    def _arities(self) -> str | None:
+        """One `Arity` for each parameter, or None if the signature is not a plain one."""
+        symbol = self._symbol
+        if symbol.kind not in (Kind.FUNCTION, Kind.METHOD):
+            return None
+        with self._snapshot.folder.blobs() as blobs:
+            facts = load_facts(blobs, self._snapshot.entries[symbol.file])
+        own = next(each for each in facts.declarations if symbol.id == f"{facts.path}::{each.id}")
+        op, arities, _ = facts.expressions[plain(facts.expressions, own.type)]
+        return arities if op == Op.FUNCTION and Trait.ENTRY not in own.traits else None
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0]
+
+
+def _singular(words: list[str]) -> list[str]:
+    return [word.removesuffix("s") for word in words if not word.isdigit()]

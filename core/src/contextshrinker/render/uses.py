@@ -1,0 +1,107 @@
+"""The lines that hold a name, and the account that shows that none is left out."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+
+from contextshrinker.core.model import Account, Occurrence, Uses
+from contextshrinker.render import words
+from contextshrinker.render.budget import fit, fits
+
+_WIDTH = 140
+_FEW = 8  # unlikely uses or mentions; of more, only the places are given
+_FEW_FILES = 10
+
+
+def render_uses(uses: Uses, max_tokens: int) -> str:
+    """Lines lose their text from the last one up, and only then their places."""
+    likely = [each for each in uses.possible if each.is_likely]
+    unlikely = [each for each in uses.possible if not each.is_likely]
+    in_code = [each for each in uses.mentions if each.kind in ("file", "string")]
+    in_prose = [each for each in uses.mentions if each.kind in ("comment", "doc")]
+    if len(uses.symbols) == 1:
+        sections = [("", list(uses.sites))]
+    else:
+        sections = [
+            (f"# {words.clip(symbol.id, 400)}", [e for e in uses.sites if e.target == symbol.id])
+            for symbol in uses.symbols
+        ]
+    sections += [("Possible:", likely)]
+    asides = [("Possible, but unlikely:", unlikely), ("In strings and other files:", in_code)]
+    quoted = [each for _, lines in sections for each in lines]
+    quoted += [each for _, lines in asides if len(lines) <= _FEW for each in lines]
+
+    def render(with_text: int, most_files: int) -> str:
+        shown = set(quoted[:with_text])
+        text = []
+        for title, lines in sections[: max(most_files, 2)]:
+            text += _section(title, lines, shown, most_files)
+        if (left := len(sections) - max(most_files, 2)) > 0:
+            text.append(f"+{left} namesakes: qualify the name.")
+        for title, lines in asides:
+            text += _section(title, lines, shown, min(most_files, _FEW_FILES))
+        if in_prose:
+            text.append(f"In comments and docs: {_places(in_prose, min(most_files, 3))}")
+        return "\n".join([*text, _totals(uses)])
+
+    everything = len(uses.sites) + len(uses.possible) + len(uses.mentions) + len(sections)
+    if fits(render(0, everything), max_tokens):
+        return fit(lambda most: render(most, everything), len(quoted), max_tokens)
+    return fit(lambda most: render(0, most), everything, max_tokens)
+
+
+def _section(title: str, lines: list[Occurrence], shown: set[Occurrence], most: int) -> list[str]:
+    files = [(file, list(run)) for file, run in groupby(lines, lambda each: each.file)]
+    text = [title] if title and lines else []
+    for file, run in files[:most]:
+        quoted = [f"{e.line} {words.clip(e.text, _WIDTH)}" for e in run if e in shown]
+        bare = ",".join(str(each.line) for each in run if each not in shown)
+        entries = [*quoted, bare] if bare else quoted
+        text += [f"{file}:{entries[0]}", *entries[1:]]
+    if left := files[most:]:
+        lost = words.count(sum(len(run) for _, run in left), "line")
+        text.append(f"+{lost} in {words.count(len(left), 'file')} (--json has all)")
+    return text
+
+
+def _totals(uses: Uses) -> str:
+    counts = [
+        (len(uses.sites), words.count(len(uses.sites), "site")),
+        (len(uses.possible), f"{len(uses.possible):,} possible"),
+        (len(uses.mentions), words.count(len(uses.mentions), "mention")),
+        (len(uses.others), f"{len(uses.others):,} unrelated"),
+    ]
+    totals = ", ".join(text for number, text in counts if number)
+    if uses.unread:
+        return f"{totals}. Not read: {words.listing(uses.unread, 3)}."
+    return f"Complete: {totals}."
+
+
+def render_account(account: Account, most: int) -> list[str]:
+    """Where else a name stands, after a list of its users."""
+    parts = []
+    for title, kinds in (
+        ("unproved", ("possible",)),
+        ("outside the graph", ("file",)),
+        ("in strings", ("string",)),
+    ):
+        if lines := [each for each in account.lines if each.kind in kinds]:
+            parts.append(f"{title} {_places(lines, max(most, 1))}")
+    if prose := sum(each.kind in ("comment", "doc") for each in account.lines):
+        parts.append(f"in {words.count(prose, 'line')} of comments and docs")
+    if account.unsorted_files:
+        files = words.count(account.unsorted_files, "more source file")
+        parts.append(f"maybe in {files} (get_uses sorts them)")
+    text = [f"Also named {'; '.join(parts)}."] if parts else []
+    if account.unread:
+        text.append(f"Could not be read in full: {words.listing(account.unread, max(most, 1))}.")
+    return text or ["The name has no other use in any file."]
+
+
+def _places(lines: Sequence[Occurrence], most: int) -> str:
+    numbers = defaultdict(list)
+    for each in lines:
+        numbers[each.file].append(each.line)
+    return words.listing(
+        [f"{file}:{words.numbers(found)}" for file, found in numbers.items()], most
+    )

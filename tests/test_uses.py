@@ -1,0 +1,243 @@
+"""Whatever grep finds for a name is accounted for, and no answer looks more complete than it is."""
+
+import json
+import random
+
+import pytest
+
+from contextshrinker import questions
+from contextshrinker.core import ContextShrinkerError, Project
+from support import commit, git, write
+
+BILLING = {
+    "billing/base.py": "class Payable:\n    def settle_up(self, amount): ...\n",
+    "billing/order.py": (
+        "from billing.base import Payable\n"
+        "class Order(Payable):\n"
+        "    def settle_up(self, amount):\n"
+        '        """Like settle_up of the base."""\n'
+        "        return amount\n"
+        "class Rival:\n"
+        "    def close(self, settle_up):\n"
+        "        return settle_up\n"
+    ),
+    "billing/run.py": (
+        "from billing.order import Order, Payable\n"
+        "def pay(order: Order, base: Payable, unknown):\n"
+        "    order.settle_up(1)\n"
+        "    base.settle_up(2)\n"
+        "    unknown.settle_up(3)\n"
+        '    getattr(order, "settle_up")\n'
+        "    # settle_up is slow\n"
+    ),
+    "templates/bill.html": "<p>{{ order.settle_up }}</p>\n",
+    "README.md": "Call settle_up. Never unsettle_up.\n",
+}
+
+
+def reply(project, question, **arguments):
+    return questions.respond(project, question, arguments, "test")
+
+
+def places(lines):
+    return [f"{each.file.rpartition('/')[2]}:{each.line}" for each in lines]
+
+
+def test_each_line_is_a_site_a_possible_use_a_mention_or_something_else(project):
+    found = project(BILLING)
+    uses = found.get_uses("Order.settle_up")
+    assert places(uses.sites) == ["base.py:2", "order.py:3", "run.py:3", "run.py:4"]
+    assert places(uses.possible) == ["run.py:5"]
+    assert [(*places([each]), each.kind) for each in uses.mentions] == [
+        ("README.md:1", "doc"),
+        ("order.py:4", "comment"),
+        ("run.py:6", "string"),
+        ("run.py:7", "comment"),
+        ("bill.html:1", "file"),
+    ]
+    assert places(uses.others) == ["order.py:7", "order.py:8"]
+    text = reply(found, questions.get_uses, name="settle_up")
+    assert "billing/run.py:3 order.settle_up(1)\n4 base.settle_up(2)\n" in text
+    assert text.endswith("Complete: 4 sites, 1 possible, 5 mentions, 2 unrelated.")
+
+
+def test_imports_aliases_and_closing_tags_are_sites(project):
+    found = project(
+        {
+            "Card.tsx": "export function Card(props) { return null }\n",
+            "index.ts": 'export { Card } from "./Card"\n',
+            "Page.tsx": 'import {\n  Card,\n} from "./index"\nconst page = <Card>\n</Card>\n',
+            "alias.ts": 'import { Card as Tile } from "./Card"\nTile({})\n',
+            "other.ts": "function f(Card) {\n  return Card\n}\n",
+        }
+    )
+    uses = found.get_uses("Card")
+    assert places(uses.sites) == [
+        *["Card.tsx:1", "Page.tsx:2", "Page.tsx:4", "Page.tsx:5"],
+        *["alias.ts:1", "alias.ts:2", "index.ts:1"],
+    ]
+    assert (uses.possible, places(uses.others)) == ((), ["other.ts:1", "other.ts:2"])
+
+
+def test_a_keyword_or_a_write_that_may_mean_a_field_is_never_ruled_out(project):
+    source = "class Pot:\n    glaze = 1\ndef f(x):\n    x.filter(glaze=2)\n    x.glaze = 3\n"
+    assert places(project({"a.py": source}).get_uses("glaze").possible) == ["a.py:4", "a.py:5"]
+
+
+WORDS = ["pay", "Pay", "to", "pay_out", "payOut", "größe", "pay2", "_pay"]
+AROUND = ["", " ", "é", "调用", "“", "-", "$", "_", "s", ".", "\t", '"', "x" * 130 + " "]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_four_lists_hold_every_line_that_git_grep_finds(project, seed):
+    rng = random.Random(seed)
+
+    def noise():
+        return "".join(rng.choice(AROUND) + rng.choice(WORDS) for _ in range(rng.randint(1, 2)))
+
+    files = {"lib.py": "".join(f"def {word}(): ...\n" for word in WORDS)}
+    for number in range(24):
+        ending = rng.choice([".py", ".ts", ".go", ".java", ".php", ".html", ".md", ".csv", ""])
+        forms = ["{}", "# {}", "// {}", "x.{}()", "{}()", "'{}'", "def {}():", "", "({}"]
+        files[f"f{number}{ending}"] = "\n".join(rng.choice(forms).format(noise()) for _ in range(4))
+    files["large.json"] = " " * 1_000_000 + "\n" + " ".join(WORDS)
+    found = project(files)
+    commit(found.root)
+    for word in WORDS:
+        grepped = git(found.root, "grep", "-nwFz", word).decode().splitlines()
+        expected = {(line.split("\0")[0], int(line.split("\0")[1])) for line in grepped}
+        uses = found.get_uses(f"lib.py::{word}")
+        lists = uses.sites + uses.possible + uses.mentions + uses.others
+        assert sorted((each.file, each.line) for each in lists) == sorted(expected), word
+
+
+@pytest.mark.parametrize(
+    ("question", "argument"),
+    [
+        (questions.get_symbol, "name"),
+        (questions.get_call_chain, "target_function"),
+        (questions.get_impact, "symbols"),
+    ],
+)
+def test_a_list_of_users_names_what_lies_outside_the_graph(project, repository, question, argument):
+    found = project({"a.py": "def brew(): ...\ndef go(): brew()\n"})
+    assert "no other use" in reply(found, question, **{argument: "brew"})
+    write(found.root, {"Makefile": "\tpython -m a brew\n", "big.py": "brew()\n" + "#" * 4_000_000})
+    (found.root / "linked").symlink_to(repository({"b.py": "brew()"}))
+    text = reply(found, question, **{argument: "brew"})
+    assert "no other use" not in text
+    for place in ("Makefile:1", "big.py (larger", "linked (a link out of the workspace)"):
+        assert place in text
+
+
+def test_a_part_of_a_checkout_and_a_sparse_one_say_so(repository):
+    root = repository({"pkg/a.py": "def _brew(): ...\n", "app/b.py": "_brew()\n"})
+    commit(root)
+    with Project(root / "pkg") as part:
+        assert f"the rest of {root}" in reply(part, questions.get_symbol, name="_brew")
+    git(root, "sparse-checkout", "set", "--cone", "pkg")
+    with Project(root) as sparse:
+        assert "app/b.py (outside the sparse" in reply(sparse, questions.get_uses, name="_brew")
+        assert "app/b.py" in " ".join(sparse.get_architecture_report().notes)
+
+
+def test_scripts_notebooks_and_upper_case_extensions_are_in_the_graph(project):
+    cells = [
+        {"cell_type": "markdown", "source": ["brew() is not run here"]},
+        {"cell_type": "code", "source": ["%%bash\n", "brew install x"]},
+        {"cell_type": "code", "source": ["!ls\n", "from a import brew\n", "%time brew()"]},
+    ]
+    notebook = json.dumps({"cells": cells}, indent=1)
+    script = "#!/usr/bin/env python3\nfrom a import brew\nbrew()\n"
+    files = {"n.ipynb": notebook, "flat.ipynb": json.dumps({"cells": cells})}
+    found = project(files | {"a.py": "def brew(): ...\n", "bin/run": script, "OLD.PY": script})
+    (tree,) = found.get_call_chain("brew").trees
+    call = notebook[: notebook.index("%time")].count("\n") + 1
+    assert {node.symbol.file: node.lines for node in tree.children} == {
+        "OLD.PY": (3,),
+        "bin/run": (3,),
+        "flat.ipynb": (1,),
+        "n.ipynb": (call,),
+    }
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "shift_jis", "gb18030", "utf-8-sig"])
+def test_a_file_reads_alike_in_any_encoding(project, encoding):
+    source = 'def f(): ...\ndef go():\n    """注文を保存する"""\n    print("一覧表", f(), "x")'
+    (detail,) = project({"a.py": source.encode(encoding)}).get_symbol("go").matches
+    assert detail.source == source.partition("\n")[2]
+    assert [each.symbol.name for each in detail.callees] == ["f"]
+
+
+def test_a_chain_goes_on_through_a_likely_caller_and_counts_the_unlikely(project):
+    found = project(
+        {
+            "cache.py": "def hashed(): ...\n"
+            "class Cache:\n    def get(self, key): hashed()\n"
+            "    def evict_stale_rows(self): hashed()\n",
+            "use.py": "def sweep(x): x.evict_stale_rows()\ndef nightly(): sweep(1)\n"
+            "def read(self): self.cache.get(1)\ndef setting(env): env.get(1)\n"
+            "def wrong(x): x.evict_stale_rows(1, 2)\n",
+            "test_use.py": "import use\ndef test_nightly(): use.nightly()\n",
+        }
+    )
+    text = reply(found, questions.get_call_chain, target_function="hashed")
+    for part in ("possibly read", "possibly sweep", "nightly", "+1 unlikely"):
+        assert part in text
+    assert "setting" not in text
+    assert "wrong" not in text
+    impact = found.get_impact(["hashed"])
+    assert {each.symbol.name for each in impact.possible} == {"read", "sweep", "nightly"}
+    assert [(each.symbol.name, each.is_possible) for each in impact.tests] == [
+        ("test_nightly", True)
+    ]
+    (path,) = found.get_call_paths("nightly", "hashed").paths
+    assert [step.is_by_name for step in path] == [False, False, True, False]
+
+
+def test_chains_paths_and_impact_step_between_a_component_and_its_callbacks(project):
+    found = project(
+        {
+            "api.ts": "export function save() {}\nexport function drop() {}\n",
+            "Form.tsx": 'import { useMutation } from "lib"\nimport { save, drop } from "./api"\n'
+            "export function Form() {\n  useMutation({ mutationFn: () => save() })\n"
+            "  const remove = () => { drop() }\n  return <button onClick={remove} />\n}\n"
+            "export function Page() { return <Form /> }\n",
+        }
+    )
+    down = reply(found, questions.get_call_chain, target_function="Page", direction="callees")
+    assert "callback Form.mutationFn" in down
+    for name in ("save", "drop"):
+        assert name in down
+        assert "Page" in reply(found, questions.get_call_chain, target_function=name)
+        assert "Page" in {each.symbol.name for each in found.get_impact([name]).affected}
+        assert len(found.get_call_paths("Page", name).paths[0]) == 4
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_test"),
+    [
+        ("app/test/[id]/page.tsx", "export default function f() { expect(1) }", False),
+        ("src/main/java/acme/test/Quiz.java", "class Quiz { void f() {} }", False),
+        ("src/features/test/grade.ts", "export function f() {}", False),
+        ("src/features/test/setup.ts", 'import "vitest"\nexport function f() {}', True),
+        ("src/test/java/Helper.java", "class Helper { void f() {} }", True),
+        ("packages/ui/test/helper.js", "function f() {}", True),
+        ("app/tests/helper.py", "def f(): ...", True),
+    ],
+)
+def test_a_folder_named_test_may_hold_a_feature(project, path, text, is_test):
+    assert {each.is_test for each in project({path: text}).symbols()} == {is_test}
+
+
+def test_a_folder_does_not_stand_in_for_a_class_of_its_name(project):
+    found = project({"pot.py": "class Pot: ...\n", "Pot/update.py": "class Update:\n glaze = 1\n"})
+    with pytest.raises(ContextShrinkerError, match="No symbol"):
+        found.get_symbol("Pot.glaze")
+
+
+def test_status_sees_that_a_skipped_file_was_mended(project):
+    found = project({"a.py": b"\0\1" * 50})
+    found.index(quick=True)
+    write(found.root, {"a.py": "def f(): ...\n"})
+    assert found.index_status().state == "outdated"
