@@ -29,7 +29,8 @@ def test_impact_of_a_diff_covers_edits_new_files_and_removals(project):
     assert {"size", "new"} <= {each.name for each in uncommitted.changed}
     assert "check" not in {each.name for each in uncommitted.changed}
     (removed,) = uncommitted.removed
-    assert (removed.name, removed.possible_users[0].symbol.name) == ("checkout", "show_user")
+    users = [each.symbol.name for each in removed.possible_users]
+    assert (removed.name, users) == ("checkout", ["", "show_user"])  # its import, and its call
     assert "check" in {each.name for each in found.get_impact(diff="main").changed}
     with pytest.raises(ContextShrinkerError, match="Cannot find the commit"):
         found.get_impact(diff="--output=stolen")

@@ -27,7 +27,7 @@ BILLING = {
         "    order.settle_up(1)\n"
         "    base.settle_up(2)\n"
         "    unknown.settle_up(3)\n"
-        '    getattr(order, "settle_up")\n'
+        '    schedule(order, "settle_up")\n'
         "    # settle_up is slow\n"
     ),
     "templates/bill.html": "<p>{{ order.settle_up }}</p>\n",

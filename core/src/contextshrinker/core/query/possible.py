@@ -151,9 +151,9 @@ class _Judge:
         path = site.user.file
         if path not in self._lines:
             self._lines[path] = self._snapshot.text(path).split("\n")
-        code = "".join(
-            line.strip() for line in self._lines[path][max(site.line - 2, 0) : site.line]
-        )
+        code = self._lines[path][site.line - 1].strip()
+        if code.startswith((".", "?.", "->")):  # the receiver ends the line before
+            code = self._lines[path][site.line - 2].strip() + code
         access = rf"(\w+)(?:\(\)|\[[^][]*\])?[?!]?(?:\.|->|::){re.escape(self._name.lstrip('$'))}\b"
         owner = _singular(parts_of(self._owner or _stem(self._symbol.file)))
         for receiver in re.findall(access, code[-1000:]):
