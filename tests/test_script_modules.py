@@ -57,7 +57,7 @@ def importing(specifier):
 
 def possible(project, name):
     (tree,) = project.get_call_chain(name, depth=1).trees
-    return {each.symbol.id for each in tree.possible}
+    return {user.symbol.id for user in tree.possible if user.symbol.name}
 
 
 @pytest.mark.parametrize("form", SETTINGS)
@@ -104,10 +104,11 @@ def test_an_import_that_may_be_ours_gives_a_possible_caller(project):
         "web/unread.js": importing("made/things"),
         "web/undeclared.js": importing("@books/ledger"),
         "web/missing.js": importing("./generated"),
+        "web/renamed.js": "import { balance as sum } from './made'\nfunction audit() { sum() }",
         "web/package.js": importing("lodash/ledger"),
         "web/platform.js": importing("node:fs"),
     }
-    expected = {f"web/{name}.js::audit" for name in ("unread", "undeclared", "missing")}
+    expected = {f"web/{name}.js::audit" for name in ("unread", "undeclared", "missing", "renamed")}
     assert possible(project(files), "balance") == expected
 
 

@@ -220,6 +220,9 @@ class FileLinker:
             op, name, operands = expressions[plain(expressions, operands[0])]
         if op in (Op.MEMBER, Op.NAME) and use.role != Role.ROUTE:
             role = Role.IMPORT if use.role in _IMPORT_EVIDENCE else use.role
+            if op == Op.NAME:  # after `import { a as b }`, a call of `b` may be one of `a`
+                imported, original, _ = expressions[self._unit.file.imports.get(name, 0)]
+                name = original if imported == Op.MEMBER and original != "default" else name
             place = self._id(use.source), unmarked(name), use.line, use.column
             self.unresolved.append(Unresolved(role, *place, self._count(use), op == Op.MEMBER))
 

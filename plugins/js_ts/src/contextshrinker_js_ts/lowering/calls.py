@@ -155,7 +155,7 @@ class Calls:
     def on_jsx_opening_element(self, node: Node) -> None:
         walk, name = self._walk, node.child_by_field_name("name")
         props = UNKNOWN
-        if name and (name.type == "member_expression" or text_of(name)[:1].isupper()):
+        if name and _is_component(name):
             props = self.render(*walk.expressions.reference(name))
         for attribute in node.children_by_field_name("attribute"):
             value, expected = attribute, UNKNOWN
@@ -169,6 +169,16 @@ class Calls:
 
     on_jsx_self_closing_element = on_jsx_opening_element
 
+    def on_jsx_closing_element(self, node: Node) -> None:
+        name = first(node)
+        if name and _is_component(name):
+            self.close(*self._walk.expressions.reference(name))
+
+    def close(self, component: Ref, at: Node) -> None:
+        """Record a closing tag, which a rename must touch too."""
+        if self._walk.op_of(component) in _COMPONENTS:
+            self._walk.use(Role.MENTION, component, at)
+
     def render(self, component: Ref, at: Node) -> Ref:
         """Record an element of a component, and give the type of its properties."""
         walk, component = self._walk, self._walk.plain(component)
@@ -176,6 +186,10 @@ class Calls:
         if op in _COMPONENTS or name == Operation.IMPLICIT:
             walk.use(Role.CALL, walk.custom(Operation.RENDERED, component), at)
         return walk.parameter(component, 0)
+
+
+def _is_component(tag: Node) -> bool:
+    return tag.type == "member_expression" or text_of(tag)[:1].isupper()
 
 
 def _binds_function(callee: Node, arguments: list[Node]) -> bool:

@@ -130,14 +130,17 @@ class Modules:
         walk, bound = self._walk, {}
         for part in children(clause):
             if part.type == "identifier":
-                bound[text_of(part)] = walk.member(module, "default")
+                bound[text_of(part)] = self._mention(walk.member(module, "default"), part)
             elif part.type == "namespace_import":
                 bound[text_of(first(part))] = module
             else:
                 for specifier in children(part):
-                    name, alias = key_of(first(specifier)), specifier.child_by_field_name("alias")
-                    bound[text_of(alias) or name] = walk.member(module, name)
+                    name, alias = specifier.named_children[0], specifier.named_children[-1]
+                    bound[key_of(alias)] = self._mention(walk.member(module, key_of(name)), name)
         return bound
+
+    def _mention(self, named: Ref, at: Node) -> Ref:
+        return self._walk.use(Role.MENTION, named, at)
 
     def on_import_alias(self, node: Node) -> None:
         original, _ = self._walk.types.reference(node.named_children[-1])
@@ -157,8 +160,9 @@ class Modules:
                 exports["default" if "default" in parts else name] = self._local(name)
         elif "export_clause" in parts:
             for specifier in children(parts["export_clause"]):
-                name, alias = key_of(first(specifier)), key_of(specifier.named_children[-1])
-                exports[alias] = walk.member(source, name) if source else self._local(name)
+                name, alias = specifier.named_children[0], specifier.named_children[-1]
+                named = walk.member(source, key_of(name)) if source else self._local(key_of(name))
+                exports[key_of(alias)] = self._mention(named, name)
         elif "namespace_export" in parts:
             exports[key_of(first(parts["namespace_export"]))] = source
         elif source:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from contextshrinker.core import UNKNOWN, Kind, Op, Ref, Trait, children
+from contextshrinker.core import UNKNOWN, Kind, Op, Ref, Role, Trait, children
 from contextshrinker_js_ts.lowering.syntax import FUNCTIONS, key_of, unwrap
 
 if TYPE_CHECKING:
@@ -44,6 +44,8 @@ class Objects:
         members: dict[str, Ref] = {}
         spreads: list[Ref] = []  # the last one first, as it wins
 
+        is_written = walk.table[expected][0] == Op.INSTANCE
+
         def this() -> Ref:  # the bodies that ask are walked after the object
             outer = self.grouped_members(host) if host else UNKNOWN
             return walk.both(filter(None, (outer, expected, made, self.grouped_members(node))))
@@ -57,6 +59,8 @@ class Objects:
                 walk.visit(key)
             name, value = key_of(key), member.child_by_field_name("value") or member
             wanted = expected and walk.member(expected, name)
+            if is_written:  # to work out what a call expects, for each key, would cost too much
+                walk.use(Role.MENTION, wanted, key)
             if function := _function_of(member, value):
                 members.setdefault(name, self._method(key, member, function, wanted, this, group))
             elif name in _GROUPS and value.type == "object":

@@ -38,6 +38,7 @@ class Open(NamedTuple):
 
 class Close(NamedTuple):
     name: str
+    at: Node | None = None  # its name in the source
 
 
 class Hole(NamedTuple):
@@ -82,7 +83,7 @@ class Markup:
                 continue
             name = self._text(*tag.named_children[0].byte_range)
             if tag.type.endswith("end_tag"):
-                self._close(name)
+                self._close(name, tag.named_children[0])
             else:
                 self._start(name, tag)
         self.items += [Hole(*span) for span in self._holes_in(position, len(self._source))]
@@ -98,11 +99,11 @@ class Markup:
         if tag.type == "self_closing_tag" or _VOID.fullmatch(name):
             self._close(name)
 
-    def _close(self, name: str) -> None:
+    def _close(self, name: str, at: Node | None = None) -> None:
         if name in self._open:
             while (innermost := self._open.pop()) != name:
                 self.items.append(Close(innermost))
-            self.items.append(Close(name))
+            self.items.append(Close(name, at))
 
     def _attribute(self, node: Node) -> Attribute:
         name, value = node.named_children[0], node.named_children[-1]

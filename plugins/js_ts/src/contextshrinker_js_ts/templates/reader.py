@@ -36,6 +36,8 @@ class Reader:
                     self.open(item.name)
                     self.tag(item)
                 elif isinstance(item, Close):
+                    if item.at and walk.binds(item.name) and item.name[0].isupper():
+                        walk.calls.close(walk.name(item.name), item.at)
                     self.close(item.name)
                 else:
                     self.hole(item)
