@@ -47,7 +47,10 @@ _SETTER = Trait.SETTER
 
 def evaluate(resolver: Resolver, unit: Unit, ref: Ref, bindings: Bindings = ()) -> Value:
     """What an expression of any file names."""
-    if unit.expressions[ref][0] in _IMMEDIATE:
+    op, _, operands = unit.expressions[ref]
+    if op >= Op.STRING and op != Op.ARGUMENT:  # many wrappers share one answer
+        return evaluate(resolver, unit, operands[0], bindings)
+    if op in _IMMEDIATE:
         return Frame(unit, bindings).lookup(ref)
     return _evaluate(unit.resolver, unit, ref, bindings)
 

@@ -60,9 +60,12 @@ def lineage(resolver: Resolver, instance: Instance) -> Sequence[Value]:
     home = instance.symbol.unit.resolver
     if home is not resolver:
         return home.lineage(instance)
-    if not (instance.symbol.declaration.bases or resolver.has_extensions):
-        return (instance,)
-    return _lineage(resolver, instance) or (instance,)
+    symbol = instance.symbol
+    if symbol.declaration.bases or (
+        resolver.has_extensions and resolver.paths_of(ADDS_PARENTS + symbol.name)
+    ):
+        return _lineage(resolver, instance) or (instance,)
+    return (instance,)
 
 
 @remembered

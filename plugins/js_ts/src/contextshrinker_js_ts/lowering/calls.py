@@ -61,11 +61,14 @@ class Calls:
         if method == "bind" and _binds_function(written, arguments):
             walk.arguments(op, UNKNOWN, arguments)
             return receiver[0]
-        self.invoke(callee, at)
+        if callee_op in (Op.MEMBER, Op.NAME):  # most are, so this saves two calls
+            walk.use(Role.CALL, callee, at)
+        else:
+            self.invoke(callee, at)
         if method in ("call", "apply"):
             walk.use(Role.CALL, walk.custom(Operation.INVOKED, *receiver), at)
-        if type_arguments := walk.types.arguments(node):
-            callee = walk.add(Op.APPLY, "", (callee, *type_arguments))
+        if explicit := node.child_by_field_name("type_arguments"):
+            callee = walk.add(Op.APPLY, "", (callee, *walk.each(explicit)))
         call = walk.call_site(walk.arguments(op, callee, arguments), at)
         if not (call and arguments):
             return call
