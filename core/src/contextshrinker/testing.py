@@ -25,10 +25,12 @@ _EDGES = {
     "imports": ("imports",),
     "inherits": ("extends", "implements"),
     "overrides": ("overrides",),
+    "sends": ("sends",),
 }
 _PAIRS = (*_EDGES, "possible")
-_KEYS = {"about", "files", "symbols", "not_symbols", "not_dead"}
+_KEYS = {"about", "files", "symbols", "not_symbols", "not_dead", "routes", "not_routes"}
 _KEYS |= {*_PAIRS, *(f"not_{key}" for key in _PAIRS)}
+_ROUTES = "MATCH ()-[r:ROUTES]->(s:Symbol) RETURN r.route, s.file, s.qualified_name"
 _OP_NAMES = {number: name.lower() for name, number in vars(Op).items() if name.isupper()}
 
 
@@ -42,7 +44,9 @@ def failures(case_file: str | Path) -> list[str]:
             Path(root, name).parent.mkdir(parents=True, exist_ok=True)
             Path(root, name).write_text(source, encoding="utf-8")
         with Project(root) as project:
-            return list(_Check(project, case).failures())
+            found = list(_Check(project, case).failures())
+            status = project.index_status()
+    return found + [f"{path}: {why}" for path, why in status.unlinked.items()]
 
 
 class _Check:
@@ -64,6 +68,8 @@ class _Check:
             dead = self._project.get_architecture_report().dead_code
             yield from self._unknown("not_dead", case["not_dead"])
             yield from (f"wrongly dead {name}" for name in case["not_dead"] if _named(name, dead))
+        if "routes" in case or "not_routes" in case:
+            yield from self._route_failures()
         for key in _PAIRS:
             for source, target in case.get(key, ()):
                 if not self._holds(key, source, target):
@@ -72,6 +78,17 @@ class _Check:
                 yield from self._unknown(f"not_{key}", (source, target))
                 if self._holds(key, source, target):
                     yield f"false {key}: {source} -> {target}"
+
+    def _route_failures(self) -> Iterator[str]:
+        rows = self._project.query_graph(_ROUTES).rows
+        found = {(route, f"{file}::{name}" if name else file) for route, file, name in rows}
+        for route, handler in self._case.get("routes", ()):
+            if (route, handler) not in found:
+                own = sorted([other for other, name in found if name == handler])
+                yield f"missing route: {route} -> {handler}, which has {own or 'none'}"
+        for route in self._case.get("not_routes", ()):
+            if any(route == other for other, _ in found):
+                yield f"false route: {route}"
 
     def _unknown(self, key: str, names: Iterable[str]) -> list[str]:
         """Nothing is ever said of a misspelt name, so a denial about it could not fail."""

@@ -14,7 +14,7 @@ from contextshrinker.core.workspace.settings import load_user_settings
 @click.option("--remove", "removed", metavar="LANGUAGE", help="Delete a downloaded server.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def plugins(removed: str | None, as_json: bool) -> None:
-    """List the installed languages and the state of their language servers."""
+    """List the installed languages and frameworks, and the state of the language servers."""
     registry = installed()
     if removed:
         if removed not in registry.languages:
@@ -40,6 +40,13 @@ def plugins(removed: str | None, as_json: bool) -> None:
             lines.append(
                 f"{language.name} {plugin.version} ({' '.join(extensions)}): {_server(server)}"
             )
+        frameworks, failure = ([], "") if plugin.error else registry.frameworks_of(plugin)
+        if names := [framework.name for framework in frameworks]:
+            rows.append({**about, "frameworks": names})
+            lines.append(f"{plugin.name} {plugin.version}, frameworks: {' '.join(names)}")
+        if failure:
+            rows.append({**about, "error": failure})
+            lines.append(f"{plugin.name} {plugin.version}: {failure}")
         lines += [f" {note}" for note in plugin.notes]
     nothing = "No language plugin is installed. Install contextshrinker[all]."
     click.echo(msgspec.json.encode({"plugins": rows}) if as_json else "\n".join(lines) or nothing)

@@ -36,12 +36,25 @@ if TYPE_CHECKING:
         Extension,
         FileFacts,
         Kind,
+        Match,
         Namespace,
         Op,
         Ref,
         Role,
         Trait,
     )
+    from contextshrinker.core.frameworks.code import Code
+    from contextshrinker.core.frameworks.framework import (
+        Found,
+        Framework,
+        means,
+        on_annotation,
+        on_call,
+        on_file,
+        on_query,
+        on_subclass,
+    )
+    from contextshrinker.core.frameworks.terms import Site, Term
     from contextshrinker.core.hookspecs import hookimpl
     from contextshrinker.core.language import Language, ParsedFile, interpreter
     from contextshrinker.core.links import EdgeKind, Link
@@ -79,6 +92,16 @@ if TYPE_CHECKING:
         SymbolSearch,
         Uses,
     )
+    from contextshrinker.core.ports import (
+        HOLE,
+        Demand,
+        Endpoint,
+        Mount,
+        Offer,
+        Request,
+        Router,
+        route_named,
+    )
     from contextshrinker.core.project import Project
     from contextshrinker.core.resolve import (
         Call,
@@ -97,6 +120,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CALLABLE_KINDS",
+    "HOLE",
     "HTTP_METHODS",
     "NULL",
     "TYPE_KINDS",
@@ -117,6 +141,7 @@ __all__ = [
     "Case",
     "ChainStep",
     "Chunk",
+    "Code",
     "CodeHit",
     "CodeSearch",
     "CondaPackages",
@@ -124,9 +149,11 @@ __all__ = [
     "ContextShrinkerError",
     "Declaration",
     "DeepChain",
+    "Demand",
     "Direction",
     "Edge",
     "EdgeKind",
+    "Endpoint",
     "Extension",
     "FileFacts",
     "FileOutline",
@@ -134,7 +161,9 @@ __all__ = [
     "Fit",
     "Flow",
     "FolderMap",
+    "Found",
     "Frame",
+    "Framework",
     "GodObject",
     "Guideline",
     "HitCall",
@@ -146,11 +175,14 @@ __all__ = [
     "Locals",
     "Lowering",
     "LspServerSpec",
+    "Match",
     "Metrics",
+    "Mount",
     "Namespace",
     "Neighbor",
     "NpmPackage",
     "Occurrence",
+    "Offer",
     "Op",
     "ParsedFile",
     "PathStatus",
@@ -160,11 +192,14 @@ __all__ = [
     "RankedSymbol",
     "Ref",
     "RemovedSymbol",
+    "Request",
     "Resolver",
     "Role",
+    "Router",
     "Sandbox",
     "Scope",
     "ServerSetup",
+    "Site",
     "Status",
     "Symbol",
     "SymbolDetail",
@@ -172,6 +207,7 @@ __all__ = [
     "SymbolReport",
     "SymbolSearch",
     "Targets",
+    "Term",
     "Trait",
     "Uses",
     "Violation",
@@ -180,8 +216,15 @@ __all__ = [
     "folders",
     "hookimpl",
     "interpreter",
+    "means",
     "most_specific",
+    "on_annotation",
+    "on_call",
+    "on_file",
+    "on_query",
+    "on_subclass",
     "remembered",
+    "route_named",
     "shared_depth",
     "text_of",
     "values",
@@ -191,7 +234,8 @@ __all__ = [
 _HOMES = (
     *("errors", "facts", "links", "language", "hookspecs", "extract.lowering", "extract.routes"),
     "extract.flow",
-    *("resolve", "lsp.spec", "model", "project", "search.results"),
+    *("ports", "resolve", "frameworks.framework", "frameworks.terms", "frameworks.code"),
+    *("lsp.spec", "model", "project", "search.results"),
     *("analysis.results", "analysis.atlas", "store.cypher"),
 )
 

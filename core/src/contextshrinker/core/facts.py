@@ -5,6 +5,7 @@ and loaded in C. The answers that users hold are attrs classes.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from enum import IntEnum, StrEnum
 from typing import Final, TypeAlias
@@ -217,6 +218,16 @@ class Extension(Struct, frozen=True, array_like=True, gc=False):
     is_scoped: bool = False  # only the files for which `Resolver.sees_extension` holds get them
 
 
+class Match(Struct, frozen=True, array_like=True, gc=False):
+    """One match of a framework's tree-sitter query."""
+
+    rule: str
+    line: int
+    captures: dict[str, str]  # the text of each, as it is written
+
+
+LAMBDA = "<lambda>"
+"""A lambda's key is the id of the declaration around it, this, and its ordinal there."""
 Span: TypeAlias = tuple[int, int, int, int]
 """A start and an end, each a line from 1 and a column in UTF-8 bytes from 0."""
 
@@ -246,6 +257,18 @@ class FileFacts(Struct, array_like=True, gc=False):
     extensions: list[Extension] = []
     calls: list[CallSite] = []
     lambdas: dict[str, Span] = {}
+    matches: list[Match] = []
+
+    def calls_by_function(self) -> dict[str, list[Ref]]:
+        """The calls inside each function, by its id, and inside each lambda, by its key."""
+        found: dict[str, list[Ref]] = {}
+        for site in self.calls:
+            found.setdefault(site.source, []).append(site.expression)
+        places = sorted([(site.line, site.column, site.expression) for site in self.calls])
+        for key, span in self.lambdas.items():
+            inside = places[bisect_left(places, span[:2]) : bisect_left(places, span[2:])]
+            found[key] = [expression for _, _, expression in inside]
+        return found
 
     def labels(self) -> list[str]:
         """The keys under which other files find this one without loading it."""

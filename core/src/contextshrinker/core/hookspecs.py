@@ -1,4 +1,4 @@
-"""The hooks of a language plugin. All but the first go only to the plugin that owns the file."""
+"""The hooks of a plugin. One that has languages is asked only about its own files."""
 
 from __future__ import annotations
 
@@ -10,9 +10,12 @@ import pluggy
 
 if TYPE_CHECKING:
     from contextshrinker.core.facts import FileFacts
+    from contextshrinker.core.frameworks.code import Code
+    from contextshrinker.core.frameworks.framework import Framework
     from contextshrinker.core.language import Language, ParsedFile
     from contextshrinker.core.links import Link
     from contextshrinker.core.lsp.spec import LspServerSpec
+    from contextshrinker.core.ports import Port
     from contextshrinker.core.resolve.resolver import Resolver
 
 PROJECT = "contextshrinker"
@@ -26,6 +29,12 @@ def register_languages() -> Sequence[Language]:
     raise NotImplementedError
 
 
+@hookspec
+def register_frameworks() -> Sequence[Framework]:
+    """Name the frameworks that this plugin knows. It is asked only once one may be needed."""
+    raise NotImplementedError
+
+
 @hookspec(firstresult=True)
 def extract_nodes(source: ParsedFile) -> FileFacts:
     """Give one file's facts, from that file alone. The default runs `Language.tags`."""
@@ -33,8 +42,11 @@ def extract_nodes(source: ParsedFile) -> FileFacts:
 
 
 @hookspec(firstresult=True)
-def resolve_edges(file: FileFacts, resolver: Resolver) -> Iterable[Link]:
-    """Give the edges that the shared resolver cannot know, such as implicit interfaces."""
+def resolve_edges(file: FileFacts, resolver: Resolver, code: Code) -> Iterable[Link | Port]:
+    """Give the edges that the shared resolver cannot know, such as implicit interfaces.
+
+    Each framework implements it too, and delivers what its rules find.
+    """
     raise NotImplementedError
 
 

@@ -70,7 +70,7 @@ class Naming(NamedTuple):
 
 
 class Route(Struct, frozen=True, array_like=True, gc=False):
-    """An HTTP route that this file registers. The handler may be anywhere."""
+    """An HTTP route, with its full path, that this file registers. The handler may be anywhere."""
 
     handler: str
     route: str  # "GET /users/{id}", or the bare path when it takes any method
@@ -82,12 +82,3 @@ class Needs(NamedTuple):
 
     module: str
     modules: tuple[str, ...] = ()
-
-
-class FileLinks(Struct, array_like=True, gc=False):
-    links: list[Link]
-    unresolved: list[Unresolved]
-    namings: list[Naming]
-    routes: list[Route]
-    lookups: bytes  # what the result depends on, for `resolve.affected_by`
-    needs: Needs

@@ -1,17 +1,24 @@
 """The installed plugins. One that is broken is reported and stops nothing else."""
 
+from __future__ import annotations
+
 import fnmatch
+import inspect
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.metadata import Distribution, PackageNotFoundError, entry_points, version
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pluggy
 from attrs import evolve, frozen
 
 from contextshrinker.core import hookspecs
 from contextshrinker.core.language import Language
+
+if TYPE_CHECKING:
+    from contextshrinker.core.frameworks.framework import Framework
 
 
 @frozen
@@ -33,6 +40,14 @@ class Claim(NamedTuple):
     is_manifest: bool
 
 
+class Frameworks(NamedTuple):
+    """What is added to one language. Each hook is a `resolve_edges`, with the name of its giver."""
+
+    frameworks: list[Framework]
+    hooks: list[tuple[str, Callable[..., Any]]]
+    errors: list[str]
+
+
 class Registry:
     """Finds the language of a file, and the hooks of that language's plugin."""
 
@@ -42,6 +57,8 @@ class Registry:
         self._owners: dict[str, object] = {}
         self._hooks: dict[tuple[str, str], Callable[..., Any]] = {}
         self._distributions: dict[str, Distribution | None] = {}
+        self._frameworks: dict[str, tuple[list[Framework], str]] = {}
+        self._additions: dict[str, Frameworks] = {}
         self.languages: dict[str, Language] = {}
         plugins = []
         for entry in sorted(entry_points(group=hookspecs.PROJECT)):
@@ -90,6 +107,47 @@ class Registry:
             self._hooks[name, language.name] = self._manager.subset_hook_caller(name, others)
         return self._hooks[name, language.name]
 
+    def frameworks_of(self, plugin: Plugin) -> tuple[list[Framework], str]:
+        """A plugin's frameworks, or why they cannot be loaded."""
+        if plugin.name not in self._frameworks:
+            try:
+                hook = _hooks_of(self._manager.get_plugin(plugin.name)).register_frameworks
+                self._frameworks[plugin.name] = [f for answer in hook() for f in answer], ""
+            except (Exception, SystemExit) as error:
+                reason = f"the frameworks of {plugin.name} cannot be loaded: {describe(error)}"
+                self._frameworks[plugin.name] = [], reason
+        return self._frameworks[plugin.name]
+
+    def frameworks_for(self, language: str) -> Frameworks:
+        if language not in self._additions:
+            added = self._additions[language] = Frameworks([], [], [])
+            for plugin in self._supporters(self.languages[language]):
+                frameworks, error = self.frameworks_of(plugin)
+                added.errors.extend(filter(None, [error]))
+                for framework in frameworks:
+                    if language in framework.languages:
+                        added.frameworks.append(framework)
+                        added.hooks.append((framework.name, _hooks_of(framework).resolve_edges))
+                own = _hooks_of(self._manager.get_plugin(plugin.name)).resolve_edges
+                if not plugin.languages and own.get_hookimpls():
+                    added.hooks.append((plugin.name, own))
+        return self._additions[language]
+
+    def sources(self, language: Language) -> Iterator[Path]:
+        """The modules or packages of the plugins that can have a say in a language's files."""
+        for plugin in self._supporters(language):
+            hooks = self._manager.get_hookcallers(module := self._manager.get_plugin(plugin.name))
+            own = [i for hook in hooks or () for i in hook.get_hookimpls() if i.plugin is module]
+            for path in sorted({Path(inspect.getfile(impl.function)) for impl in own}):
+                yield path.parent if path.with_name("__init__.py").exists() else path
+
+    def _supporters(self, language: Language) -> Iterator[Plugin]:
+        """The plugins of a language's platform, and those that have no language."""
+        for plugin in self.plugins:
+            platforms = {own.platform for own in plugin.languages}
+            if not plugin.error and (language.platform in platforms or not platforms):
+                yield plugin
+
     def release(self, language: Language) -> str:
         """The versions of the language's plugin and of what it requires, such as its grammar."""
         plugin = self._distributions[language.name]
@@ -135,6 +193,14 @@ class Registry:
             for ending in language.extensions:
                 if (reader := self._by_ending[ending]) is not language:
                     yield f"{reader.name} already reads {ending}"
+
+
+def _hooks_of(plugin: object) -> pluggy.HookRelay:
+    """The hooks of one plugin or one framework, so that its failure is its own."""
+    manager = pluggy.PluginManager(hookspecs.PROJECT)
+    manager.add_hookspecs(hookspecs)
+    manager.register(plugin)
+    return manager.hook
 
 
 def _precedence(language: Language) -> tuple[object, ...]:

@@ -9,6 +9,7 @@ import tree_sitter_typescript
 
 from contextshrinker.core import (
     FileFacts,
+    Framework,
     Language,
     LspServerSpec,
     ParsedFile,
@@ -78,6 +79,13 @@ def register_languages() -> Sequence[Language]:
             recognises=_recognises,
         )
     ]
+
+
+@hookimpl
+def register_frameworks() -> Sequence[Framework]:
+    from contextshrinker_js_ts.frameworks import FRAMEWORKS
+
+    return FRAMEWORKS
 
 
 @hookimpl

@@ -8,6 +8,7 @@ import tree_sitter_python
 
 from contextshrinker.core import (
     FileFacts,
+    Framework,
     Language,
     LspServerSpec,
     ParsedFile,
@@ -45,6 +46,13 @@ def register_languages() -> Sequence[Language]:
             regions=lambda *_: [],  # a template has no syntax tree
         ),
     ]
+
+
+@hookimpl
+def register_frameworks() -> Sequence[Framework]:
+    from contextshrinker_python.frameworks import FRAMEWORKS
+
+    return FRAMEWORKS
 
 
 @hookimpl

@@ -21,6 +21,7 @@ from contextshrinker.core.extract.scope import Deferred, Scope
 from contextshrinker.core.extract.states import Locals
 from contextshrinker.core.facts import (
     CALLABLE_KINDS,
+    LAMBDA,
     UNKNOWN,
     Annotation,
     CallSite,
@@ -448,7 +449,7 @@ class Lowering(Expressions):
     def _lambda_key(self, node: Node) -> str:
         """A key without a line in it, so that moving a lambda relinks no other file."""
         if node.start_byte not in self._lambdas:
-            owner = f"{self.scope.id}<lambda>"
+            owner = self.scope.id + LAMBDA
             count = self._ids[owner] = self._ids.get(owner, 0) + 1
             key = self._lambdas[node.start_byte] = f"{owner}{count}"
             (row, column), (last_row, last_column) = node.start_point, node.end_point

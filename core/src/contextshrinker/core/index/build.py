@@ -49,6 +49,7 @@ class Build:
         touched = {*changed, *(self._old.keys() - entries.keys())}
         relinked = self._affected(entries, touched)
         entries |= self._link(entries, sorted(relinked))
+        entries |= self._join(entries)
         entries |= overlay.after_edit(self._folder, self._old, entries, relinked)
         if len(relinked) > _MANY_FILES:
             self._workers.shrink(0)  # quicker than freeing what the linkers hold, and thorough
@@ -94,18 +95,32 @@ class Build:
     def _link(self, entries: dict[str, Entry], paths: list[str]) -> dict[str, Entry]:
         if not paths:
             return {}
-        linked: dict[str, tuple[bytes, str]] = {}
+        linked: dict[str, jobs.Outcome] = {}
         for batch, found in self._map("Linking", jobs.Link(self._folder, entries), paths, 32):
             if isinstance(found, WorkerLostError):
-                found = {batch[0]: (b"", str(found))}
+                found = {batch[0]: jobs.Outcome(b"", str(found))}
             linked |= found
-        for path, (graph, failure) in linked.items():
+        for path, (graph, failure, _) in linked.items():
             if not graph:  # it keeps its symbols, which other files link to
                 job = jobs.Link(self._folder, entries, failure)
                 linked |= self._workers.run(job, [path], FILE_SECONDS)
         return {
-            path: replace(entries[path], graph=graph, unlinked=failure)
-            for path, (graph, failure) in linked.items()
+            path: replace(entries[path], graph=graph, unlinked=failure, ports=ports)
+            for path, (graph, failure, ports) in linked.items()
+        }
+
+    def _join(self, entries: dict[str, Entry]) -> dict[str, Entry]:
+        """The join is a pure function of all files' ports, so it is as fresh as they are."""
+        before, now = _ports_of(self._old), _ports_of(entries)
+        shares = {path: entry.joined for path, entry in self._old.items()}
+        if before != now:
+            keys = {path: key for path, (key, _) in now.items()}
+            tests = {path for path, (_, is_test) in now.items() if is_test}
+            shares = self._workers.run(jobs.Join(self._folder, keys, tests), [None], FILE_SECONDS)
+        return {
+            path: replace(entry, joined=shares.get(path, b""))
+            for path, entry in entries.items()
+            if entry.joined != shares.get(path, b"")
         }
 
     def _patch(self, entries: dict[str, Entry]) -> GraphFile | None:
@@ -176,3 +191,7 @@ class Build:
             done += len(batch)
             self._report(Progress(stage, done, len(paths)))
             yield batch, result
+
+
+def _ports_of(entries: dict[str, Entry]) -> dict[str, tuple[bytes, bool]]:
+    return {path: (entry.ports, entry.is_test) for path, entry in entries.items() if entry.ports}

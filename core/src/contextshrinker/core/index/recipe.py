@@ -1,23 +1,18 @@
 """The versions of all that makes an index, so that a change to any of it rebuilds unasked."""
 
-import inspect
 import os
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import cast
 
-from pluggy import HookCaller
-
-from contextshrinker.core.language import Language
 from contextshrinker.core.registry import Registry
 from contextshrinker.core.search.format import FORMAT
 from contextshrinker.core.store.blobs import key_of
 
 _CORE = Path(__file__).parents[1]
 _PARTS = """
-    facts.py links.py text.py roles.py language.py extract resolve store index/jobs
-    search/secrets.py search/secret_values.py
+    facts.py links.py ports.py text.py roles.py language.py extract resolve store index/jobs
+    frameworks search/secrets.py search/secret_values.py
 """
 
 
@@ -26,19 +21,13 @@ def recipe(registry: Registry) -> dict[str, str]:
     """A fingerprint for each language, and under the empty name one for plain text."""
     core = f"{FORMAT} {_fingerprint(_CORE / part for part in _PARTS.split())}"
     return {"": core} | {
-        name: f"{core} {registry.release(language)} {_fingerprint(_sources(registry, language))}"
+        name: f"{core} {registry.release(language)} {_fingerprint(registry.sources(language))}"
         for name, language in registry.languages.items()
     }
 
 
 def content_key(recipe: Mapping[str, str], language: str, path: str, data: bytes) -> bytes:
     return key_of(recipe[language].encode(), path.encode(), data)
-
-
-def _sources(registry: Registry, language: Language) -> Iterable[Path]:
-    for each in cast(HookCaller, registry.hook("register_languages", language)).get_hookimpls():
-        path = Path(inspect.getfile(each.function))
-        yield path.parent if path.with_name("__init__.py").exists() else path
 
 
 def _fingerprint(paths: Iterable[Path]) -> str:

@@ -19,7 +19,7 @@ from contextshrinker.core.query.possible import possible_uses
 from contextshrinker.core.query.walk import Visit, Walk
 
 DEEPEST = 5
-RUNNING = [EdgeKind.CALLS]
+RUNNING = [EdgeKind.CALLS, EdgeKind.SENDS]
 _MOST_JUDGED = 20  # namesakes whose possible callers are weighed; the rest share the last list
 
 

@@ -8,7 +8,7 @@ from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import AffectedSymbol, Impact, Neighbor, RemovedSymbol, Symbol
 from contextshrinker.core.query.account import account_of, subjects_of
-from contextshrinker.core.query.calls import DEEPEST
+from contextshrinker.core.query.calls import DEEPEST, RUNNING
 from contextshrinker.core.query.changes import Changes, Declare, Removal, changes_since
 from contextshrinker.core.query.details import members
 from contextshrinker.core.query.lookup import find_listed
@@ -18,7 +18,7 @@ from contextshrinker.core.query.symbols import in_order, innermost, symbols_in, 
 from contextshrinker.core.query.tests import TestSearch
 from contextshrinker.core.query.walk import Visit, Walk
 
-_USES = [EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.EXTENDS, EdgeKind.IMPLEMENTS]
+_USES = [*RUNNING, EdgeKind.REFERENCES, EdgeKind.EXTENDS, EdgeKind.IMPLEMENTS]
 
 
 def impact(

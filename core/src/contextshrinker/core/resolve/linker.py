@@ -40,7 +40,6 @@ from contextshrinker.core.resolve.values import (
     Module,
     Symbol,
     Union,
-    Unit,
     alternatives,
 )
 
@@ -59,14 +58,15 @@ _IMPORT_STRENGTH = {role: rank for rank, role in enumerate(_IMPORT_EVIDENCE)}
 class FileLinker:
     """Links one file. `uses` are the file's own, unless some have been given to other symbols."""
 
-    def __init__(self, unit: Unit, uses: list[Use]) -> None:
+    def __init__(self, frame: Frame, uses: list[Use]) -> None:
+        unit = frame.unit
         self.unresolved: list[Unresolved] = []
         self.namings: set[Naming] = set()
         self.routes: list[Route] = []
         self._unit = unit
         self._uses = uses
         self._resolver = unit.resolver
-        self._frame = Frame(unit)
+        self._frame = frame
         self._edges: dict[tuple[EdgeKind, str, Symbol, str], list[int]] = {}
         self._imports: list[tuple[Module, Use]] = []
         self._called: dict[Ref, tuple[Targets, Targets, str]] = {}

@@ -15,6 +15,7 @@ ALL_MEMBERS = "*"
 WILDCARDS = "*wildcards"
 ALL_IMPORTS = "*imports"
 NOTES = "*notes"
+CALLS = "*calls"
 
 
 def of_name(module: str, owner: str, name: str) -> int:
@@ -84,7 +85,7 @@ def changed_lookups(old: FileFacts | None, new: FileFacts | None) -> set[int]:
 
 
 def _summary(facts: FileFacts | None, shapes: dict[Expression, int]) -> dict[int, list[object]]:
-    """All that other files can learn from this one, by lookup. Lines and bodies are not in it."""
+    """All that other files can learn from this one, by lookup. No line is in it."""
     summary: dict[int, list[object]] = defaultdict(list)
     if facts is None:
         return summary
@@ -110,6 +111,8 @@ def _summary(facts: FileFacts | None, shapes: dict[Expression, int]) -> dict[int
             summary[of_name(module, "", name)].append((side, shape[ref]))
     for key, ref in facts.notes.items():
         summary[of_name(module, NOTES, key)].append(shape[ref])
+    for function, calls in facts.calls_by_function().items():
+        summary[of_name(module, CALLS, function)].append(of(*calls))
     for extension in facts.extensions:
         for label in facts.extension_labels(extension):
             summary[of_label(label)].append(

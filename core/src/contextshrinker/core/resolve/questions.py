@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from attrs import Factory, frozen
 
@@ -28,11 +29,12 @@ BUILTINS = ""
 class Supplements:
     """What frameworks add to a language: stubs by module, and values for what has none."""
 
-    libraries: Mapping[str, object] = Factory(dict)
+    libraries: Mapping[str, Path] = Factory(dict)
     members: Sequence[Callable[[Resolver, Value, str], Value]] = ()
     names: Sequence[Callable[[Resolver, Unit, str], Value]] = ()
     results: Sequence[Callable[[Resolver, External, Call], Value]] = ()
     arguments: Sequence[Callable[[Resolver, Symbol, str, Ref], Value]] = ()
+    stands_for: Callable[[Any], Any] | None = None  # for `frameworks.tracing` alone
 
 
 class Questions:

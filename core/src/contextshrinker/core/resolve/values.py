@@ -60,6 +60,10 @@ class Unit:
         return {text: limits for op, text, limits in self.expressions if op == Op.TYPE_VARIABLE}
 
     @cached_property
+    def calls_by_function(self) -> dict[str, list[Ref]]:
+        return self.file.calls_by_function()
+
+    @cached_property
     def extensions(self) -> dict[str, list[Extension]]:
         """The file's extensions, by each label that finds them."""
         found: dict[str, list[Extension]] = {}

@@ -29,6 +29,8 @@ class Blob(Enum):
     GRAPH = b"g"  # the file's share of the graph
     LOOKUPS = b"l"
     NEEDS = b"n"  # the modules that the file uses
+    PORTS = b"p"
+    JOINED = b"j"
     ANSWERS = b"a"  # from a language server
 
 

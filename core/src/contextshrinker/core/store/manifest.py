@@ -30,15 +30,17 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     overlay: Overlay | None = None
     secrets: tuple[tuple[int, int], ...] = ()  # the spans of its text that are masked
     surface: int = 0  # as in `FileFacts`
+    ports: bytes = b""  # the key of its ports; empty if it has none
+    joined: bytes = b""  # the key of its share of all files' ports, joined
 
     @property
     def has_facts(self) -> bool:
         return bool(self.language) and not self.skipped
 
     @property
-    def rows(self) -> tuple[bytes, bytes]:
+    def rows(self) -> tuple[bytes, bytes, bytes]:
         """The keys of all that decides the file's rows in the graph."""
-        return self.graph, self.overlay.key if self.overlay else b""
+        return self.graph, self.overlay.key if self.overlay else b"", self.joined
 
 
 class GraphFile(Struct, frozen=True, array_like=True):
@@ -57,4 +59,8 @@ class Manifest(Struct, frozen=True, array_like=True):
     notes: dict[str, str]  # for each language, how its last second pass ended
 
     def pinned(self) -> set[bytes]:
-        return {key for entry in self.entries.values() for key in (entry.content, *entry.rows)}
+        return {
+            key
+            for entry in self.entries.values()
+            for key in (entry.content, entry.ports, *entry.rows)
+        }

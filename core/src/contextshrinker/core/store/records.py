@@ -5,6 +5,7 @@ from msgspec.msgpack import Decoder
 
 from contextshrinker.core.facts import Declaration, FileFacts
 from contextshrinker.core.links import Needs
+from contextshrinker.core.ports import Joined, Port
 from contextshrinker.core.store.blobs import Blob, Blobs
 from contextshrinker.core.store.manifest import Entry
 from contextshrinker.core.store.schema import FileGraph, Settled
@@ -23,6 +24,8 @@ decode_facts = Decoder(FileFacts).decode
 _decode_outline = Decoder(Outline).decode
 _decode_graph = Decoder(FileGraph).decode
 _decode_needs = Decoder(Needs).decode
+_decode_ports = Decoder(list[Port]).decode
+_decode_joined = Decoder(Joined).decode
 _decode_answers = Decoder(list[Settled]).decode
 
 
@@ -40,6 +43,14 @@ def load_graph(blobs: Blobs, key: bytes) -> FileGraph:
 
 def load_needs(blobs: Blobs, key: bytes) -> Needs:
     return _decode_needs(blobs.load(Blob.NEEDS, key))
+
+
+def load_ports(blobs: Blobs, key: bytes) -> list[Port]:
+    return _decode_ports(blobs.load(Blob.PORTS, key))
+
+
+def load_joined(blobs: Blobs, key: bytes) -> Joined:
+    return _decode_joined(blobs.load(Blob.JOINED, key)) if key else Joined()
 
 
 def load_answers(blobs: Blobs, key: bytes) -> list[Settled]:

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple, TypeAlias
 from msgspec import Struct
 
 from contextshrinker.core.facts import FileFacts, Role, Trait
-from contextshrinker.core.links import SUPER, EdgeKind, Link, Naming, Route, Unresolved
+from contextshrinker.core.links import STATIC, EdgeKind, Link, Naming, Unresolved
+from contextshrinker.core.ports import Joined
 
 FILE = "file"  # the kind of the symbol that stands for a file's top level
 LSP = "lsp"  # the evidence of an edge that a language server found
@@ -49,6 +50,7 @@ _TYPES = {str: "STRING", int: "INT32", bool: "BOOLEAN"}
 
 INHERITANCE = ("EXTENDS", "IMPLEMENTS", "OVERRIDES")
 """Files other than that of its source can give such an edge, so each gives a row of its own."""
+_SENT = ("SENDS", "MAY_SEND")
 NODES = {
     "Symbol": {column: _TYPES[kind] for column, kind in SymbolRow.__annotations__.items()},
     "Name": {"id": "STRING"},
@@ -56,7 +58,7 @@ NODES = {
 RELATIONS = {
     **{kind.name: _EDGE for kind in EdgeKind},
     **dict.fromkeys(INHERITANCE, Relation("Symbol", _EDGE.columns | {"file": "STRING"})),
-    **dict.fromkeys(("SENDS", "MAY_SEND"), Relation("Symbol", _EDGE.columns | {"via": "STRING"})),
+    **dict.fromkeys(_SENT, Relation("Symbol", _EDGE.columns | {"via": "STRING"})),
     "ROUTES": Relation("Symbol", {"line_offset": "INT32", "route": "STRING"}),
     "NAMED": Relation("Name", {}),
     "UNRESOLVED": Relation(
@@ -76,7 +78,6 @@ class FileGraph(Struct, array_like=True, gc=False):
     symbols: list[SymbolRow]
     links: list[Link] = []
     unresolved: list[Unresolved] = []
-    routes: list[Route] = []
     namings: list[Naming] = []  # they have no rows
 
 
@@ -113,25 +114,31 @@ def symbol_rows(facts: FileFacts, lines: int) -> list[SymbolRow]:
     return list(rows.values())
 
 
-def add_rows(rows: Rows, graph: FileGraph, answers: Sequence[Settled] = ()) -> None:
-    """Add one file's rows, with a language server's answers laid over its first-pass links."""
+def add_rows(rows: Rows, graph: FileGraph, answers: Sequence[Settled], joined: Joined) -> None:
+    """Add one file's rows: its links, a language server's answers, and its share of the join."""
     path = graph.symbols[0].id
     line_of = {symbol.id: symbol.line for symbol in graph.symbols}
     rows["Symbol"] += graph.symbols
     rows["NAMED"] += [(symbol.id, symbol.name) for symbol in graph.symbols[1:] if symbol.name]
-    rows["ROUTES"] += {(path, each.handler, each.line, each.route) for each in graph.routes}
+    rows["ROUTES"] += {(path, route.handler, route.line, route.route) for route in joined.routes}
 
-    edges = {}
-    for link in [*(link for answer in answers for link in answer.links), *graph.links]:
+    edges: dict[tuple[str, str, str, int], Link] = {}
+    answered = [link for answer in answers for link in answer.links]
+    tables = [(_TABLES[link.kind], link) for link in (*answered, *joined.links, *graph.links)]
+    tables += [("MAY_SEND", link) for link in joined.possible]
+    for table, link in tables:
         start = line_of.get(link.source, 0)
         for line in link.lines or (start,):
-            edge = link.kind, link.source, link.target, line - start
-            if link.evidence != SUPER or edge not in edges:  # `self.f()` beside it may dispatch
-                edges[edge] = link.evidence
-    for (kind, source, target, offset), evidence in edges.items():
-        row = source, target, offset, evidence
-        table = _TABLES[kind]
-        rows[table].append((*row, path) if table in INHERITANCE else row)
+            edge = table, link.source, link.target, line - start
+            if edge not in edges or link.evidence in (STATIC, edges[edge].evidence):
+                edges[edge] = link  # on one line, a plain use outweighs any other
+    for (table, *edge_row), link in edges.items():
+        if table in INHERITANCE:
+            rows[table].append((*edge_row, link.evidence, path))
+        elif table in _SENT:
+            rows[table].append((*edge_row, link.evidence, link.via))
+        else:
+            rows[table].append((*edge_row, link.evidence))
 
     settled = {answer.site for answer in answers if answer.links or answer.external}
     rows["UNRESOLVED"] += {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from contextshrinker.core.index.jobs.linking import Affected, Link
+from contextshrinker.core.index.jobs.linking import Affected, Join, Link, Outcome
 from contextshrinker.core.index.jobs.reading import Digest, Extract, declared_names
 from contextshrinker.core.index.jobs.writing import Load, Patch, Stage
 from contextshrinker.core.registry import installed
@@ -15,8 +15,10 @@ __all__ = [
     "Affected",
     "Digest",
     "Extract",
+    "Join",
     "Link",
     "Load",
+    "Outcome",
     "Patch",
     "Stage",
     "Touched",

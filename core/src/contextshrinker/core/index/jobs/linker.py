@@ -1,21 +1,42 @@
 """Joins the engine to the installed plugins, and gives all that one file links to."""
 
+import sqlite3
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from contextshrinker.core.extract.pipeline import MAX_FRAMES, extract_source
 from contextshrinker.core.facts import FileFacts
+from contextshrinker.core.frameworks.code import Code
+from contextshrinker.core.frameworks.framework import CALL, Found
+from contextshrinker.core.frameworks.handlers import InlineHandlers
+from contextshrinker.core.frameworks.supplements import supplements_of
+from contextshrinker.core.frameworks.wrappers import Wrappers
 from contextshrinker.core.language import Language
-from contextshrinker.core.links import FileLinks
-from contextshrinker.core.registry import Registry
+from contextshrinker.core.links import Link, Needs, Route
+from contextshrinker.core.ports import Endpoint, Port
+from contextshrinker.core.registry import Registry, describe
 from contextshrinker.core.resolve import lookups
 from contextshrinker.core.resolve.engine import Engine, Listing
+from contextshrinker.core.resolve.frame import Frame
 from contextshrinker.core.resolve.linker import FileLinker
 from contextshrinker.core.resolve.memo import TooComplexError
 from contextshrinker.core.resolve.questions import BUILTINS, Supplements
+from contextshrinker.core.store.errors import DamagedIndexError
+from contextshrinker.core.store.schema import FileGraph, symbol_rows
 from contextshrinker.core.text import decode
+
+
+class Linked(NamedTuple):
+    graph: FileGraph
+    needs: Needs
+    lookups: bytes = b""  # what all this depends on, for `resolve.affected_by`
+    ports: tuple[Port, ...] = ()
+    failure: str = ""
 
 
 class Linker:
@@ -26,33 +47,71 @@ class Linker:
     ) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_FRAMES))
         self._registry = registry
-        stubs = partial(_stub, registry)
-        self._engine = Engine(registry.languages, files, load, stubs, lambda _: Supplements())
+        stubs, supplements = partial(_stub, registry), partial(_supplements, registry)
+        self._engine = Engine(registry.languages, files, load, stubs, supplements)
 
-    def link(self, path: str) -> FileLinks:
+    def link(self, path: str, lines: int) -> Linked:
+        """Frameworks go first, as the lambdas that they name become the sources of edges."""
         unit = self._engine.unit(path)
-        file = FileLinker(unit, unit.file.uses)
-        links = file.links()
+        frame, handlers = Frame(unit), InlineHandlers(unit.file)
+        failures = list(self._registry.frameworks_for(unit.file.language).errors)
+        found = handlers.resolve(self._from_plugins(Code(frame), failures))
+        file = FileLinker(frame, handlers.uses())
+        links = file.links() + [item for item in found if isinstance(item, Link)]
+        ports = [item for item in found if not isinstance(item, Link)]
+        ports += [_endpoint(path, route) for route in file.routes]
+
+        facts = replace(unit.file, declarations=unit.file.declarations + handlers.declarations)
+        graph = FileGraph(symbol_rows(facts, lines), links, file.unresolved, sorted(file.namings))
+        made = lookups.pack(self._engine.memo.take_lookups())
+        return Linked(graph, file.needs(), made, tuple(dict.fromkeys(ports)), "; ".join(failures))
+
+    def _from_plugins(self, code: Code, failures: list[str]) -> Iterator[Link | Port]:
+        """A framework that fails costs only what it would have added."""
+        language = self._registry.languages[code.unit.file.language]
+        given = {"file": code.unit.file, "resolver": code.resolver, "code": code}
         with suppress(TooComplexError):
-            hook = self._registry.hook(
-                "resolve_edges", self._registry.languages[unit.file.language]
-            )
-            links += hook(file=unit.file, resolver=unit.resolver) or ()
-        distinct = {(link.kind, link.source, link.target, link.evidence): link for link in links}
-        return FileLinks(
-            list(distinct.values()),
-            file.unresolved,
-            sorted(file.namings),
-            file.routes,
-            lookups.pack(self._engine.memo.take_lookups()),
-            file.needs(),
-        )
+            yield from self._registry.hook("resolve_edges", language)(**given) or ()
+        finders: list[tuple[str, Callable[[], Found | None]]] = [
+            (name, partial(hook, **given))
+            for name, hook in self._registry.frameworks_for(language.name).hooks
+        ]
+        finders.append(("a wrapper", partial(_wrappers(self._registry, language).found, code)))
+        for name, find in finders:
+            try:
+                found = list(find() or ())
+            except (DamagedIndexError, sqlite3.Error):
+                raise
+            except Exception as error:
+                failures.append(f"the rules for {name} failed with {describe(error)}"[:300])
+                continue
+            for item in found:
+                is_unsigned = isinstance(item, Link) and not item.evidence
+                yield replace(item, evidence=name) if is_unsigned else item
+
+
+def _endpoint(path: str, route: Route) -> Endpoint:
+    """A route that a lowering has recorded by itself."""
+    method, _, address = route.route.partition("/")
+    return Endpoint("", method.strip(), f"/{address}", route.handler, source=path, line=route.line)
+
+
+@cache
+def _supplements(registry: Registry, language: Language) -> Supplements:
+    return supplements_of(registry.frameworks_for(language.name).frameworks)
+
+
+@cache
+def _wrappers(registry: Registry, language: Language) -> Wrappers:
+    frameworks = registry.frameworks_for(language.name).frameworks
+    return Wrappers([rule for each in frameworks for rule in each.rules if rule.kind == CALL])
 
 
 @cache
 def _stub(registry: Registry, language: Language, module: str) -> FileFacts:
     key = f"<{language.name} {module}>"
-    stub = language.builtins if module == BUILTINS else None
+    libraries = _supplements(registry, language).libraries
+    stub = language.builtins if module == BUILTINS else libraries[module]
     if stub is None:
         return FileFacts(key, language.name, key)
     facts = extract_source(registry, language, stub.stem, decode(stub.read_bytes()))

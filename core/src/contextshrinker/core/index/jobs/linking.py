@@ -1,7 +1,9 @@
 """Jobs that find the files to link, and link them."""
 
 import gc
+import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 from msgspec.msgpack import Decoder, encode
@@ -14,11 +16,14 @@ from contextshrinker.core.store.blobs import Blob, Blobs, key_of
 from contextshrinker.core.store.errors import DamagedIndexError
 from contextshrinker.core.store.folder import IndexFolder
 from contextshrinker.core.store.manifest import Entry
-from contextshrinker.core.store.records import load_facts
+from contextshrinker.core.store.records import load_facts, load_ports
 from contextshrinker.core.store.schema import (
     FileGraph,
     symbol_rows,
 )
+
+if TYPE_CHECKING:
+    from contextshrinker.core.index.jobs.linker import Linked
 
 _LINKER_BYTES = 12 << 20  # of source, whose facts one linker may hold before it is replaced
 
@@ -56,8 +61,16 @@ def _lookups(blobs: Blobs, keys: Iterable[bytes]) -> Mapping[bytes, bytes]:
     return _known_lookups
 
 
+class Outcome(NamedTuple):
+    """Where one file's links are in the cache. With a failure, some or all are missing."""
+
+    graph: bytes
+    failure: str = ""
+    ports: bytes = b""
+
+
 class Link:
-    """Resolve files. Gives each one's key in the cache, and the reason if it has no links."""
+    """Resolve files."""
 
     def __init__(
         self, folder: IndexFolder, entries: Mapping[str, Entry], failure: str = ""
@@ -65,32 +78,40 @@ class Link:
         self._folder = folder
         self._entries = encode({path: entry for path, entry in entries.items() if entry.has_facts})
         self._failure = failure  # set for a file that has crashed a worker
-        self._session: _Linking | None = None
+        self._session: _Session | None = None
 
-    def __call__(self, paths: Sequence[str]) -> dict[str, tuple[bytes, str]]:
+    def __call__(self, paths: Sequence[str]) -> dict[str, Outcome]:
         saved: Saved = {}
-        results = {}
+        outcomes = {}
         with self._folder.blobs() as blobs:
             for path in paths:
                 if self._session and self._session.loaded_bytes > _LINKER_BYTES:
                     self._session = None
                     gc.collect()
-                self._session = self._session or _Linking(self._entries)
-                parts, failure = self._session.link(path, blobs, self._failure)
-                key = key_of(*parts.values())
-                saved |= {(kind, key): data for kind, data in parts.items()}
-                results[path] = key, failure
-                if failure:
+                self._session = self._session or _Session(self._entries)
+                outcomes[path] = _stored(self._session.link(path, blobs, self._failure), saved)
+                if outcomes[path].failure:
                     self._session = None  # it may have been left halfway through a lookup
             blobs.save(saved)
-        return results
+        return outcomes
 
 
-def _blobs(graph: FileGraph, lookups: bytes, needs: Needs) -> dict[Blob, bytes]:
-    return {Blob.GRAPH: encode(graph), Blob.LOOKUPS: lookups, Blob.NEEDS: encode(needs)}
+def _stored(linked: "Linked", saved: Saved) -> Outcome:
+    parts = {
+        Blob.GRAPH: encode(linked.graph),
+        Blob.LOOKUPS: linked.lookups,
+        Blob.NEEDS: encode(linked.needs),
+    }
+    key = key_of(*parts.values())
+    saved |= {(kind, key): data for kind, data in parts.items()}
+    if not linked.ports:
+        return Outcome(key, linked.failure)
+    ports = encode(linked.ports)
+    saved[Blob.PORTS, key_of(ports)] = ports
+    return Outcome(key, linked.failure, key_of(ports))
 
 
-class _Linking:
+class _Session:
     """A linker, and the facts that it has asked for."""
 
     def __init__(self, entries: bytes) -> None:
@@ -103,26 +124,40 @@ class _Linking:
         self._linker = Linker(installed(), files, self._load)
         self.loaded_bytes = 0
 
-    def link(self, path: str, blobs: Blobs, failure: str) -> tuple[dict[Blob, bytes], str]:
-        import sqlite3
+    def link(self, path: str, blobs: Blobs, failure: str) -> "Linked":
+        """A file that cannot be linked keeps its symbols, which other files link to."""
+        from contextshrinker.core.index.jobs.linker import Linked
 
         self._blobs = blobs
-        symbols = symbol_rows(self._load(path), self._entries[path].lines)
+        facts, lines = self._load(path), self._entries[path].lines
         if not failure:
             try:
-                found = self._linker.link(path)
-                graph = FileGraph(
-                    symbols, found.links, found.unresolved, found.routes, found.namings
-                )
-                return _blobs(graph, found.lookups, found.needs), ""
+                return self._linker.link(path, lines)
             except (DamagedIndexError, sqlite3.Error):
                 raise
             except (Exception, SystemExit) as error:
                 failure = reason_for(error)
-        return _blobs(FileGraph(symbols), b"", Needs(self._load(path).module)), failure
+        return Linked(FileGraph(symbol_rows(facts, lines)), Needs(facts.module), failure=failure)
 
     def _load(self, path: str) -> FileFacts:
         if path not in self._facts:
             self._facts[path] = load_facts(self._blobs, self._entries[path])
             self.loaded_bytes += self._entries[path].size
         return self._facts[path]
+
+
+class Join(Struct):
+    """Join the ports of all files. Gives the key of each file's share."""
+
+    folder: IndexFolder
+    ports: dict[str, bytes]
+    tests: set[str]
+
+    def __call__(self, _: Sequence[object]) -> dict[str, bytes]:
+        from contextshrinker.core.frameworks.join import join
+
+        with self.folder.blobs() as blobs:
+            ports = {path: load_ports(blobs, key) for path, key in self.ports.items()}
+            shares = {path: encode(share) for path, share in join(ports, self.tests).items()}
+            blobs.save({(Blob.JOINED, key_of(data)): data for data in shares.values()})
+        return {path: key_of(data) for path, data in shares.items()}

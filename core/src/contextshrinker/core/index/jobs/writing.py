@@ -10,14 +10,14 @@ from msgspec import Struct
 from contextshrinker.core.store import bulk, patch
 from contextshrinker.core.store.folder import IndexFolder, describe_graph
 from contextshrinker.core.store.manifest import GraphFile
-from contextshrinker.core.store.records import load_answers, load_graph
+from contextshrinker.core.store.records import load_answers, load_graph, load_joined
 from contextshrinker.core.store.schema import (
     Rows,
     add_rows,
     names_in,
 )
 
-RowKeys: TypeAlias = tuple[bytes, bytes]
+RowKeys: TypeAlias = tuple[bytes, bytes, bytes]
 
 
 class Patch(Struct):
@@ -69,7 +69,8 @@ class Load(Struct):
 def _rows(folder: IndexFolder, keys: Iterable[RowKeys]) -> Rows:
     rows: Rows = defaultdict(list)
     with folder.blobs() as blobs:
-        for graph, answers in keys:
+        for graph, answers, joined in keys:
             if graph:
-                add_rows(rows, load_graph(blobs, graph), load_answers(blobs, answers))
+                laid_over = load_answers(blobs, answers), load_joined(blobs, joined)
+                add_rows(rows, load_graph(blobs, graph), *laid_over)
     return rows

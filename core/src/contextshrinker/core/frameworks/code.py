@@ -1,0 +1,193 @@
+"""One file, as frameworks read it."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache, cached_property
+
+from msgspec.structs import replace
+
+from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, UNKNOWN, CallSite, Match, Op, Ref
+from contextshrinker.core.frameworks import framework as kinds
+from contextshrinker.core.frameworks.framework import Found, Rule
+from contextshrinker.core.frameworks.origins import last_name, origins, spellings
+from contextshrinker.core.frameworks.terms import Site, Term, annotations_of
+from contextshrinker.core.frameworks.tracing import Place, declaration, places_of, written_name
+from contextshrinker.core.links import Link
+from contextshrinker.core.resolve.frame import Frame
+from contextshrinker.core.resolve.memo import TooComplexError
+from contextshrinker.core.resolve.values import Entity, External, Value
+
+
+class Code:
+    """The calls, annotations and declarations of the file being linked."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.unit = frame.unit
+        self.path = frame.unit.path
+        self.resolver = frame.resolver
+        self._frame = frame
+
+    def calls(self, *patterns: str) -> list[Site]:
+        """The calls whose callees have such an origin, in the order of their lines."""
+        named = self._calls_by_name
+        candidates = {site for name in names_in(patterns) & named.keys() for site in named[name]}
+        ordered = sorted(candidates, key=lambda site: (site.line, site.column, site.expression))
+        return _fitting(map(self.site, ordered), patterns)
+
+    def annotations(self, *patterns: str) -> list[Site]:
+        """The decorators and annotations with such an origin."""
+        names = names_in(patterns)
+        return _fitting([site for own, site in self._annotations if own & names], patterns)
+
+    @cached_property
+    def declarations(self) -> list[Site]:
+        return [
+            Site(declaration(symbol), symbol.id, symbol.declaration.line)
+            for symbol in self.unit.by_id.values()
+        ]
+
+    def named(self, name: str) -> Term:
+        """What the file exports under a name, or else what the name means at its top level."""
+        found = self.resolver.exported(self.path, name)
+        return self.term(found or self.resolver.own_name(self.unit, name))
+
+    def term(self, value: Value) -> Term:
+        """The term of a declaration that the resolver has found."""
+        return Term(next(iter(places_of(value)), Place(self.unit, UNKNOWN)))
+
+    def imports(self, *patterns: str) -> bool:
+        """Whether the file imports a library whose name fits a pattern."""
+        return any(module.matches(*patterns) for module in self._modules)
+
+    def passed(self, *patterns: str) -> Iterator[tuple[Site, Term, str]]:
+        """Each call that passes a value with such an origin to a function of ours.
+
+        It comes with that argument, and with the `identity` of the parameter that takes it. This
+        reads every argument of the file, so ask `imports` first.
+        """
+        for call in map(self.site, self.unit.file.calls):
+            for index, given in enumerate(call.arguments):
+                if given and given.matches(*patterns) and call.callee.is_function:
+                    yield call, given, call.callee.parameter(index)
+
+    def site(self, call: CallSite) -> Site:
+        source = f"{self.path}::{call.source}" if call.source else self.path
+        return Site(Place(self.unit, call.expression), source, call.line)
+
+    def run(self, rule: Rule) -> Found:
+        """What one rule finds here. A port takes the place of its site, unless it names one."""
+        for subject, source, line in self._subjects(rule):
+            with suppress(TooComplexError, RecursionError):
+                yield from placed(rule.run(subject) or (), source, line)
+
+    def _subjects(self, rule: Rule) -> Iterable[tuple[object, str, int]]:
+        sites: list[Site] = []
+        if rule.kind == kinds.CALL:
+            sites = self.calls(*rule.patterns)
+        elif rule.kind == kinds.ANNOTATION:
+            sites = self.annotations(*rule.patterns)
+        elif rule.kind == kinds.SUBCLASS:
+            sites = _fitting(self._subclasses, rule.patterns)
+        elif rule.kind == kinds.FILE and re.search(rule.patterns[0], self.path):
+            return [(self, self.path, 1)]
+        elif rule.kind == kinds.QUERY:
+            found = [match for match in self.unit.file.matches if match.rule == rule.name]
+            return [(match, self._source_of(match), match.line) for match in found]
+        return [(site, site.source, site.line) for site in sites]
+
+    def _source_of(self, match: Match) -> str:
+        around = [
+            symbol
+            for symbol in self.unit.by_id.values()
+            if symbol.declaration.start_line <= match.line <= symbol.declaration.end_line
+        ]
+        return max(around, key=lambda s: s.declaration.start_line).id if around else self.path
+
+    @cached_property
+    def _subclasses(self) -> list[Site]:
+        return [
+            Site(declaration(symbol), symbol.id, symbol.declaration.line)
+            for symbol in self.unit.by_id.values()
+            if symbol.declaration.bases and symbol.kind in TYPE_KINDS
+        ]
+
+    @cached_property
+    def _modules(self) -> list[Term]:
+        refs = [ref for ref, (op, _, _) in enumerate(self.unit.expressions) if op == Op.MODULE]
+        return [Term(Place(self.unit, ref)) for ref in refs]
+
+    @cached_property
+    def _calls_by_name(self) -> dict[str, list[CallSite]]:
+        by_callee = defaultdict(list)
+        expressions = self.unit.expressions
+        for site in self.unit.file.calls:
+            by_callee[expressions[site.expression][2][0]].append(site)
+        by_name: defaultdict[str, list[CallSite]] = defaultdict(list)
+        for callee, sites in by_callee.items():
+            for name in callee_names(self._frame, callee):
+                by_name[name] += sites
+        return by_name
+
+    @cached_property
+    def _annotations(self) -> list[tuple[set[str], Site]]:
+        found = []
+        for symbol in self.unit.by_id.values():
+            for site in annotations_of(symbol) if symbol.declaration.annotations else ():
+                op, _, operands = site.place.expression
+                callee = operands[0] if op in (Op.CALL, Op.NEW) else site.place.ref
+                found.append((set(callee_names(self._frame, callee)), site))
+        return found
+
+
+def callee_names(frame: Frame, callee: Ref) -> Iterable[str]:
+    """The names that a callee's origins can end in. Most calls are ruled out by these alone."""
+    written, callee = written_name(frame.unit, callee)
+    op, _, operands = frame.unit.expressions[callee]
+    is_method = op == Op.MEMBER and frame.unit.expressions[operands[0]][0] != Op.MODULE
+    if is_method and not written[:1].isupper():
+        return (written,)
+    try:
+        named = frame.lookup(callee)
+        if not isinstance(named, Entity):
+            if isinstance(named, External) and op == Op.NAME and last_name(named.name) == written:
+                return (written,)
+            place = Place(frame.unit, callee)
+        elif named.symbols[0].unit.is_builtin:
+            return {written, named.symbols[0].name}
+        elif named.symbols[0].kind in CALLABLE_KINDS:
+            return ()
+        else:
+            place = declaration(named.symbols[0])
+        return {written, *map(last_name, origins(place))}
+    except (TooComplexError, RecursionError):
+        return ()
+
+
+@cache
+def names_in(patterns: tuple[str, ...]) -> frozenset[str]:
+    names = frozenset(map(last_name, spellings(patterns)))
+    if any("*" in name for name in names):
+        raise ValueError(f"the last name of a pattern must be spelt out: {patterns}")
+    return names
+
+
+def _fitting(sites: Iterable[Site], patterns: tuple[str, ...]) -> list[Site]:
+    found = []
+    for site in sites:
+        with suppress(TooComplexError, RecursionError):
+            if site.invokes(*patterns):
+                found.append(site)
+    return found
+
+
+def placed(found: Found, source: str, line: int) -> Found:
+    return [
+        item
+        if isinstance(item, Link)
+        else replace(item, source=item.source or source, line=item.line or line)
+        for item in found
+    ]
