@@ -10,16 +10,27 @@ from functools import cache, cached_property
 
 from msgspec.structs import replace
 
-from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, UNKNOWN, CallSite, Match, Op, Ref
+from contextshrinker.core.facts import (
+    CALLABLE_KINDS,
+    HOLDER_KINDS,
+    TYPE_KINDS,
+    UNKNOWN,
+    CallSite,
+    Match,
+    Op,
+    Ref,
+)
 from contextshrinker.core.frameworks import framework as kinds
 from contextshrinker.core.frameworks.framework import Found, Rule
-from contextshrinker.core.frameworks.origins import last_name, origins, spellings
+from contextshrinker.core.frameworks.origins import last_name, matches, origins, spellings
 from contextshrinker.core.frameworks.terms import Site, Term, annotations_of
 from contextshrinker.core.frameworks.tracing import Place, declaration, places_of, written_name
 from contextshrinker.core.links import Link
 from contextshrinker.core.resolve.frame import Frame
 from contextshrinker.core.resolve.memo import TooComplexError
 from contextshrinker.core.resolve.values import Entity, External, Value
+
+_FUNCTIONS = CALLABLE_KINDS - HOLDER_KINDS
 
 
 class Code:
@@ -29,14 +40,18 @@ class Code:
         self.unit = frame.unit
         self.path = frame.unit.path
         self.resolver = frame.resolver
-        self._frame = frame
+        self.frame = frame
 
     def calls(self, *patterns: str) -> list[Site]:
         """The calls whose callees have such an origin, in the order of their lines."""
-        named = self._calls_by_name
-        candidates = {site for name in names_in(patterns) & named.keys() for site in named[name]}
-        ordered = sorted(candidates, key=lambda site: (site.line, site.column, site.expression))
-        return _fitting(map(self.site, ordered), patterns)
+        named = self._callees_by_name
+        found: list[CallSite] = []
+        for callee in {ref for name in names_in(patterns) & named.keys() for ref in named[name]}:
+            with suppress(TooComplexError, RecursionError):
+                if matches(Place(self.unit, callee), patterns):
+                    found += self.calls_by_callee[callee]
+        found.sort(key=lambda site: (site.line, site.column, site.expression))
+        return list(map(self.site, found))
 
     def annotations(self, *patterns: str) -> list[Site]:
         """The decorators and annotations with such an origin."""
@@ -121,15 +136,19 @@ class Code:
         return [Term(Place(self.unit, ref)) for ref in refs]
 
     @cached_property
-    def _calls_by_name(self) -> dict[str, list[CallSite]]:
+    def calls_by_callee(self) -> dict[Ref, list[CallSite]]:
         by_callee = defaultdict(list)
         expressions = self.unit.expressions
         for site in self.unit.file.calls:
             by_callee[expressions[site.expression][2][0]].append(site)
-        by_name: defaultdict[str, list[CallSite]] = defaultdict(list)
-        for callee, sites in by_callee.items():
-            for name in callee_names(self._frame, callee):
-                by_name[name] += sites
+        return by_callee
+
+    @cached_property
+    def _callees_by_name(self) -> dict[str, list[Ref]]:
+        by_name = defaultdict(list)
+        for callee in self.calls_by_callee:
+            for name in callee_names(self.frame, callee):
+                by_name[name].append(callee)
         return by_name
 
     @cached_property
@@ -139,29 +158,27 @@ class Code:
             for site in annotations_of(symbol) if symbol.declaration.annotations else ():
                 op, _, operands = site.place.expression
                 callee = operands[0] if op in (Op.CALL, Op.NEW) else site.place.ref
-                found.append((set(callee_names(self._frame, callee)), site))
+                found.append((set(callee_names(self.frame, callee)), site))
         return found
 
 
 def callee_names(frame: Frame, callee: Ref) -> Iterable[str]:
     """The names that a callee's origins can end in. Most calls are ruled out by these alone."""
     written, callee = written_name(frame.unit, callee)
-    op, _, operands = frame.unit.expressions[callee]
-    is_method = op == Op.MEMBER and frame.unit.expressions[operands[0]][0] != Op.MODULE
-    if is_method and not written[:1].isupper():
-        return (written,)
+    op = frame.unit.expressions[callee][0]
     try:
         named = frame.lookup(callee)
-        if not isinstance(named, Entity):
-            if isinstance(named, External) and op == Op.NAME and last_name(named.name) == written:
-                return (written,)
-            place = Place(frame.unit, callee)
-        elif named.symbols[0].unit.is_builtin:
-            return {written, named.symbols[0].name}
-        elif named.symbols[0].kind in CALLABLE_KINDS:
+        symbol = named.symbols[0] if type(named) is Entity else None
+        if symbol and symbol.unit.is_builtin:
+            return {written, symbol.name}
+        if symbol and symbol.kind in _FUNCTIONS:
             return ()
+        if symbol:
+            place = declaration(symbol)
+        elif op == Op.MEMBER or (type(named) is External and last_name(named.name) == written):
+            return (written,)
         else:
-            place = declaration(named.symbols[0])
+            place = Place(frame.unit, callee)
         return {written, *map(last_name, origins(place))}
     except (TooComplexError, RecursionError):
         return ()

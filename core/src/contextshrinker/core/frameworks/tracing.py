@@ -35,6 +35,7 @@ from contextshrinker.core.resolve.memo import remembered
 from contextshrinker.core.resolve.resolver import Resolver
 from contextshrinker.core.resolve.values import (
     Entity,
+    External,
     Module,
     Record,
     Symbol,
@@ -124,7 +125,7 @@ def step(place: Place) -> Sequence[Place]:
         case Op.NAME | Op.DECLARED | Op.MODULE:
             return _named(place)
         case Op.MEMBER:
-            return _declared_member(place) or member(place.operand(0), text)
+            return _member(place, text)
         case Op.ARGUMENT:
             return _passed(place)
         case Op.THIS:
@@ -166,18 +167,19 @@ def _named(place: Place) -> list[Place]:
     return [place.at(imported)] if imported else []
 
 
-def _declared_member(place: Place) -> list[Place]:
+def _member(place: Place, name: str) -> list[Place]:
     """A member of a module is what the evaluator says. Of an object, it may depend on a call."""
-    owner = place.operand(0)
-    if place.scope and (literal := _entries(owner, place.expression[1])):
-        return literal
-    found = places_of(place.named())
-    if not found or isinstance(owner.named(), Module):
+    owner, named = place.operand(0), place.named()
+    found = places_of(named)
+    if not found:
+        is_foreign = isinstance(named, Entity | External) and not place.scope
+        return [] if is_foreign else member(owner, name)
+    if isinstance(owner.named(), Module):
         return found
-    if literal := _entries(owner, place.expression[1]):
+    if literal := _entries(owner, name):
         return literal
     scope = _scope_inside(owner)
-    return [Place(p.unit, p.ref, scope, p.given) for p in found]
+    return [Place(declared.unit, declared.ref, scope, declared.given) for declared in found]
 
 
 def member(owner: Place, name: str) -> list[Place]:
@@ -187,8 +189,8 @@ def member(owner: Place, name: str) -> list[Place]:
     for candidate in trail(owner):
         resolver = candidate.unit.resolver
         value = resolver.settle(candidate.named())
-        if found := places_of(value and resolver.member(value, name), _scope_inside(owner)):
-            return found
+        if value and places_of(named := resolver.member(value, name)):
+            return places_of(named, _scope_inside(owner))
     return []
 
 

@@ -11,8 +11,9 @@ before, belongs to that call: `save` requests `POST /api/orders`.
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
-from contextshrinker.core.facts import Op, Ref
+from contextshrinker.core.facts import HOLDER_KINDS, CallSite, Op, Ref
 from contextshrinker.core.frameworks import tracing
 from contextshrinker.core.frameworks.code import Code, callee_names, names_in, placed
 from contextshrinker.core.frameworks.framework import Found, Rule
@@ -23,7 +24,7 @@ from contextshrinker.core.resolve import lookups
 from contextshrinker.core.resolve.frame import Frame
 from contextshrinker.core.resolve.memo import TooComplexError, remembered
 from contextshrinker.core.resolve.resolver import Resolver
-from contextshrinker.core.resolve.values import Unit
+from contextshrinker.core.resolve.values import Entity, Signature, Union, Unit, Value
 
 MAX_WRAPPERS = 4  # one inside another
 # Following every call of ours would double the first pass. So a call is followed only if its name,
@@ -32,7 +33,7 @@ _LIKELY_NAME = re.compile(
     r"(?i)^\W*_?(get|post|put|patch|del|delete|head|options|send|call|visit|open|emit|publish)$"
     r"|request|fetch|api$|^api|http|ajax|json$"
 )
-_LIKELY_KEYS = frozenset({"url", "path", "uri", "endpoint"})
+_LIKELY_VALUE = re.compile(r"(?i)(url|uri|path|endpoint|route|href)$")
 
 
 class Wrappers:
@@ -45,47 +46,109 @@ class Wrappers:
                 self._rules.setdefault(name, []).append(rule)
 
     def found(self, code: Code) -> Found:
-        unit = code.unit
-        for call in unit.file.calls if self._rules else ():
-            if _is_likely(unit, call.expression):
-                site = code.site(call)
-                with suppress(TooComplexError, RecursionError):
-                    sent = dict.fromkeys(self._through(site.place, MAX_WRAPPERS))
-                    yield from placed(sent, site.source, site.line)
+        for callee, calls in code.calls_by_callee.items() if self._rules else ():
+            with suppress(TooComplexError, RecursionError):
+                yield from self._found(code, callee, calls)
+
+    def _found(self, code: Code, callee: Ref, calls: list[CallSite]) -> Found:
+        named = code.frame.lookup(callee)
+        if not _is_ours(named):
+            return
+        likely = [call for call in calls if _is_likely(code.unit, call.expression)]
+        if likely and self._may_send(Place(code.unit, callee), named, MAX_WRAPPERS):
+            for site in map(code.site, likely):
+                sent = dict.fromkeys(self._through(site.place, MAX_WRAPPERS))
+                yield from placed(sent, site.source, site.line)
+
+    def _may_send(self, callee: Place, named: Value, depth: int) -> bool:
+        """Whether a callee passes a parameter on to something that a rule may know."""
+        if isinstance(named, Entity) and named.symbols[0].kind not in HOLDER_KINDS:
+            callee = tracing.declaration(named.symbols[0])
+        if depth and (found := tracing.function_of(callee)):
+            function_id, function = found
+            unit = function.unit
+            return bool(_forwarding(unit.resolver, self, unit, _own_id(function_id), depth))
+        return False
+
+    def forwarding(self, unit: Unit, function: str, depth: int) -> Iterator[tuple[Ref, list[Rule]]]:
+        """The calls in a function that may send, each with its rules. A wrapper has none."""
+        unit.resolver.catalog.record(unit.module, lookups.CALLS, function)
+        frame = Frame(unit)
+        for ref in dict.fromkeys(unit.calls_by_function.get(function, ())):
+            callee, *arguments = unit.expressions[ref][2]
+            names = sorted(callee_names(frame, callee))
+            rules = [rule for name in names for rule in self._rules.get(name, ())]
+            if not (rules or _is_likely(unit, ref)):
+                continue
+            if not any(_has_parameter(unit.resolver, unit, argument) for argument in arguments):
+                continue
+            site, named = Site(Place(unit, ref), "", 0), frame.lookup(callee)
+            if not _is_given(unit, callee):
+                rules = [rule for rule in rules if site.invokes(*rule.patterns)]
+            if rules:
+                yield ref, rules
+            elif _is_ours(named) and self._may_send(Place(unit, callee), named, depth - 1):
+                yield ref, []
 
     def _through(self, call: Place, depth: int) -> Iterator[Request | Demand]:
-        entered = tracing.entered(call) if depth else None
+        entered = tracing.entered(call)
         if entered is None:
             return
         function_id, function = entered
         unit = function.unit
-        for ref, names in _forwarding(unit.resolver, unit, function_id.partition("::")[2]) or ():
-            unbound, bound = Place(unit, ref), function.at(ref)
-            if sent := self._sent(bound, names):
-                before = self._sent(unbound, names)
-            else:
-                sent = list(self._through(bound, depth - 1))
-                before = list(self._through(unbound, depth - 1)) if sent else []
-            yield from (port for port in sent if port not in before)
+        for ref, rules in _forwarding(unit.resolver, self, unit, _own_id(function_id), depth) or ():
+            if sent := self._sent(function.at(ref), rules, depth):
+                before = self._sent(Place(unit, ref), rules, depth)
+                yield from (port for port in sent if port not in before)
 
-    def _sent(self, call: Place, names: Sequence[str]) -> list[Request | Demand]:
+    def _sent(self, call: Place, rules: Sequence[Rule], depth: int) -> list[Request | Demand]:
+        if not rules:
+            return list(self._through(call, depth - 1))
         site = Site(call, "", 0)
-        rules = dict.fromkeys([rule for name in names for rule in self._rules.get(name, ())])
         return [
             port
-            for rule in rules
+            for rule in dict.fromkeys(rules)
             if site.invokes(*rule.patterns)
             for port in rule.run(site) or ()
             if isinstance(port, Request | Demand)
         ]
 
 
+@remembered
+def _forwarding(
+    resolver: Resolver, wrappers: Wrappers, unit: Unit, function: str, depth: int
+) -> list[tuple[Ref, list[Rule]]]:
+    return list(wrappers.forwarding(unit, function, depth))
+
+
+def _own_id(function_id: str) -> str:
+    return function_id.partition("::")[2]
+
+
+def _is_ours(named: Value) -> bool:
+    if isinstance(named, Entity):
+        return not named.symbols[0].unit.is_builtin
+    return isinstance(named, Signature | Union)
+
+
+def _is_given(unit: Unit, callee: Ref) -> bool:
+    """Whether a callee is a parameter or its method, so that only a caller can tell what it is."""
+    op, _, operands = unit.expressions[callee]
+    if op == Op.MEMBER:
+        op, _, operands = unit.expressions[operands[0]]
+    return op == Op.ARGUMENT
+
+
 def _is_likely(unit: Unit, call: Ref) -> bool:
-    expressions = unit.expressions
-    callee, *arguments = expressions[call][2]
-    if any(_is_address(unit, ref) for ref in arguments):
+    callee, *arguments = unit.expressions[call][2]
+    if _is_likely_name(tracing.written_name(unit, callee)[0]):
         return True
-    return bool(_LIKELY_NAME.search(tracing.written_name(unit, callee)[0]))
+    return any(_is_address(unit, ref) for ref in arguments)
+
+
+@lru_cache(1 << 14)
+def _is_likely_name(name: str) -> bool:
+    return bool(_LIKELY_NAME.search(name))
 
 
 def _is_address(unit: Unit, ref: Ref) -> bool:
@@ -94,21 +157,11 @@ def _is_address(unit: Unit, ref: Ref) -> bool:
         return "/" in text
     if op == Op.CONCAT:
         return any(_is_address(unit, part) for part in operands[1:])
-    if op == Op.NAMED:
-        return text in _LIKELY_KEYS or _is_address(unit, operands[0])
-    return op == Op.OBJECT and not _LIKELY_KEYS.isdisjoint(text.split("\n"))
-
-
-@remembered
-def _forwarding(resolver: Resolver, unit: Unit, function: str) -> list[tuple[Ref, list[str]]]:
-    """The calls in a function that pass on some parameter, with the names that they may have."""
-    resolver.catalog.record(unit.module, lookups.CALLS, function)
-    frame, found = Frame(unit), []
-    for ref in dict.fromkeys(unit.calls_by_function.get(function, ())):
-        callee, *arguments = unit.expressions[ref][2]
-        if any(_has_parameter(resolver, unit, argument) for argument in arguments):
-            found.append((ref, list(callee_names(frame, callee))))
-    return found
+    if op == Op.NAMED and _is_address(unit, operands[0]):
+        return True
+    if op == Op.OBJECT:
+        return any(map(_LIKELY_VALUE.search, text.split("\n")))
+    return op in (Op.NAMED, Op.ARGUMENT, Op.NAME, Op.MEMBER) and bool(_LIKELY_VALUE.search(text))
 
 
 @remembered
