@@ -5,15 +5,17 @@ import pytest
 FRAMEWORKS = {
     "flask": (
         "views.py",
-        'bp = Blueprint("u", __name__, url_prefix="/users")\n'
+        'from flask import Blueprint\nbp = Blueprint("u", __name__, url_prefix="/users")\n'
         '@bp.route("/<int:id>", methods=["GET"])\ndef show(id): ...\n',
     ),
     "fastapi": (
         "api.py",
+        "from fastapi import APIRouter\n"
         'router = APIRouter(prefix="/users")\n@router.get("/{id}")\nasync def show(id): ...\n',
     ),
     "django": (
         "urls.py",
+        "from django.urls import path\n"
         'def show(request): ...\nurlpatterns = [path("users/<int:pk>/", show)]\n',
     ),
     "express": ("app.js", 'function show() {}\napp.get("/users/:id", auth, show);\n'),

@@ -58,6 +58,7 @@ class Request(_Port, frozen=True):
     method: str  # empty if it is not known
     url: str
     kind: EdgeKind = EdgeKind.SENDS
+    is_ours: bool = True  # if its host may well be another's, a match is only possible
 
 
 class Offer(_Port, frozen=True):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import tree_sitter_php
 
-from contextshrinker.core import FileFacts, Language, ParsedFile, hookimpl
+from contextshrinker.core import FileFacts, Framework, Language, ParsedFile, hookimpl
 from contextshrinker_php.resolver import PhpResolver
 
 _BLADE = ".blade.php"
@@ -29,6 +29,13 @@ def register_languages() -> list[Language]:
         regions=lambda path, _: [] if path.endswith(_BLADE) else None,  # `blade` parses those
     )
     return [php]
+
+
+@hookimpl
+def register_frameworks() -> list[Framework]:
+    from contextshrinker_php.frameworks import FRAMEWORKS
+
+    return FRAMEWORKS
 
 
 @hookimpl

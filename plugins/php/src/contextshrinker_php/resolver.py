@@ -1,10 +1,12 @@
 """PHP's rules. A top-level declaration is found by a label, which is its full name."""
 
-from contextshrinker.core import Kind, Namespace, Resolver, Trait, remembered
+from contextshrinker.core import Frame, Kind, Namespace, Ref, Resolver, Trait, remembered
 from contextshrinker.core import values as v
 
 PARENT = "parent of "
 """With a class's id, the key of the note that holds what it extends, apart from its traits."""
+REFINED = "refined"
+"""The operation on (written, returned) that fills in the type arguments which the first omits."""
 _CALLABLE = Namespace.CALLABLE.value
 
 
@@ -58,6 +60,12 @@ class PhpResolver(Resolver):
         parent = self.content(child.unit, self.noted(child.unit, PARENT + child.declaration.id), ())
         lineage = self.lineage(parent) if isinstance(parent, v.Instance) else ()
         return self.inherited(lineage, name, owner.instance)
+
+    def operate(self, name: str, frame: Frame, operands: tuple[Ref, ...]) -> v.Value:
+        written = frame.value(operands[0])
+        if isinstance(written, v.Instance) and written.arguments and not any(written.arguments):
+            return self.ancestor(frame.value(operands[1]), written.symbol) or written
+        return written
 
     def overridden(self, method: v.Symbol, base: v.Value) -> list[v.Symbol]:
         found = super().overridden(method, base)

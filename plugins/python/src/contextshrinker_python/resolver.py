@@ -1,8 +1,7 @@
-"""Python's objects, and pytest's fixtures."""
+"""Python's objects: descriptors, decorators, enums, aliases and constructors."""
 
 import builtins
 from collections.abc import Sequence
-from itertools import chain
 
 from msgspec.structs import replace
 
@@ -14,7 +13,6 @@ from contextshrinker.core import (
     Op,
     Ref,
     Trait,
-    folders,
     remembered,
 )
 from contextshrinker.core import values as v
@@ -24,11 +22,9 @@ from contextshrinker_python.terms import (
     DATACLASS,
     DECORATED,
     ENUM_BASE,
-    FIXTURE,
     GENERIC,
     GUARDED,
     KEY,
-    PROVIDED,
 )
 
 _FIELD, _VARIABLE = Kind.FIELD, Kind.VARIABLE  # reading a member of an enum is slow
@@ -217,12 +213,7 @@ class PythonResolver(PythonModules):
         return self.instantiate(callee, callee.arguments) if _is_class_name(callee.name) else None
 
     def operate(self, name: str, frame: Frame, operands: tuple[Ref, ...]) -> v.Value:
-        if name.startswith(FIXTURE):
-            owner, asker = (frame.lookup(ref) for ref in operands)
-            return self._fixture(name, frame.unit, owner, asker)
         value = frame.value(operands[0])
-        if name == PROVIDED:
-            return self._provided(value)
         if name == ASSIGNED:
             given = frame.value(operands[1]) if isinstance(value, v.Union) else None
             kept = [each for each in v.alternatives(given) if self.is_a(each, value)]
@@ -239,26 +230,6 @@ class PythonResolver(PythonModules):
         if any(v.is_builtin(each, "TypedDict") for each in lineage):
             return self.settle(self.find_member(value, name.removeprefix(KEY)))
         return frame.value(operands[1])
-
-    # pytest
-
-    def _provided(self, given: v.Value) -> v.Value:
-        """A fixture that yields gives what it yields."""
-        if isinstance(given, v.Instance) and given.symbol.name.endswith(("Iterator", "Generator")):
-            return given.arguments[0] if given.symbol.unit.is_builtin else given
-        return self.awaited(given)
-
-    def _fixture(self, label: str, unit: v.Unit, owner: v.Value, asker: v.Value) -> v.Value:
-        """The nearest fixture of a name: in the class, the file, or a `conftest.py` above."""
-        names = label.removeprefix(FIXTURE), label  # the second is that of one given a `name=`
-        conftests = filter(self.exists, [f"{each}conftest.py" for each in folders(unit.path)])
-        places = (self.exported(path, name) for path in (unit.path, *conftests) for name in names)
-        for found in chain([self.find_member(owner, names[0])], places):
-            if not isinstance(found, v.Entity) or label not in found.symbols[0].declaration.labels:
-                continue
-            if not (isinstance(asker, v.Entity) and asker.symbols == found.symbols):
-                return found
-        return None
 
 
 def _is_stubbed(value: v.Value) -> bool:

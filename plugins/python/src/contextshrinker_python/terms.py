@@ -19,5 +19,3 @@ ASSIGNED = "assigned"  # (written type, value) after the value is assigned to su
 GENERIC = "generic"  # the first of (value, otherwise) if it is a class, as in `x[y]()`
 GUARDED = "guarded"  # (value, result) after a call that may be a type guard said yes
 KEY = "key:"  # with a string: that item of (container, what to give if it is no TypedDict)
-FIXTURE = "fixture:"  # with a name: that fixture, for (class, function); also the fixture's label
-PROVIDED = "provided"  # what a test gets from a fixture's (result)

@@ -19,6 +19,7 @@ from contextshrinker.core.facts import (
     Match,
     Op,
     Ref,
+    Use,
 )
 from contextshrinker.core.frameworks import framework as kinds
 from contextshrinker.core.frameworks.framework import Found, Rule
@@ -89,9 +90,16 @@ class Code:
                 if given and given.matches(*patterns) and call.callee.is_function:
                     yield call, given, call.callee.parameter(index)
 
-    def site(self, call: CallSite) -> Site:
+    def value(self, ref: Ref) -> Value:
+        """What one of the file's expressions holds. The linker shares the work."""
+        return self.frame.value(ref)
+
+    def site(self, call: CallSite | Use) -> Site:
+        """The site of one of the calls or the uses in the file's facts."""
         source = f"{self.path}::{call.source}" if call.source else self.path
-        return Site(Place(self.unit, call.expression), source, call.line)
+        site = Site(Place(self.unit, call.expression), source, call.line)
+        site.column = call.column
+        return site
 
     def run(self, rule: Rule) -> Found:
         """What one rule finds here. A port takes the place of its site, unless it names one."""

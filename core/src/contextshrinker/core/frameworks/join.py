@@ -116,7 +116,7 @@ def _request(edges: _Edges, path: str, request: Request, routes: Routes) -> None
     else:  # a link leads to a path, whichever method is used on it
         distinct = {target.via.rpartition(" ")[2] for target in targets}
     is_one = len(distinct) == 1 or len({target.id for target in targets}) == 1
-    edges.add(path, request, targets, match.is_sure and is_one)
+    edges.add(path, request, targets, match.is_sure and is_one and request.is_ours)
 
 
 def _target_of(route: Served) -> _Target:

@@ -18,7 +18,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Op, unmarked
+from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Op, Trait, unmarked
 from contextshrinker.core.frameworks.tracing import CALLS, Place, declaration, places_of, trail
 from contextshrinker.core.resolve.memo import remembered
 from contextshrinker.core.resolve.resolver import Resolver
@@ -109,7 +109,7 @@ def _member(place: Place, name: str, named: Value) -> Iterable[str]:
         return owners or _evaluated(named)
     if owners:
         return [f"{origin}.{name}" for origin in owners]
-    if resolver.settle(owner.named()) is None:
+    if named is None or resolver.settle(owner.named()) is None:
         return [f"{UNKNOWN_OWNER}.{name}"]
     return _evaluated(named)  # as when a module of ours passes on what it imports
 
@@ -122,6 +122,8 @@ def _of_symbol(symbol: Symbol) -> Iterator[str]:
         for ref in declared.bases:
             yield from (origin.removesuffix("()") for origin in origins(Place(unit, ref)))
     elif symbol.kind in CALLABLE_KINDS:
+        if Trait.ABSTRACT in declared.traits:  # a mixin may count on a library to provide it
+            yield f"{UNKNOWN_OWNER}.{symbol.name}"
         for annotation in declared.annotations:
             if not annotation.parameter:
                 yield from map(_instance, origins(Place(unit, annotation.expression)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import product
+from typing import NamedTuple
 from zlib import crc32
 
 from contextshrinker.core.facts import HOLDER_KINDS, UNKNOWN, Kind, Op, Ref
@@ -16,6 +17,7 @@ from contextshrinker.core.resolve.resolver import Resolver
 from contextshrinker.core.resolve.values import Instance, Symbol, Unit, Value
 
 MAX_TEXTS = 8
+MAX_PARTS = 1000
 
 
 class Term:
@@ -136,6 +138,19 @@ class Term:
         return [Term(item) for item in tracing.items(self.place)]
 
     @property
+    def parts(self) -> list[Term]:
+        """All that it leads to, also through sums: for `a + b.urls`, these have `b.urls`."""
+        found = dict.fromkeys(trail(self.place))
+        pending = list(found)
+        while pending and len(found) < MAX_PARTS:
+            place = pending.pop()
+            for ref in place.expression[2][1:] if place.op == Op.CONCAT else ():
+                new = [part for part in trail(place.at(ref)) if part not in found]
+                found |= dict.fromkeys(new)
+                pending += new
+        return list(map(Term, found))
+
+    @property
     def strings(self) -> list[str]:
         """The texts of its items if it is a list, and else its own."""
         return [text for term in self.items or [self] for text in term.texts]
@@ -222,6 +237,21 @@ class Term:
             for member in resolver.declared(module, symbol.declaration.id, name)
         ]
 
+    @property
+    def parameters(self) -> list[Parameter]:
+        """Those of the function that it declares, without its receiver."""
+        symbol = self.place.symbol
+        if symbol is None:
+            return []
+        unit = symbol.unit
+        return (_parameters(unit.resolver, unit) or {}).get(symbol.declaration.id, [])
+
+    @property
+    def result(self) -> Term:
+        """What the function or the lambda that it leads to returns, whatever it is passed."""
+        function = tracing.function_of(self.place)
+        return self._term(function and tracing.returned(function[1]))
+
     def annotations(self, *patterns: str) -> list[Site]:
         """The annotations of a declaration and its parameters that fit a pattern, or all."""
         symbol = self.place.symbol or self.symbol
@@ -245,10 +275,29 @@ class Term:
         return Term(place or Place(self.place.unit, UNKNOWN))
 
 
+class Parameter(NamedTuple):
+    name: str
+    type: Term  # the class or the alias that is written for it
+    default: Term
+
+
+@remembered
+def _parameters(resolver: Resolver, unit: Unit) -> dict[str, list[Parameter]]:
+    found: dict[str, list[Parameter]] = {}
+    for op, text, operands in unit.facts.expressions:
+        if op == Op.ARGUMENT:
+            function, _, name = text.split("\n")
+            type_op, _, named = unit.expressions[operands[0]]
+            written = Term(Place(unit, named[0] if type_op == Op.INSTANCE else UNKNOWN))
+            default = Term(Place(unit, operands[1]))
+            found.setdefault(function, []).append(Parameter(name, written, default))
+    return found
+
+
 class Site(Term):
     """A call, an annotation or a declaration that a rule is given, with where it stands."""
 
-    __slots__ = ("line", "parameter_name", "source", "target")
+    __slots__ = ("column", "line", "parameter_name", "source", "target")
 
     def __init__(
         self, place: Place, source: str, line: int, target: Term | None = None, parameter: str = ""
@@ -256,6 +305,7 @@ class Site(Term):
         self.place = place
         self.source = source  # the ID of the symbol that it belongs to
         self.line = line
+        self.column = 0  # of a call's name
         self.target = target or self._term(None)  # the declaration that an annotation is on
         self.parameter_name = parameter  # set if that annotation is on one of its parameters
 

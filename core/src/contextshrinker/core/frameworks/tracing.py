@@ -339,11 +339,14 @@ def _result(call: Place) -> list[Place]:
         return supplied
     if (found := entered(call)) is None:
         return []
-    _, function = found
+    return list(filter(None, [returned(found[1])]))
+
+
+def returned(function: Place) -> Place | None:
     expressions = function.unit.expressions
     written = function.symbol.declaration.type if function.symbol else function.ref
     op, _, operands = expressions[plain(expressions, written)]
-    return [function.at(operands[0])] if op == Op.FUNCTION else []
+    return function.at(operands[0]) if op == Op.FUNCTION else None
 
 
 def written_name(unit: Unit, callee: Ref) -> tuple[str, Ref]:

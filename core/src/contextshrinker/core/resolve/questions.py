@@ -116,6 +116,11 @@ class Questions:
         """The declarations of a plain name in a module: at its top level, or inside `owner`."""
         return self.catalog.declared(module, owner, name)
 
+    def top_level(self, unit: Unit) -> list[Symbol]:
+        """What a file's module declares at its top level."""
+        names = self.catalog.declared_names(unit.module, "")
+        return [symbol for name in names for symbol in self.declared(unit.module, "", name)]
+
     def member_names(self, owner: Symbol) -> list[str]:
         """The names of what a declaration holds, without what it inherits."""
         return self.catalog.declared_names(owner.unit.module, owner.declaration.id)

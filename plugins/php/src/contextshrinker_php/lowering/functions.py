@@ -13,6 +13,7 @@ from contextshrinker.core import (
     Arity,
     Declaration,
     Kind,
+    Op,
     Ref,
     Trait,
     children,
@@ -20,6 +21,7 @@ from contextshrinker.core import (
 )
 from contextshrinker_php.lowering.names import FUNCTION
 from contextshrinker_php.lowering.phpdoc import Doc
+from contextshrinker_php.resolver import REFINED
 
 if TYPE_CHECKING:
     from contextshrinker_php.lowering.file import PhpFile
@@ -118,7 +120,10 @@ class Functions:
             walk.scope.returns.append(value)
         result = walk.scope.result or walk.inferred_result("generator")
         if walk.scope.result and len(children(body)) == len(walk.scope.returns) == 1:
-            result = walk.initialised(result, walk.scope.returns[0])  # for frameworks to read
+            returned = walk.scope.returns[0]
+            if walk.table[returned][0] == Op.CALL:
+                result = walk.add(Op.CUSTOM, REFINED, (result, returned))
+            result = walk.initialised(result, returned)  # for frameworks to read
         return walk.function(result, parameters, variables)
 
 

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 NAMES = frozenset({"name", "qualified_name", "relative_name", "relative_scope"})
 FUNCTION, CONSTANT = Namespace.CALLABLE.value, "="
+REQUIRE = "php.require"
+"""The external function that a `require` or an `include` is taken to call."""
 _MARKS = {"function": FUNCTION, "const": CONSTANT}
 _ANYTHING = frozenset({"mixed", "object", "callable"})
 
@@ -89,7 +91,7 @@ class Names:
     def on_require_expression(self, node: Node) -> None:
         """Follow `require __DIR__ . "/routes.php"`, and a plain relative path."""
         walk = self.walk
-        walk.each(node)
+        walk.call_site(walk.call(walk.add(Op.EXTERNAL, REQUIRE), walk.last(node)), node)
         if found := _INCLUDED.fullmatch(text_of(node)):
             path = f"{posixpath.dirname(walk.file.path) or '.'}/{found['path']}"
             walk.import_(walk.module(posixpath.normpath(path)), node)

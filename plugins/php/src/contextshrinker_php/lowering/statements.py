@@ -80,7 +80,7 @@ class Statements:
     def on_foreach_statement(self, node: Node) -> None:
         walk = self.walk
         iterable, target, *body = children(node)
-        items = walk.plain(walk.visit(iterable))
+        items = walk.visit(iterable)
         if target.type == "pair":
             key, target = children(target)
             walk.variables.bind(key, walk.invoke(items, "_key()"))

@@ -1,6 +1,30 @@
-"""Python's frameworks, a file for each."""
+"""The frameworks of Python, a module for each."""
 
+from contextshrinker.core import Framework
+from contextshrinker_python.frameworks.celery import Celery
+from contextshrinker_python.frameworks.django import Django
+from contextshrinker_python.frameworks.django_models import DjangoModels
+from contextshrinker_python.frameworks.django_urls import DjangoUrls
 from contextshrinker_python.frameworks.fastapi import FastApi
-from contextshrinker_python.frameworks.http_clients import HttpClients
+from contextshrinker_python.frameworks.flask import Flask
+from contextshrinker_python.frameworks.http import Http
+from contextshrinker_python.frameworks.jinja import Jinja
+from contextshrinker_python.frameworks.pytest import Pytest
+from contextshrinker_python.frameworks.rest_framework import RestFramework
+from contextshrinker_python.frameworks.sqlalchemy import SqlAlchemy
+from contextshrinker_python.frameworks.unittest import Unittest
 
-FRAMEWORKS = [FastApi(), HttpClients()]
+FRAMEWORKS: list[Framework] = [
+    Celery(),
+    Django(),
+    DjangoModels(),
+    DjangoUrls(),
+    FastApi(),
+    Flask(),
+    Http(),
+    Jinja(),
+    Pytest(),
+    RestFramework(),
+    SqlAlchemy(),
+    Unittest(),
+]

@@ -15,7 +15,6 @@ from contextshrinker.core import (
     Role,
     text_of,
 )
-from contextshrinker_python.lowering.routes import REGISTRARS, register_call
 from contextshrinker_python.lowering.syntax import (
     is_class_name,
     keyword,
@@ -94,8 +93,6 @@ class Calls:
         if others:
             call = self._with_keywords(call, others, is_class_name(function))
         call = walk.call_site(call, name_node(function))
-        if name in REGISTRARS:
-            register_call(walk, name, function, positional, listed)
         if op == Op.MEMBER:
             return self._method_call(call, function, positional)
         return call
@@ -116,6 +113,8 @@ class Calls:
                 walk.use(Role.MENTION, walk.member(walk.instance(operands[0]), name), parts[0])
             if name == "key" and call:
                 named.append(walk.named(name, self._sort_key(value, operands)))
+            elif value.type == "true":  # frameworks read such a switch by its text
+                named.append(walk.named(name, walk.string("True")))
             else:
                 named.append(walk.named(name, walk.visit(value)))
         return call and walk.add(Op.CALL, "", (*operands, *spread, *named))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -20,22 +19,16 @@ from contextshrinker.core import (
     Ref,
     Trait,
     children,
-    first,
     text_of,
 )
-from contextshrinker_python.lowering.routes import register_decorator
 from contextshrinker_python.lowering.syntax import (
     docstring,
     is_async,
-    keyword,
     last_name,
     parameter_name,
-    string_value,
 )
 from contextshrinker_python.terms import (
     DECORATED,
-    FIXTURE,
-    PROVIDED,
 )
 
 if TYPE_CHECKING:
@@ -53,7 +46,6 @@ class Functions:
         self.walk = walk
         self._overloaded: Declaration | None = None  # whose last signature was an overload
         self._in_tests = walk.file.language.is_test(walk.file.path)
-        self._has_fixtures = self._in_tests or b"pytest" in walk.file.source
 
     def on_decorated_definition(self, node: Node) -> None:
         walk = self.walk
@@ -88,21 +80,9 @@ class Functions:
         function = self._declare(name, whole, node, marks)
         if doc := docstring(node.child_by_field_name("body")):
             walk.document(function, doc)
-        for decorator in decorators:
-            register_decorator(walk, decorator, walk.declared(function.id))
-            if last_name(decorator) == "fixture":
-                self._label_fixture(function, decorator)
         walk.bind_definition(function)
-        walk.defer(partial(self._lower, function, node, marks, decorators), walk.closure())
+        walk.defer(partial(self._lower, function, node, marks), walk.closure())
         return function
-
-    def _label_fixture(self, function: Declaration, decorator: Node) -> None:
-        is_call = decorator.type == "call"
-        given = string_value(keyword(decorator.named_children[-1], "name")) if is_call else None
-        label = FIXTURE + (given or function.name)
-        function.labels += (label,)
-        if given and self.walk.context.at_top_level:
-            self.walk.facts.imports[label] = self.walk.declared(function.id)
 
     def _declare(self, name: Node, whole: Node, node: Node, marks: set[str]) -> Declaration:
         walk, simple, body = self.walk, text_of(name), node.child_by_field_name("body")
@@ -141,9 +121,7 @@ class Functions:
 
     # Bodies
 
-    def _lower(
-        self, function: Declaration, node: Node, marks: set[str], decorators: Sequence[Node]
-    ) -> None:
+    def _lower(self, function: Declaration, node: Node, marks: set[str]) -> None:
         walk = self.walk
         is_method = walk.in_class() and "staticmethod" not in marks
         with walk.inside(function) as scope, walk.deferring():
@@ -155,11 +133,8 @@ class Functions:
             if is_method and listed and "splat" not in listed[0].type:
                 takes_class = "classmethod" in marks or function.name in _IMPLICIT_CLASS_METHODS
                 self._bind_receiver(listed.pop(0), takes_class)
-            fixtures = set()
-            if self._has_fixtures and (function.name.startswith("test") or "fixture" in marks):
-                fixtures = set(map(parameter_name, listed)) - _parametrized(decorators)
             types, result_type = self._written_types(node, listed)
-            parameters = self._parameters(function, listed, types, fixtures)
+            parameters = self._parameters(function, listed, types)
             scope.result = walk.annotation(result_type)
             walk.field(node, "body")
             signature = walk.function(self._result(node, marks), parameters, variables)
@@ -225,7 +200,6 @@ class Functions:
         function: Declaration,
         listed: list[Node],
         types: list[Node | None],
-        fixtures: set[str],
     ) -> list[tuple[str, Ref]]:
         """Bind the parameters, and give those that can be passed by position."""
         walk = self.walk
@@ -248,10 +222,6 @@ class Functions:
                 arity, held = Arity.VARIADIC, walk.builtin("tuple", written)
             elif form == "dictionary_splat_pattern":
                 held = walk.builtin("dict", walk.strings.type, written)
-            elif name in fixtures and default is None:
-                operands = (walk.scope.enclosing_type, walk.declared(walk.scope.id))
-                fixture = walk.read(walk.add(Op.CUSTOM, FIXTURE + name, operands), node)
-                held = written or walk.add(Op.CUSTOM, PROVIDED, (walk.call(fixture),))
             if written:
                 walk.variables.written_types[f"{function.id}.{name}"] = held
             bound[name] = walk.argument(function, len(bound), name, held, walk.visit(default))
@@ -272,10 +242,3 @@ class Functions:
             result = walk.field(node, "body")
         parameters = [(Arity.OPTIONAL, UNKNOWN) for _ in listed]
         return walk.anonymous(node, walk.function(result, parameters))
-
-
-def _parametrized(decorators: Sequence[Node]) -> set[str]:
-    """The parameters that a test is given by `parametrize`, in place of fixtures."""
-    listed = [each.named_children[-1] for each in decorators if last_name(each) == "parametrize"]
-    direct = [each for each in listed if keyword(each, "indirect") is None]
-    return {name for each in direct for name in re.findall(r"\w+", text_of(first(each)))}

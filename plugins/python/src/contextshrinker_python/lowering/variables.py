@@ -20,7 +20,6 @@ from contextshrinker.core import (
     first,
     text_of,
 )
-from contextshrinker_python.lowering.routes import note_router
 from contextshrinker_python.lowering.syntax import (
     is_class_name,
     last_name,
@@ -63,7 +62,6 @@ class Variables:
         if right is not None and walk.context.at_top_level:
             if text_of(target) == ALL:
                 walk.imports.export(right)
-            note_router(walk, text_of(target), right)
             if last_name(written) == "TypeAlias" or (written is None and _is_type(right)):
                 self._alias(target, node, right)
                 return UNKNOWN
@@ -159,7 +157,13 @@ class Variables:
         for key, declaration in self.declarations.items():
             final = walk.locals.get(key)
             if final and final != declaration.type:
-                declaration.type = walk.initialised(walk.plain(declaration.type), final)
+                declaration.type = walk.initialised(self._types(declaration.type), final)
+
+    def _types(self, ref: Ref) -> Ref:
+        """A union without the texts and the items that its alternatives had."""
+        ref = self.walk.plain(ref)
+        op, _, operands = self.walk.table[ref]
+        return self.walk.either(map(self._types, operands)) if op == Op.EITHER else ref
 
     # Targets
 
