@@ -3,6 +3,7 @@
 import re
 
 from contextshrinker.core import (
+    HOLE,
     Code,
     EdgeKind,
     Endpoint,
