@@ -50,6 +50,7 @@ class Endpoint(_Port, frozen=True):
     path: str  # parameters as the framework spells them: `{id}`, `:id`, `<int:id>` or `[id]`
     handler: str  # a `Term.id`; if it is empty, the source handles the request
     name: str = ""
+    is_page: bool = False  # of a front end, which only a whole URL can mean
 
 
 class Request(_Port, frozen=True):
@@ -67,6 +68,7 @@ class Offer(_Port, frozen=True):
     channel: str
     key: str
     target: str  # a `Term.id`, or a file's path
+    scope: str = ""  # if set, only a demand in the same one finds it, as with an emitter's events
 
 
 class Demand(_Port, frozen=True):
@@ -76,6 +78,7 @@ class Demand(_Port, frozen=True):
     key: str
     kind: EdgeKind = EdgeKind.SENDS
     reaches_all: bool = False  # as an event does; otherwise several offers are only possible
+    scope: str = ""
 
 
 Port: TypeAlias = Router | Mount | Endpoint | Request | Offer | Demand

@@ -23,6 +23,8 @@ def operate(resolver: Resolver, name: str, frame: Frame, operands: Operands) -> 
             return frame.lookup(operands[0]) or frame.lookup(operands[1])
         case Operation.INVOKED:
             return _invoked(resolver, frame, operands[0])
+        case Operation.RETURNING:
+            return _returning(resolver, frame.lookup(operands[0]), frame.value(operands[1]))
         case Operation.RENDERED:
             return _rendered(resolver, frame.lookup(operands[0]))
         case Operation.ASSIGNED:
@@ -50,6 +52,16 @@ def _invoked(resolver: Resolver, frame: Frame, function: Ref) -> v.Value:
     return v.OUTSIDE
 
 
+def _returning(resolver: Resolver, callee: v.Value, wanted: v.Value) -> v.Value:
+    """A function that gives back what it takes is given what its own caller wants."""
+    signatures = resolver.signatures(callee)
+    is_known = isinstance(wanted, v.Signature) and resolver.returned(wanted) is not None
+    if not is_known or len(signatures) != 1:
+        return callee
+    is_identity = resolver.variables(signatures[0]) == [resolver.returned(signatures[0])]
+    return resolver.apply(callee, (wanted,)) if is_identity else callee
+
+
 def _rendered(resolver: Resolver, named: v.Value) -> v.Value:
     """What an element runs: the name in it, and the component that this wraps or loads.
 
@@ -58,8 +70,7 @@ def _rendered(resolver: Resolver, named: v.Value) -> v.Value:
     found = [named]
     if isinstance(named, v.Entity) and named.symbols[0].kind == Kind.VARIABLE:
         wrapped = _loaded_by(resolver, named.symbols[0]) or resolver.settle(named)
-        if isinstance(wrapped, v.Entity):
-            found.append(wrapped)
+        found += [part for part in v.parts(wrapped) if isinstance(part, v.Entity)]
     return v.either([resolver.instantiate(one) if _is_class(one) else one for one in found])
 
 

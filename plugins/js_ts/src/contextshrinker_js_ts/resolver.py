@@ -30,7 +30,6 @@ _GLOBALS = re.compile(
     r"|is(Finite|NaN)|parse(Float|Int)|process|structuredClone"
 )
 _GLOBAL_OBJECT = v.Module(Label.GLOBAL)
-_REACT = re.compile(r"p?react(?:/hooks|/compat)?(?:\.default)?\.(\w+)")
 
 
 class ScriptResolver(Resolver):
@@ -63,11 +62,6 @@ class ScriptResolver(Resolver):
     def _ambient(self, name: str) -> v.Value:
         found = self.labelled(Label.GLOBAL + name)
         return v.Entity(tuple(found)) if found else None
-
-    def external(self, name: str, distance: v.Distance) -> v.Value:
-        hook = _REACT.fullmatch(name)
-        stub = hook and self.find_member(self.builtin("$React"), hook[1])
-        return stub or super().external(name, distance)
 
     def operate(self, name: str, frame: Frame, operands: tuple[Ref, ...]) -> v.Value:
         if name.startswith(Label.GLOBAL):

@@ -32,6 +32,7 @@ class Member:
     BY_NUMBER = "by number"  # marks an index signature that no name matches
     KEY = "key in"  # the variable of a mapped type
     KEYS = "in keys"  # what that variable ranges over
+    ELEMENT = "$element"  # the stubs' method that gives what a loop over a value does
     DENOTES = "$denotes"  # the one member of what a JSDoc type's name stands for
 
 
@@ -43,6 +44,7 @@ class Operation:
     TYPE_OF = "typeof"  # (value)
     FIRST_KNOWN = "first known"  # (value, what to give if that is unknown)
     INVOKED = "invoked"  # (function) that `f.call()` and `f.apply()` run
+    RETURNING = "returning"  # (function, the type that is expected of its call)
     RENDERED = "rendered"  # (component) of an element
     ASSIGNED = "assigned"  # (what a variable held, the value that it is given)
     IMPLICIT = "implicit member"  # (member, the global to give if there is none) in a template

@@ -54,6 +54,21 @@ class Code:
         found.sort(key=lambda site: (site.line, site.column, site.expression))
         return list(map(self.site, found))
 
+    def calls_given(self, *keys: str) -> Iterator[tuple[Site, Term]]:
+        """Each call with an object literal that has one of some keys, and that argument."""
+        expressions = self.unit.expressions
+        wanted = frozenset(keys)
+        literals = {
+            ref
+            for ref, (op, text, _) in enumerate(expressions)
+            if op == Op.OBJECT and not wanted.isdisjoint(text.split("\n"))
+        }
+        for call in self.unit.file.calls if literals else ():
+            for given in expressions[call.expression][2][1:]:
+                op, _, parts = expressions[given]
+                if given in literals or (op == Op.BOTH and parts[0] in literals):  # with a spread
+                    yield self.site(call), Term(Place(self.unit, given))
+
     def annotations(self, *patterns: str) -> list[Site]:
         """The decorators and annotations with such an origin."""
         names = names_in(patterns)

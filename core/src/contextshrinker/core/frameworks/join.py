@@ -57,6 +57,11 @@ def join(ports: Mapping[str, Sequence[Port]], tests: Container[str] = ()) -> dic
     return dict(joined)
 
 
+def _space(port: Offer | Demand) -> str:
+    """Where a key is looked up."""
+    return f"{port.channel} {port.scope}"
+
+
 class _Offers:
     def __init__(self, located: Iterable[tuple[str, Port]]) -> None:
         self._by_key: defaultdict[str, dict[str, list[_Target]]] = defaultdict(dict)
@@ -65,9 +70,9 @@ class _Offers:
         for path, port in located:
             if isinstance(port, Offer):
                 target = _Target(port.target or port.source, port.key, path, port.source)
-                self._by_key[port.channel].setdefault(port.key, []).append(target)
+                self._by_key[_space(port)].setdefault(port.key, []).append(target)
                 if HOLE in port.key and port.key.replace(HOLE, ""):
-                    self._patterns[port.channel].append(port.key)
+                    self._patterns[_space(port)].append(port.key)
 
     def exact(self, channel: str, key: str) -> list[_Target]:
         return self._by_key[channel].get(key, []) if HOLE not in key else []
@@ -124,14 +129,14 @@ def _target_of(route: Served) -> _Target:
 
 
 def _demand(edges: _Edges, path: str, demand: Demand, offers: _Offers) -> None:
-    targets = offers.exact(demand.channel, demand.key)
+    targets = offers.exact(_space(demand), demand.key)
     if demand.reaches_all:
         edges.add(path, demand, targets, is_sure=True)
     elif targets:
         targets = _nearest(targets, path, demand.source)
         edges.add(path, demand, targets, len({target.id for target in targets}) == 1)
         return
-    edges.add(path, demand, offers.similar(demand.channel, demand.key), is_sure=False)
+    edges.add(path, demand, offers.similar(_space(demand), demand.key), is_sure=False)
 
 
 def _nearest(targets: list[_Target], path: str, source: str) -> list[_Target]:

@@ -39,6 +39,7 @@ class Served(NamedTuple):
     file: str
     source: str
     line: int
+    is_page: bool
 
     @property
     def route(self) -> str:
@@ -61,7 +62,8 @@ class Mounts:
         for prefix, namespace in self._places_of(endpoint.router, 0):
             path = "/" + _joined(prefix, endpoint.path).lstrip("/")
             name = endpoint.name and namespace + endpoint.name
-            yield Served(method, path, name, handler, file, endpoint.source, endpoint.line)
+            place = file, endpoint.source, endpoint.line
+            yield Served(method, path, name, handler, *place, endpoint.is_page)
 
     def _places_of(self, router: str, depth: int) -> list[Place]:
         if router in self._places:
@@ -185,8 +187,14 @@ def _for_method(routes: Sequence[Served], method: str) -> Sequence[Served]:
     return own or [route for route in routes if _takes(route, method)]
 
 
+def _names_page(url: Url, fits: tuple[Fit, ...]) -> bool:
+    """A back end often has the same paths as the pages in front of it, below some base."""
+    return not url.has_base and (not fits or Fit.WORD in fits)
+
+
 def _most_specific(found: list[tuple[tuple[Fit, ...], Served]], url: Url) -> list[Served]:
     """Unless the whole URL is known, and fits no catch-all, one word at least must be the same."""
+    found = [pair for pair in found if not pair[1].is_page or _names_page(url, pair[0])]
     is_known = not url.has_base and not any(HOLE in segment for segment in url.segments)
     telling = [
         fits for fits, _ in found if Fit.WORD in fits or (is_known and Fit.CATCH_ALL not in fits)

@@ -7,7 +7,7 @@ from itertools import product
 from typing import NamedTuple
 from zlib import crc32
 
-from contextshrinker.core.facts import HOLDER_KINDS, UNKNOWN, Kind, Op, Ref
+from contextshrinker.core.facts import HOLDER_KINDS, UNKNOWN, Kind, Op, Ref, unmarked
 from contextshrinker.core.frameworks import origins, tracing
 from contextshrinker.core.frameworks.tracing import CALLS, Place, trail
 from contextshrinker.core.links import EdgeKind, Link
@@ -184,6 +184,11 @@ class Term:
         call = self._call()
         place = call.operand(0) if call else self.place
         return tracing.written_name(place.unit, place.ref)[0]
+
+    @property
+    def member_name(self) -> str:
+        """The `f` of `a.f`, whatever that leads to. It is empty for any other expression."""
+        return unmarked(self.place.expression[1]) if self.place.op == Op.MEMBER else ""
 
     @property
     def receiver(self) -> Term:

@@ -41,6 +41,11 @@ class Catalog:
         self._memo.basis.add(lookups.of_path(folder))
         return folder in self._folders
 
+    def paths_under(self, folder: str) -> Sequence[str]:
+        if not self.has_folder(folder):
+            return ()
+        return sorted(path for path in self._files if path.startswith(folder))
+
     def paths_ending(self, ending: str) -> Sequence[str]:
         self._memo.basis.add(lookups.of_path(ending))
         return self._by_ending.get(ending, ())

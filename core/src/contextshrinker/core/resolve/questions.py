@@ -60,6 +60,10 @@ class Questions:
         """Whether a folder, given with its final slash, holds any such file."""
         return self.catalog.has_folder(folder)
 
+    def paths_under(self, folder: str) -> Sequence[str]:
+        """All such files in a folder and below it."""
+        return self.catalog.paths_under(folder)
+
     def paths_ending(self, ending: str) -> Sequence[str]:
         """The paths whose last part, or last two, are these."""
         return self.catalog.paths_ending(ending)

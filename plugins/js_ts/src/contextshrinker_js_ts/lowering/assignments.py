@@ -122,6 +122,7 @@ class Assignments:
             walk.use(Role.WRITE, target.member, target.name)
         if host:
             walk.variables.hold(host.id, key, value)
+        walk.variables.give(self._class_of(target.receiver), key, value)
         return value
 
     def extend(self, function: str, arguments: list[Node], values: tuple[Ref, ...]) -> None:
@@ -177,14 +178,15 @@ class Assignments:
 
     def _host_of_this(self, this: Ref) -> Declaration | None:
         """In TypeScript, an assignment only types the fields that are declared without a type."""
-        walk = self._walk
-        op, _, operands = walk.table[this]
-        if op != Op.THIS:
-            return None
-        owner = walk.table[operands[0]][1]
+        walk, owner = self._walk, self._class_of(this)
         if walk.is_javascript or walk.variables.awaits_values(owner):
             return walk.declaration(owner)
         return None
+
+    def _class_of(self, receiver: Ref) -> str:
+        """The id of the class whose `this` an expression is, or else one that nothing has."""
+        op, _, operands = self._walk.table[receiver]
+        return self._walk.table[operands[0]][1] if op == Op.THIS else "?"
 
     def _host(self, written: str) -> Declaration | None:
         """The declaration that an assignment to a member of `written` adds to."""

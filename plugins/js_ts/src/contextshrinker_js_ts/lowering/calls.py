@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from contextshrinker.core import (
-    HTTP_METHODS,
     UNKNOWN,
     Declaration,
     Op,
@@ -27,13 +26,14 @@ if TYPE_CHECKING:
 
 _TYPE_MEMBER = re.compile(rb"\)\.(?!(?:then|catch|finally)\b)")  # after `import("x"`
 _EXTENDING = frozenset({"assign", "defineProperty", "inherits", "setPrototypeOf"})
+_WITH_GIVEN_TYPES = (Op.APPLY, Op.CALL, Op.CUSTOM)
 _COMPONENTS = (Op.NAME, Op.MEMBER, Op.DECLARED, Op.EITHER)
-_ROUTE_CALLS = HTTP_METHODS | {"all"}
 
 
 class Calls:
     def __init__(self, walk: ScriptWalk) -> None:
         self._walk = walk
+        self._expected: dict[int, Ref] = {}  # of the calls that are about to be walked, by node
 
     def on_call_expression(self, node: Node) -> Ref:
         walk, parts = self._walk, node.named_children
@@ -69,6 +69,10 @@ class Calls:
             walk.use(Role.CALL, walk.custom(Operation.INVOKED, *receiver), at)
         if explicit := node.child_by_field_name("type_arguments"):
             callee = walk.add(Op.APPLY, "", (callee, *walk.each(explicit)))
+        if arguments:
+            callee = self._pass_expectations(node, callee, arguments[0])
+            if method == "forEach":
+                walk.patterns.looped[arguments[0].start_byte] = walk.element(receiver[0])
         call = walk.call_site(walk.arguments(op, callee, arguments), at)
         if not (call and arguments):
             return call
@@ -77,19 +81,16 @@ class Calls:
             walk.assignments.extend(name, arguments, values)
         elif method == "all" and text_of(written) == "Promise.all":
             return self._all_awaited(values[0]) or call
-        elif method in _ROUTE_CALLS:
-            self._route(name, written, arguments, values[-1])
         return call
 
-    def _route(self, method: str, callee: Node, nodes: list[Node], handler: Ref) -> None:
-        """Express and its like: `app.get(path, handler)` and `app.route(path).get(handler)`."""
-        path = string_value(nodes[0]) if len(nodes) > 1 else None
-        while path is None and (call := first(callee)) and call.type == "call_expression":
-            callee = call.named_children[0]
-            if text_of(callee.child_by_field_name("property")) == "route":
-                path = string_value(first(call.named_children[-1])) or ""
-        if path and path.startswith("/"):
-            self._walk.route(method, path, handler, nodes[0])
+    def _pass_expectations(self, node: Node, callee: Ref, argument: Node) -> Ref:
+        """In `create<State>()(persist((set) => ...))`, the type must reach the lambda."""
+        walk = self._walk
+        if self._expected and (wanted := self._expected.pop(node.id, UNKNOWN)):
+            callee = walk.custom(Operation.RETURNING, callee, wanted)
+        if argument.type == "call_expression" and walk.table[callee][0] in _WITH_GIVEN_TYPES:
+            self._expected[argument.id] = walk.parameter(callee, 0)
+        return callee
 
     def invoke(self, callee: Ref, at: Node) -> None:
         """Record a call, unless the callee is a mere value."""

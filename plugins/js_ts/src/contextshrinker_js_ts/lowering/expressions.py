@@ -123,7 +123,9 @@ class Expressions:
         return walk.listing(items, array) if 0 < len(items) <= _MAX_LISTED else array
 
     def on_spread_element(self, node: Node) -> Ref:
-        return self._walk.element(self._walk.last(node))
+        walk = self._walk
+        spread = walk.last(node)
+        return walk.add(Op.SPREAD, "", (walk.initialised(walk.element(spread), spread),))
 
     # Casts
 

@@ -156,8 +156,8 @@ class Modules:
             self._imports.append(_Import(source, node, []))
         if declared is not node:
             walk.visit(declared)
-            for name in _declared_names(declared):
-                exports["default" if "default" in parts else name] = self._local(name)
+            for own in _declared_names(declared):
+                exports["default" if "default" in parts else own] = self._local(own)
         elif "export_clause" in parts:
             for specifier in children(parts["export_clause"]):
                 name, alias = specifier.named_children[0], specifier.named_children[-1]

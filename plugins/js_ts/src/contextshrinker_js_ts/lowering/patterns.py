@@ -30,6 +30,8 @@ Parameters = list[tuple[str, Ref]]
 class Patterns:
     def __init__(self, walk: ScriptWalk) -> None:
         self._walk = walk
+        # For frameworks, the element that `forEach` passes to the lambda at an offset.
+        self.looped: dict[int, Ref] = {}
 
     def parameters(
         self,
@@ -43,9 +45,13 @@ class Patterns:
         One that has no type, written or documented, takes it from the `expected` function type.
         """
         walk = self._walk
+        element = self.looped.pop(node.start_byte, UNKNOWN)
         if only := node.child_by_field_name("parameter"):
             self.bind(
-                only, walk.argument(function or node, 0, text_of(only), walk.parameter(expected, 0))
+                only,
+                walk.argument(
+                    function or node, 0, text_of(only), walk.parameter(expected, 0), element
+                ),
             )
             return [(Arity.REQUIRED, UNKNOWN)]
         found: Parameters = []
@@ -62,14 +68,16 @@ class Patterns:
             if pattern.type == "this":
                 walk.locals["this"] = written
             elif pattern.type == "rest_pattern":
-                self.bind(first(pattern), written)
+                rest = walk.argument(function, len(found), "", written) if function else written
+                self.bind(first(pattern), rest)
                 found += self._rest(parameter, written)
             else:
                 initialiser = parameter.child_by_field_name("value")
                 default = walk.expecting(initialiser, written)
                 held = written or walk.parameter(expected, len(found)) or self._at_least(default)
                 if function:
-                    held = walk.argument(function, len(found), name, held, default)
+                    held = walk.argument(function, len(found), name, held, default or element)
+                    element = UNKNOWN
                 self.bind(pattern, held)
                 is_optional = initialiser or parameter.type == "optional_parameter"
                 found.append((Arity.OPTIONAL if is_optional else Arity.REQUIRED, written))

@@ -30,6 +30,7 @@ class Variables:
         self.filled: list[str] = []  # local variables that held nothing until they were assigned
         # Fields and top-level variables that are typed by what is assigned, by owner and name.
         self._untyped: dict[str, dict[str, Declaration]] = {}
+        self._unset: dict[tuple[str, str], Declaration] = {}  # those with a type and no value yet
 
     def on_lexical_declaration(self, node: Node) -> None:
         for declarator in children(node):
@@ -57,7 +58,9 @@ class Variables:
         written = written or walk.docs.type_in(holder.doc)
         with walk.inside(holder):
             holder.type = walk.initialised(written, walk.expecting(initialiser, written))
-        if not written and is_empty(unwrap(initialiser)):
+        if is_empty(unwrap(initialiser)) and written:
+            self._unset[holder.owner, holder.name] = holder
+        elif is_empty(unwrap(initialiser)):
             self.await_value(holder)
 
     def _function(self, declaration: Declaration, declarator: Node, function: Node) -> None:
@@ -96,6 +99,7 @@ class Variables:
         walk, held = self._walk, self._walk.locals.get(name)
         if held is None:
             self.hold("", name, value)
+            self.give("", name, value)
             walk.locals.pop(walk.name(name), None)  # what a test proved of it no longer holds
         elif walk.op_of(value) == Op.LITERAL or walk.table[value][0] == Op.CONCAT:
             walk.locals[name] = value
@@ -138,6 +142,11 @@ class Variables:
 
     def awaits_values(self, owner: str) -> bool:
         return owner in self._untyped
+
+    def give(self, owner: str, name: str, value: Ref) -> None:
+        """Frameworks ask what a holder with a written type is given. The first value counts."""
+        if value not in (UNKNOWN, NULL) and (holder := self._unset.pop((owner, name), None)):
+            holder.type = self._walk.initialised(self._walk.plain(holder.type), value)
 
     def hold(self, owner: str, name: str, value: Ref) -> None:
         if holder := self._untyped.get(owner, {}).get(name):

@@ -35,6 +35,7 @@ from contextshrinker_js_ts.lowering.suites import Suites
 from contextshrinker_js_ts.lowering.syntax import FUNCTIONS
 from contextshrinker_js_ts.lowering.types import Types
 from contextshrinker_js_ts.lowering.variables import Variables
+from contextshrinker_js_ts.vocabulary import Member
 
 _FUNCTION_MARK = re.compile(rb"=>|\)\s*[{:]")  # a literal without one holds no function
 
@@ -107,4 +108,4 @@ class ScriptWalk(Lowering):
 
     def element(self, iterable: Ref) -> Ref:
         """What a loop over a value gives."""
-        return self.invoke(self.plain(iterable), "$element")
+        return self.plain(iterable) and self.invoke(iterable, Member.ELEMENT)

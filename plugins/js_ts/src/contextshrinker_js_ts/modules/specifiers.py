@@ -14,7 +14,7 @@ from contextshrinker.core import Resolver, folders, remembered
 from contextshrinker.core import values as v
 from contextshrinker_js_ts.modules import manifests
 from contextshrinker_js_ts.modules.aliases import aliases_for
-from contextshrinker_js_ts.modules.files import ENDINGS, Importer, probe, read_json
+from contextshrinker_js_ts.modules.files import ENDINGS, Importer, nearest, probe, read_json
 from contextshrinker_js_ts.modules.packages import (
     PACKAGE,
     dependency,
@@ -111,6 +111,8 @@ def _may_be_ours(resolver: Resolver, importer: Importer, specifier: str) -> bool
     tables += [aliases for _, aliases in aliases_for(resolver, importer)]
     if any(manifests.match(table, specifier)[1] not in ("", specifier) for table in tables):
         return True
+    if "/" not in specifier and not nearest(resolver, importer.folder, "package.json"):
+        return False  # nothing could have declared it, and it looks like a package
     # Nothing declares it, so it may be an alias that is set up in a way that is not read.
     stem = posixpath.splitext(posixpath.basename(specifier))[0].lstrip("@$")
     names = [name + ending for name in (stem, f"{stem}/index") for ending in ENDINGS]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING
 
 from contextshrinker.core import UNKNOWN, Arity, Locals, Ref
@@ -96,11 +95,3 @@ class Reader:
         """Render the component that a tag names as code would, such as `<Menu.Item>`."""
         if name := self.snippets.expression(*tag.at.byte_range):
             self.walk.calls.render(*self.walk.expressions.reference(name))
-
-
-def camel_case(name: str) -> str:
-    return re.sub(r"-(\w)", lambda found: found[1].upper(), name)
-
-
-def pascal_case(name: str) -> str:
-    return "".join(word[0].upper() + word[1:] for word in re.findall(r"[^\W_]+", name))

@@ -3,8 +3,9 @@
 import re
 
 from contextshrinker.core import UNKNOWN, Ref
+from contextshrinker_js_ts.casing import camel_case, pascal_case
 from contextshrinker_js_ts.templates.markup import Attribute, Hole, Open
-from contextshrinker_js_ts.templates.reader import Reader, camel_case, pascal_case
+from contextshrinker_js_ts.templates.reader import Reader
 
 _LOOP = re.compile(rb"\s*\(?(?P<variables>.*?)\)?\s+(?:in|of)\s+(?P<items>.*)", re.DOTALL)
 _SLOTS = ("#", "v-slot", "slot-scope")

@@ -26,13 +26,14 @@ from contextshrinker.core import (
     first,
     text_of,
 )
+from contextshrinker_js_ts.casing import pascal_case
 from contextshrinker_js_ts.lowering.classes import decorators_of
 from contextshrinker_js_ts.lowering.syntax import declared_by, unwrap
 from contextshrinker_js_ts.lowering.walk import ScriptWalk
 from contextshrinker_js_ts.templates import angular
 from contextshrinker_js_ts.templates.astro import AstroReader
 from contextshrinker_js_ts.templates.markup import markup_of
-from contextshrinker_js_ts.templates.reader import Reader, pascal_case
+from contextshrinker_js_ts.templates.reader import Reader
 from contextshrinker_js_ts.templates.svelte import SvelteReader
 from contextshrinker_js_ts.templates.vue import VueReader
 from contextshrinker_js_ts.vocabulary import Label, Operation
