@@ -20,6 +20,7 @@ from contextshrinker.render.calls import render_call_chain
 from contextshrinker.render.impact import render_impact
 from contextshrinker.render.outline import render_map, render_outline
 from contextshrinker.render.paths import render_call_paths
+from contextshrinker.render.routes import render_routes
 from contextshrinker.render.status import render_path_status, render_status
 from contextshrinker.render.symbols import render_search, render_symbol
 from contextshrinker.render.uses import render_uses
@@ -87,6 +88,12 @@ def get_call_chain(
         return Reply(paths, lambda: render_call_paths(paths, max_tokens))
     chain = project.get_call_chain(target_function, depth, direction, limit=_limit(max_tokens, 8))
     return Reply(chain, lambda: render_call_chain(chain, max_tokens, tests))
+
+
+def list_routes(project: Project, text: str = "", max_tokens: int = DEFAULT_TOKENS) -> Reply:
+    """Agents ask `search_codebase` for this."""
+    routes = project.routes(text)
+    return Reply({"routes": routes}, lambda: render_routes(routes, text, max_tokens))
 
 
 def get_file_structure(project: Project, file_path: str, max_tokens: int = DEFAULT_TOKENS) -> Reply:

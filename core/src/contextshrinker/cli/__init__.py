@@ -22,6 +22,7 @@ COMMANDS = {
     "uses": "questions:uses",
     "call-chain": "questions:call_chain",
     "structure": "questions:structure",
+    "routes": "questions:routes",
     "impact": "questions:impact",
     "analyze": "analyze:analyze",
     "visualize": "graph:visualize",

@@ -6,15 +6,20 @@ import click
 import msgspec
 
 from contextshrinker.cli.options import command, project
-from contextshrinker.core.model import Edge, Symbol
+from contextshrinker.core.model import Edge, Route, Symbol
 
 
 @command()
-@click.argument("what", type=click.Choice(["symbols", "edges"]))
+@click.argument("what", type=click.Choice(["symbols", "edges", "routes"]))
 def export(what: str) -> None:
-    """Print every symbol or every edge, one JSON object a line."""
+    """Print every symbol, edge or route, one JSON object a line."""
     opened = project()
-    rows = map(_symbol, opened.symbols()) if what == "symbols" else map(_edge, opened.edges())
+    if what == "symbols":
+        rows = [_symbol(symbol) for symbol in opened.symbols()]
+    elif what == "edges":
+        rows = [_edge(edge) for edge in opened.edges()]
+    else:
+        rows = [_route(route) for route in opened.routes()]
     sys.stdout.buffer.writelines(msgspec.json.encode(row) + b"\n" for row in rows)
     sys.stdout.flush()
 
@@ -35,4 +40,10 @@ def _symbol(symbol: Symbol) -> dict[str, object]:
 def _edge(edge: Edge) -> dict[str, object]:
     lines = edge.lines
     ends = {"from": _place(edge.source), "to": _place(edge.target)}
-    return {"kind": edge.kind, **ends, "line": lines[0], "lines": lines, "evidence": edge.evidence}
+    row = {"kind": edge.kind, **ends, "line": lines[0], "lines": lines, "evidence": edge.evidence}
+    return {**row, "via": edge.via} if edge.via else {**row}
+
+
+def _route(route: Route) -> dict[str, object]:
+    place = {"file": route.file, "line": route.line}
+    return {"method": route.method, "path": route.path, "handler": _place(route.handler), **place}

@@ -70,6 +70,11 @@ call_chain = as_command(
     click.option("--to", metavar="NAME", help="Show the shortest paths to this function."),
     click.option("--tests", is_flag=True, help="List every test and every possible caller."),
 )
+routes = as_command(
+    questions.list_routes,
+    "List the HTTP routes, with their full paths and handlers.",
+    click.argument("text", required=False),
+)
 structure = as_command(
     questions.get_file_structure,
     "Outline a file, or map a folder.",

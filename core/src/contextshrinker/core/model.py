@@ -18,10 +18,12 @@ __all__ = [
     "Impact",
     "Neighbor",
     "Occurrence",
+    "Overview",
     "PathStatus",
     "Progress",
     "RankedSymbol",
     "RemovedSymbol",
+    "Route",
     "Status",
     "Symbol",
     "SymbolDetail",
@@ -59,6 +61,7 @@ class Edge:
     target: Symbol
     lines: tuple[int, ...]  # in the source's file
     evidence: str
+    via: str = ""  # for `sends`, the route or the key, such as "POST /api/orders"
 
 
 @frozen
@@ -71,6 +74,7 @@ class Neighbor:
     evidence: str = "static"
     """Or "lsp". For an unproved use it is "name", or "pending" before the second pass."""
     is_likely: bool = True  # False for an unproved use with nothing but the name in its favour
+    via: str = ""  # as in `Edge`
 
     @property
     def is_by_name(self) -> bool:
@@ -111,6 +115,15 @@ class Account:
     lines: tuple[Occurrence, ...] = ()  # possible uses and mentions
     unsorted_files: int = 0  # source that may hold it too, which only `get_uses` goes through
     unread: tuple[str, ...] = ()
+
+
+@frozen
+class Route:
+    method: str  # empty for any
+    path: str  # in full, with `{}` for a part that is not known
+    handler: Symbol
+    file: str  # these two say where it is registered
+    line: int
 
 
 @frozen
@@ -167,6 +180,7 @@ class CallNode:
     repeated: bool  # its children are given where it first appears
     possible: tuple["CallNode", ...] = ()  # likely callers, by name only, with their own callers
     unlikely: int = 0  # other calls of its name, which are not followed
+    via: str = ""
 
 
 @frozen
@@ -226,10 +240,22 @@ class FileSummary:
 
 
 @frozen
+class Overview:
+    """What an application is made of."""
+
+    parts: dict[str, tuple[str, ...]]  # each project's folder, with its languages and frameworks
+    entry_points: tuple[Symbol, ...]
+    routes: tuple[Route, ...]
+    tasks: tuple[Symbol, ...]  # the handlers of queued tasks and of events
+    models: tuple[Symbol, ...]  # most used first
+
+
+@frozen
 class FolderMap:
     folder: str
     files: tuple[FileSummary, ...]
     symbols: tuple[RankedSymbol, ...]  # most used first
+    overview: Overview | None = None  # of the root alone
 
 
 @frozen
@@ -240,6 +266,7 @@ class AffectedSymbol:
     through: Symbol  # the next symbol on its way to the change
     lines: tuple[int, ...]
     is_possible: bool = False  # a step on that way is not proven
+    via: str = ""
 
 
 @frozen

@@ -26,6 +26,7 @@ from contextshrinker.core.model import (
     Impact,
     PathStatus,
     Progress,
+    Route,
     Status,
     Symbol,
     SymbolReport,
@@ -33,6 +34,7 @@ from contextshrinker.core.model import (
     Uses,
 )
 from contextshrinker.core.query import calls, details, edges, lookup, paths, status, structure, uses
+from contextshrinker.core.query.routes import routes_for
 from contextshrinker.core.query.search import Searcher
 from contextshrinker.core.store.errors import DamagedIndexError
 from contextshrinker.core.store.folder import IndexFolder
@@ -210,6 +212,10 @@ class Project:
     def path_status(self, path: str | Path) -> PathStatus:
         """Whether a file or a folder is indexed, and why."""
         return status.path_status(self._indexer, str(path))
+
+    def routes(self, text: str = "") -> list[Route]:
+        """The HTTP routes: all, those that answer or lie under a URL, or those that hold a text."""
+        return self._indexer.ask(lambda now: routes_for(now, text))
 
     def symbols(self) -> list[Symbol]:
         """Every declaration."""

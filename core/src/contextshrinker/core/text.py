@@ -7,14 +7,13 @@ from collections.abc import Iterable
 
 def decode(data: bytes) -> str:
     """Drop a BOM, make every line end in a line feed, and replace NUL."""
-    try:
-        text = data.decode()
-    except UnicodeDecodeError:
+    text = data.decode(errors="replace")
+    # A UTF-8 file with a stray byte has more characters past ASCII that are whole than broken.
+    if (broken := text.count("\ufffd")) and 2 * broken > len(re.findall(r"[^\0-\x7f]", text)):
         import chardet
 
-        text = data.decode(
-            chardet.detect(data, max_bytes=len(data))["encoding"] or "utf-8", "replace"
-        )
+        encoding = chardet.detect(data, max_bytes=len(data))["encoding"]
+        text = data.decode(encoding or "utf-8", "replace")
     text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     return text.removeprefix("\ufeff").replace("\0", "\ufffd")
 

@@ -154,7 +154,7 @@ def _caller(node: CallNode, place: str, indent: int) -> str:
     name = words.name(node.symbol)
     if node.relation == "overrides":
         return f"by dispatch from {name} {place}:{node.symbol.line}"
-    entry = f"{name} {place}:{words.numbers(node.lines)}"
+    entry = f"{name} {place}:{words.numbers(node.lines)}{words.by(node.via)}"
     if node.evidence in ("name", "pending") and indent > 1:
         entry = f"possibly {entry}"
     elif node.relation == DECLARES:
@@ -171,7 +171,9 @@ def _callee(node: CallNode, place: str) -> str:
     if node.relation == DECLARES:
         return f"callback {entry}"
     verb = "passes " if node.relation == "references" else ""
-    return f"{words.numbers(node.lines)}: {verb}{entry}"
+    if node.evidence == "name":
+        verb = "possibly "
+    return f"{words.numbers(node.lines)}: {verb}{entry}{words.by(node.via)}"
 
 
 def _ending(tree: CallTree, upward: bool) -> list[str]:

@@ -1,91 +1,83 @@
-"""The reply to `search_code`: the source that matters, the calls between hits, and what is next."""
+"""The reply to `search_code`: the best functions whole, how they connect, and what comes next."""
 
-import math
-import re
-import textwrap
-from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Sequence
 
 from contextshrinker.core.search.results import CodeHit, CodeSearch, HitCall
-from contextshrinker.render.budget import fit
+from contextshrinker.render import words
+from contextshrinker.render.budget import fit, tokens
+from contextshrinker.render.excerpts import Excerpt
 
-_MAX_LINES = 64  # for the best hit, which shows a whole chunk if the budget allows
-_MAX_WIDTH = 160
-_MAX_ANCHORS = 6
-_DOC_LINES = 3  # of a long doc, which come as early as code does
-_DOCSTRING = re.compile(r"""(?<=:\n)[ \t]*[rR]?("{3}|'{3}).*?\1""", re.DOTALL)
+_DOUBTFUL = 0.6  # of the best hit's strength; a weaker hit gets no source
+_SHARES = 0.6, 0.7  # of the room that is left, for the best hit and the next if they must be cut
+_FEWEST_TOKENS = 120  # of an excerpt; less would be shreds
+_MOST_ALSO = 6
+_HOW_TO_GET_MORE = "For a hit or a gap in full, ask get_symbol for path:FROM-TO."
 
 
 def render_code_search(result: CodeSearch, max_tokens: int = 1500) -> str:
     if not result.results:
         return result.note or "No code matches. Try other words, or grep for an exact string."
-    count, excerpts = len(result.results), list(map(_Excerpt, result.results))
-    # Every hit is named before any gets source.
-    return fit(
-        lambda size: _render(result, excerpts, min(size, count), max(size - count, 0)),
-        count + _MAX_LINES,
-        max_tokens,
-    )
+    frame = fit(lambda most: _reply(result, {}, most), 2 * _MOST_ALSO, max_tokens)
+    room = max_tokens - tokens(frame)
+    sources: dict[CodeHit, list[str]] = {}
+    for place, hit in enumerate(_in_order_of_need(result)):
+        if lines := _source(hit, room, _SHARES[place] if place < len(_SHARES) else 0):
+            sources[hit] = lines
+            room -= tokens("\n".join(lines)) + 4
+    if not sources:
+        return frame
+    return fit(lambda most: _reply(result, sources, most), 2 * _MOST_ALSO, max_tokens)
 
 
-def _render(result: CodeSearch, excerpts: list["_Excerpt"], hits: int, lines: int) -> str:
-    out = [result.note] if result.note else []
-    for place, hit in enumerate(result.results[:hits]):
-        out.append(f"{hit.file}:{hit.start_line}-{hit.end_line} {hit.name}".rstrip())
-        out += excerpts[place].lines(math.floor(lines / (1 + 0.75 * place)))
-    if lines and result.calls:
-        out += ["Calls:", *map(_call, result.calls[:lines])]
-    if lines and result.more:
-        out += ["Also:", *_by_file(result.more[: 2 * lines])]
-    if left := len(result.results) - hits:
-        out.append(f"{left} more hits; raise max_tokens to see them.")
-    elif not lines:
-        out.append("Raise max_tokens to see the source.")
-    return "\n".join(out)
+def _in_order_of_need(result: CodeSearch) -> list[CodeHit]:
+    """What the best hits lean on comes before the hits that are weaker than it."""
+    hits = [hit for hit in (*result.results, *result.helpers) if hit.strength >= _DOUBTFUL]
+    return [result.results[0], *sorted(hits[1:], key=lambda hit: -hit.strength)]
 
 
-class _Excerpt:
-    """A hit's first line, the lines that match best, and then those around them."""
-
-    def __init__(self, hit: CodeHit) -> None:
-        source = enumerate(textwrap.dedent(hit.source).split("\n"), hit.start_line)
-        self._lines = {number: text.rstrip() for number, text in source if text.strip()}
-        # A long doc holds the query's words most often, and would crowd out the code.
-        doc = [number for number in _doc(hit) if number in self._lines][_DOC_LINES:]
-        late = set(doc) - set(hit.matched_lines[:1])
-        early = [number for number in self._lines if number not in late]
-        matched = [number for number in hit.matched_lines if number not in late]
-        anchors = [bisect_left(early, each) for each in (hit.line, *matched[:_MAX_ANCHORS])]
-
-        def distance(place: int) -> float:
-            # What follows a line explains it better than what comes before.
-            return min(
-                order + (place - anchor if place >= anchor else 2.5 * (anchor - place))
-                for order, anchor in enumerate(anchors)
-            )
-
-        self._order = [early[place] for place in sorted(range(len(early)), key=distance)]
-        self._order += sorted(late)
-
-    def lines(self, room: int) -> list[str]:
-        kept = set(self._order[:room])
-        out: list[str] = []
-        for number, text in self._lines.items():
-            if number in kept:
-                out.append(f"{number} {text[:_MAX_WIDTH]}{'…' * (len(text) > _MAX_WIDTH)}")
-            elif out and out[-1] != "…":
-                out.append("…")
-        return out
+def _source(hit: CodeHit, room: int, share: float) -> list[str]:
+    """All of it, or all of its logic, or if it is one of the best, the part that matches."""
+    excerpt = Excerpt(hit)
+    most = int(room * max(share, 0.75)) if share else room
+    for count, limit in ((excerpt.size, room // 3), (excerpt.logic, most)):
+        if tokens("\n".join(lines := excerpt.text(count))) <= limit:
+            return lines
+    if room * share < _FEWEST_TOKENS:
+        return []
+    part = fit(lambda count: "\n".join(excerpt.text(count)), excerpt.logic, int(room * share))
+    return part.split("\n")
 
 
-def _doc(hit: CodeHit) -> range:
-    """The lines of a definition's docstring, or else of the comment above its name."""
-    if not hit.symbol:
-        return range(0)
-    if found := _DOCSTRING.search(hit.source):
-        first = hit.start_line + hit.source.count("\n", 0, found.start())
-        return range(first, first + found[0].count("\n") + 1)
-    return range(hit.start_line, hit.line)
+def _reply(result: CodeSearch, sources: dict[CodeHit, list[str]], most: int) -> str:
+    text = [result.note] if result.note else []
+    for hit, lines in sources.items():
+        text += [_heading(hit), *lines]
+    rest = [hit for hit in result.results if hit not in sources]
+    for hit in rest[: most + 1]:
+        text += [_heading(hit), *_best_line(hit)]
+    if len(rest) > most + 1:
+        text.append(f"{len(rest) - most - 1} more hits; raise max_tokens to see them.")
+    also = [hit for hit in (*result.helpers, *result.more) if hit not in sources]
+    also = [hit for hit in also if hit.strength >= _DOUBTFUL / 2][: most // 2]
+    named = {hit.symbol for hit in (*sources, *rest, *also)}
+    if calls := [call for call in result.calls if {call.caller, call.callee} <= named][: most // 3]:
+        text += ["Calls:", *map(_call, calls)]
+    if also:
+        text += ["Also:", *_by_file(also)]
+    if not sources or any(line.startswith("… ") for lines in sources.values() for line in lines):
+        text.append(_HOW_TO_GET_MORE)
+    return "\n".join(text)
+
+
+def _heading(hit: CodeHit) -> str:
+    return f"{hit.file}:{hit.start_line}-{hit.end_line} {hit.name}".rstrip()
+
+
+def _best_line(hit: CodeHit) -> list[str]:
+    lines = hit.source.split("\n")
+    numbers = [number for number in hit.matched_lines[:1] if number != hit.line]
+    return [f"{n} {words.clip(lines[n - hit.start_line].strip(), 110)}" for n in numbers]
 
 
 def _call(call: HitCall) -> str:
@@ -93,7 +85,7 @@ def _call(call: HitCall) -> str:
     return f"{caller} -> {call.callee.partition('::')[2]} at {file}:{call.line}"
 
 
-def _by_file(hits: tuple[CodeHit, ...]) -> list[str]:
+def _by_file(hits: Sequence[CodeHit]) -> list[str]:
     files = defaultdict(list)
     for hit in hits:
         files[hit.file].append(f"{hit.start_line}-{hit.end_line} {hit.name}".rstrip())

@@ -63,10 +63,10 @@ def _affected(impact: Impact, most: int) -> list[str]:
 
 
 def _entry(each: AffectedSymbol) -> str:
-    verb = "" if each.relation in ("calls", "references") else f" ({each.relation})"
+    verb = "" if each.relation in ("calls", "references", "sends") else f" ({each.relation})"
     if each.relation == DECLARES:
         verb = " (its callback)"
-    return f"{words.name(each.symbol)} :{words.numbers(each.lines)}{verb}"
+    return f"{words.name(each.symbol)} :{words.numbers(each.lines)}{verb}{words.by(each.via)}"
 
 
 def _tests(impact: Impact, most: int) -> list[str]:

@@ -41,7 +41,7 @@ def _steps(path: Sequence[Neighbor], sources: dict[str, str]) -> list[str]:
     for caller, callee in pairwise(path):
         symbol = caller.symbol
         lines = [symbol.line] if callee.relation == "overrides" else callee.lines
-        entry = f"{words.name(symbol)} {symbol.file}:{words.numbers(lines)}"
+        entry = f"{words.name(symbol)} {symbol.file}:{words.numbers(lines)}{words.by(callee.via)}"
         if mark := "possibly" if callee.is_by_name else _MARKS.get(callee.relation):
             entry += f" ({mark})"
         if callee.relation != "overrides" and (source := sources.get(f"{symbol.file}:{lines[0]}")):

@@ -33,6 +33,11 @@ def numbers(lines: Sequence[int]) -> str:
     return ",".join(map(str, lines[:_LINES_SHOWN])) + more
 
 
+def by(via: str) -> str:
+    """How a request, a task or an event gets to its handler."""
+    return f" (by {clip(via, 100)})" if via else ""
+
+
 def listing(items: Sequence[str], most: int, separator: str = ", ") -> str:
     more = [f"+{len(items) - most} more"] if len(items) > most else []
     return separator.join([*items[:most], *more])
@@ -51,7 +56,8 @@ def uses(title: str, found: Sequence[Neighbor], most: int) -> list[str]:
     tests = sum(each.symbol.is_test for each in found)
     total = f"{len(found)}, {tests} in tests" if tests and len(found) > most else len(found)
     places = [
-        (each.symbol.file, f"{name(each.symbol)} :{numbers(each.lines)}") for each in found[:most]
+        (each.symbol.file, f"{name(each.symbol)} :{numbers(each.lines)}{by(each.via)}")
+        for each in found[:most]
     ]
     more = [f" +{len(found) - most} more"] if len(found) > most > 0 else []
     return [f"{title} ({total}){':' if most else ''}", *by_file(places), *more]
@@ -65,7 +71,7 @@ def possible(found: Sequence[Neighbor], most: int) -> list[str]:
 
 
 def possible_title(found: Sequence[Neighbor]) -> str:
-    noun = "callers" if all(each.relation == "call" for each in found) else "uses"
+    noun = "callers" if all(each.relation in ("call", "sends") for each in found) else "uses"
     pending = ", second pass pending" if any(each.evidence == "pending" for each in found) else ""
     return f"Possible {noun}, by name only{pending}"
 

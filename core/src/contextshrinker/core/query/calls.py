@@ -64,7 +64,7 @@ def _nodes(
     """The children that a proven step leads to, and those that a possible one does."""
     proven: list[CallNode] = []
     possible: list[CallNode] = []
-    for visit in sorted(parent.children, key=lambda each: each.step.relation != EdgeKind.CALLS):
+    for visit in sorted(parent.children, key=lambda each: each.step.relation not in RUNNING):
         step, first = visit.step, walk.first[visit.symbol.id]
         if upward and visit.is_dispatch and not _is_called(walk, first, set()):
             continue
@@ -80,8 +80,9 @@ def _nodes(
             repeated,
             likely,
             unlikely,
+            step.via,
         )
-        (possible if step.is_by_name else proven).append(node)
+        (possible if upward and step.is_by_name else proven).append(node)
     return tuple(proven), tuple(possible)
 
 

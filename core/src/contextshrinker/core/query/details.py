@@ -23,6 +23,7 @@ from contextshrinker.core.query.symbols import (
 )
 from contextshrinker.core.store.schema import FILE
 
+_RUNNING = EdgeKind.CALLS, EdgeKind.SENDS
 _INHERITANCE = EdgeKind.EXTENDS, EdgeKind.IMPLEMENTS, EdgeKind.OVERRIDES
 _METHODS_ELSEWHERE = f"""
 MATCH (s:Symbol) WHERE s.qualified_name STARTS WITH $prefix AND s.file <> $file
@@ -61,11 +62,11 @@ def _likeliest(found: list[Symbol], name: str, limit: int | None) -> list[Symbol
 
 def _detail(snapshot: Snapshot, symbol: Symbol, asked: tuple[int, ...]) -> SymbolDetail:
     incoming = neighbors(snapshot, [symbol], EdgeKind, incoming=True)[symbol.id]
-    outgoing = neighbors(snapshot, [symbol], [EdgeKind.CALLS, *_INHERITANCE], incoming=False)
+    outgoing = neighbors(snapshot, [symbol], [*_RUNNING, *_INHERITANCE], incoming=False)
     own = declaration_of(snapshot, symbol.file, symbol.id) if symbol.line else None
-    callers = _of(incoming, EdgeKind.CALLS)
+    callers = tuple(each for each in _of(incoming, *_RUNNING) if not each.is_by_name)
     lines = snapshot.text(symbol.file).split("\n")
-    possible = tuple(possible_uses(snapshot, symbol))
+    possible = (*(each for each in incoming if each.is_by_name), *possible_uses(snapshot, symbol))
     elsewhere = account(snapshot, symbol, possible)
     return SymbolDetail(
         symbol,
@@ -75,7 +76,7 @@ def _detail(snapshot: Snapshot, symbol: Symbol, asked: tuple[int, ...]) -> Symbo
         members=tuple(members(snapshot, symbol)),
         callers=callers,
         possible_callers=possible,
-        callees=_of(outgoing[symbol.id], EdgeKind.CALLS),
+        callees=tuple(e for e in _of(outgoing[symbol.id], *_RUNNING) if not e.is_by_name),
         references=_of(incoming, EdgeKind.REFERENCES, EdgeKind.IMPORTS),
         supertypes=_of(outgoing[symbol.id], *_INHERITANCE),
         subtypes=_of(incoming, *_INHERITANCE),

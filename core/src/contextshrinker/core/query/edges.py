@@ -15,6 +15,7 @@ from contextshrinker.core.query.symbols import (
     to_symbol,
 )
 
+_MAY_SEND = "MAY_SEND"  # the table of requests that fit several handlers alike
 _UNRESOLVED_CALLS = """
 MATCH (:Symbol {id: $id})-[u:UNRESOLVED {role: 'call'}]->(n:Name)
 RETURN DISTINCT n.id ORDER BY n.id
@@ -27,17 +28,23 @@ def neighbors(
     snapshot: Snapshot, symbols: Collection[Symbol], kinds: Iterable[EdgeKind], *, incoming: bool
 ) -> defaultdict[str, list[Neighbor]]:
     """For each symbol's ID, the other ends of its edges, production code first."""
-    edge = f"-[r:{'|'.join(kind.name for kind in kinds)}]-"
+    tables = [kind.name for kind in kinds]
+    via = "''"
+    if EdgeKind.SENDS.name in tables:
+        tables, via = [*tables, _MAY_SEND], "r.via"
+    edge = f"-[r:{'|'.join(tables)}]-"
     step = f"<{edge}" if incoming else f"{edge}>"
     starts = {symbol.id: symbol for symbol in symbols}
-    returns = f"r.line_offset, s.id, label(r), r.evidence, {columns('o')}"
+    returns = f"r.line_offset, s.id, label(r), r.evidence, {via}, {columns('o')}"
     rows = snapshot.graph().for_each(f"(s:Symbol){step}(o:Symbol)", returns, starts)
 
     found: defaultdict[str, list[Neighbor]] = defaultdict(list)
-    for (id, label, evidence, *other), offsets in _gathered(rows):
+    for (id, label, evidence, key, *other), offsets in _gathered(rows):
         symbol = to_symbol(other)
         lines = _lines(symbol if incoming else starts[id], offsets)
-        found[id].append(Neighbor(symbol, label.lower(), lines, evidence))
+        if label == _MAY_SEND:
+            label, evidence = EdgeKind.SENDS, "name"
+        found[id].append(Neighbor(symbol, label.lower(), lines, evidence, via=key or ""))
     for each in found.values():
         each.sort(key=_by_place if incoming else _by_line)
     return found
@@ -79,12 +86,13 @@ def all_edges(snapshot: Snapshot) -> Iterator[Edge]:
     symbols = {symbol.id: symbol for symbol in all_symbols(snapshot)}
     for kind in EdgeKind:
         pattern = f"(a:Symbol)-[r:{kind.name}]->(b:Symbol)"
-        query = f"MATCH {pattern} RETURN r.line_offset, a.id, b.id, r.evidence"
-        for (source, target, evidence), offsets in sorted(
+        via = "coalesce(r.via, '')" if kind is EdgeKind.SENDS else "''"
+        query = f"MATCH {pattern} RETURN r.line_offset, a.id, b.id, r.evidence, {via}"
+        for (source, target, evidence, key), offsets in sorted(
             _gathered(snapshot.graph().stream(query))
         ):
             start = symbols[source]
-            yield Edge(kind.value, start, symbols[target], _lines(start, offsets), evidence)
+            yield Edge(kind.value, start, symbols[target], _lines(start, offsets), evidence, key)
 
 
 def _gathered(rows: Iterable[list[Any]]) -> Iterable[tuple[tuple[Any, ...], set[int]]]:
@@ -100,7 +108,7 @@ def _lines(source: Symbol, offsets: set[int]) -> tuple[int, ...]:
 
 
 def _by_place(each: Neighbor) -> tuple[object, ...]:
-    return *in_order(each.symbol), each.relation, each.lines
+    return *in_order(each.symbol), each.relation, each.lines, each.via
 
 
 def _by_line(each: Neighbor) -> tuple[object, ...]:

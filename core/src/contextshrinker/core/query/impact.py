@@ -89,7 +89,7 @@ def _nearest(walk: Walk, visits: list[Visit]) -> list[AffectedSymbol]:
         if known is None:
             through, distance = visit.parent.symbol, max(visit.depth, 1)
             found[symbol] = AffectedSymbol(
-                symbol, distance, step.relation, through, step.lines, visit.is_possible
+                symbol, distance, step.relation, through, step.lines, visit.is_possible, step.via
             )
         elif not visit.is_possible:
             found[symbol] = evolve(known, lines=tuple(sorted({*known.lines, *step.lines})))
@@ -118,7 +118,7 @@ def _add_broken_users(walk: Walk, removed: list[RemovedSymbol]) -> None:
         gone = Symbol(f"{each.file}::{each.name}", each.name, "", each.file, 0, 0, 0, "", False)
         root = Visit(Neighbor(gone, ""))
         for use in each.possible_users:
-            walk.frontier += walk.step(root, use, is_possible=True)
+            walk.frontier += walk.step(root, use)
 
 
 def _removed(snapshot: Snapshot, removals: list[Removal]) -> list[RemovedSymbol]:

@@ -11,7 +11,6 @@ from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import Symbol
 from contextshrinker.core.query.edges import neighbors
-from contextshrinker.core.query.frames import frames_in
 from contextshrinker.core.query.symbols import (
     columns,
     in_order,
@@ -21,6 +20,7 @@ from contextshrinker.core.query.symbols import (
     top_level,
 )
 from contextshrinker.core.registry import installed
+from contextshrinker.core.search.frames import frames_in
 from contextshrinker.core.text import whole_word
 from contextshrinker.core.workspace.kinds import CODE, extension
 from contextshrinker.core.workspace.root import relative_path

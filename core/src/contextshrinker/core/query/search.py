@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import threading
 from collections import defaultdict
 from itertools import compress
@@ -11,7 +10,8 @@ from typing import TYPE_CHECKING
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import SymbolHit, SymbolSearch
 from contextshrinker.core.query.lookup import clean, outside_graph
-from contextshrinker.core.query.symbols import columns, declared, to_symbol
+from contextshrinker.core.query.routes import is_route, routes_for
+from contextshrinker.core.query.symbols import declared
 from contextshrinker.core.store.folder import IndexFolder
 from contextshrinker.core.workspace.root import relative_path
 from contextshrinker.core.workspace.settings import load_settings
@@ -21,9 +21,6 @@ if TYPE_CHECKING:
     from contextshrinker.core.search.results import CodeSearch
     from contextshrinker.core.search.semantics import Semantics
 
-_ROUTE = re.compile(r"(?:([A-Za-z]+)\s+)?(/\S*)")
-_PARAMETER = re.compile(r"\(\?P?<\w+>[^)]*\)|<[^>]*>|\{[^}]*\}|\[[^\]]*\]|(?<![^/])[:*]\w*\??")
-_ROUTES = f"MATCH (:Symbol)-[r:ROUTES]->(s:Symbol) RETURN r.route, {columns('s')}"
 _CALLS = "(s:Symbol)-[r:CALLS]->(o:Symbol)", "s.id, o.id, s.line + r.line_offset"
 
 
@@ -39,12 +36,8 @@ class Searcher:
 
         query, limit = clean(query, "query"), max(limit, 1)
         path = relative_path(self._folder.root, path)
-        if (handlers := _handlers(snapshot, query)) and path:
-            index = self.index(snapshot)
-            allowed = set(compress(index.paths, index.files_under(path)))
-            handlers = [each for each in handlers if each.symbol.file in allowed]
-        if handlers:
-            return SymbolSearch(query, tuple(handlers[:limit]), len(handlers))
+        if is_route(query):
+            return self._handlers(snapshot, query, limit, path)
         ids, total = search_declarations(self.index(snapshot), query, limit, path)
         places = [id.partition("::")[::2] for id in ids]
         outlines = snapshot.outlines(file for file, _ in places)
@@ -53,6 +46,19 @@ class Searcher:
             declaration = next(each for each in outlines[file].declarations if each.id == id)
             hits.append(SymbolHit(declared(snapshot, file, declaration), declaration.doc))
         return SymbolSearch(query, tuple(hits), total, outside_graph(snapshot))
+
+    def _handlers(self, snapshot: Snapshot, query: str, limit: int, path: str) -> SymbolSearch:
+        routes = routes_for(snapshot, query)
+        if path:
+            index = self.index(snapshot)
+            allowed = set(compress(index.paths, index.files_under(path)))
+            routes = [each for each in routes if each.handler.file in allowed]
+        served = defaultdict(list)
+        for route in routes:
+            served[route.handler].append(f"{route.method} {route.path}".lstrip())
+        hits = [SymbolHit(handler, "", tuple(each)) for handler, each in served.items()]
+        note = "" if hits else "No route is known for it. Ask for `/` to list all that are."
+        return SymbolSearch(query, tuple(hits[:limit]), len(hits), note)
 
     def code(self, snapshot: Snapshot, query: str, top_k: int | None, path: str) -> CodeSearch:
         from contextshrinker.core.search.code import search_code
@@ -97,43 +103,3 @@ class Searcher:
     def close(self) -> None:
         if self._semantics:
             self._semantics.close()
-
-
-def _handlers(snapshot: Snapshot, query: str) -> list[SymbolHit]:
-    """The handlers of a route such as `GET /users/{id}`, however its parameters are spelt."""
-    asked = _ROUTE.fullmatch(query)
-    if not asked:
-        return []
-    method, wanted = (asked[1] or "").upper(), _segments(asked[2])
-    found = []
-    for route, *row in snapshot.graph().run(_ROUTES):
-        methods, _, path = route.rpartition(" ")
-        if (distance := _distance(wanted, _segments(path))) is not None and (
-            not method or not methods or method in methods.upper()
-        ):
-            symbol = to_symbol(row)
-            found.append((symbol.is_test, distance, route, symbol.id, symbol))
-    routes = defaultdict(list)
-    for _, _, route, _, symbol in sorted(set(found), key=lambda each: each[:4]):
-        routes[symbol].append(route)
-    return [SymbolHit(symbol, "", tuple(each)) for symbol, each in routes.items()]
-
-
-def _segments(path: str) -> list[str]:
-    return [each for each in _PARAMETER.sub("{}", path.strip("^$")).split("/") if each]
-
-
-def _distance(wanted: list[str], route: list[str]) -> int | None:
-    """How loosely a route matches: exactly, by a value for a parameter, or under a prefix."""
-    if wanted == route:
-        return 0
-    tail = wanted[len(wanted) - len(route) :] if len(wanted) >= len(route) else None
-    if (
-        tail
-        and set(route) != {"{}"}
-        and all(b in (a, "{}") for a, b in zip(tail, route, strict=True))
-    ):
-        return 1 + len(wanted) - len(route)
-    if wanted and route[: len(wanted)] == wanted:
-        return 100 + len(route)
-    return None

@@ -1,6 +1,6 @@
 """A breadth-first walk over the ways in which one function comes to run another.
 
-Beside calls, it takes these steps. Going up, from a function to what runs it:
+Beside calls and `sends` edges, it takes these steps. Going up, from a function to what runs it:
 
     dispatch   from a method to those that it overrides; it costs no depth
     passing    to the code that names it as a value, if nothing calls it
@@ -89,9 +89,9 @@ class Walk:
             self._take_free_steps()
         return True
 
-    def step(self, parent: Visit, step: Neighbor, *, is_possible: bool = False) -> list[Visit]:
+    def step(self, parent: Visit, step: Neighbor) -> list[Visit]:
         """Visit a neighbour. Gives the visit if it is one to go on from."""
-        is_possible = is_possible or parent.is_possible
+        is_possible = step.is_by_name or parent.is_possible
         visit = Visit(step, parent, self.depth, self._is_repeated(step, is_possible), is_possible)
         parent.children.append(visit)
         self.visits.append(visit)
@@ -135,7 +135,7 @@ class Walk:
             parent = by_symbol[symbol]
             for use in possible_uses(self._snapshot, symbol):
                 if use.is_likely:
-                    reached += self.step(parent, use, is_possible=True)
+                    reached += self.step(parent, use)
                 else:
                     parent.unlikely.append(use)
         return reached

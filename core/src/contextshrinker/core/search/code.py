@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 from attrs import evolve
 
-from contextshrinker.core.errors import UnreadableFileError
 from contextshrinker.core.search.format import Mark
-from contextshrinker.core.search.index import SearchIndex
+from contextshrinker.core.search.frames import Frame, frames_in
+from contextshrinker.core.search.index import Array, SearchIndex
+from contextshrinker.core.search.phrases import PhraseSearch
 from contextshrinker.core.search.query import Query, parse
-from contextshrinker.core.search.ranking import Ranked, rank
+from contextshrinker.core.search.ranking import Ranked, Scores, question_scores, rank
+from contextshrinker.core.search.reports import Calls, report_scores
 from contextshrinker.core.search.results import CodeHit, CodeSearch, HitCall
 from contextshrinker.core.search.terms import spaced, terms_in
 from contextshrinker.core.workspace.settings import MAX_TOP_K, Settings
@@ -22,12 +24,13 @@ from contextshrinker.core.workspace.settings import MAX_TOP_K, Settings
 if TYPE_CHECKING:
     from contextshrinker.core.search.semantics import Semantics
 
-Calls: TypeAlias = Callable[[list[str]], Iterable[tuple[str, str, int]]]
-
 _MORE = 10
 _MAX_CALLS = 8
 _MAX_FUNCTION_LINES = 200
 _WEAK = 0.35
+_PHRASE_CANDIDATES = 30
+_LEANING_HITS, _MOST_HELPERS = 2, 3
+_HELPER_BONUS = 0.1  # of the best score, for being called by a hit
 
 
 def search_code(
@@ -39,51 +42,110 @@ def search_code(
     top_k: int | None = None,
     path: str = "",
     semantics: Semantics | None = None,
-    calls: Calls | None = None,
+    calls: Calls = lambda _: (),
 ) -> CodeSearch:
     """`read` gives a file's text, and `calls` the calls that some symbols make."""
     asked = parse(query)
     count = min(max(settings.search.top_k if top_k is None else top_k, 1), MAX_TOP_K)
-    allowed = index.files_under(path)
-    if path and not allowed.any():
-        return CodeSearch(asked.text, (), note=f"No indexed file is under {path}.")
-    ranked = rank(
-        index,
-        asked,
-        semantics.similarity(index, asked.text) if semantics else None,
-        semantics.summary_terms(index) if semantics else None,
-        allowed,
-        settings.search.min_score,
-        count + _MORE,
+    allowed = index.files_under(path)[index.chunk_files]
+    if not allowed.any():
+        return CodeSearch(asked.text, (), note=path and f"No indexed file is under {path}.")
+    lines_of = cache(lambda file: read(file).split("\n"))
+    frames = frames_in(asked.text, index.paths)
+    if asked.is_report:
+        scores = report_scores(index, asked.text, frames, calls)
+    elif semantics:
+        similarity = semantics.similarity(index, asked.text)
+        scores = question_scores(index, asked, similarity, semantics.summary_terms(index))
+    else:
+        scores = question_scores(index, asked, None, None)
+    pointed = _pointed_at(index, asked, scores, frames, allowed, lines_of)
+    allowed &= (scores.evidence > 0) & (scores.evidence >= settings.search.min_score)
+    ranked = rank(index, scores, allowed, count + _MORE)
+
+    def hit(each: Ranked) -> CodeHit:
+        return _hit(index, each.chunk, scores, each.score / ranked[0].score)
+
+    def with_source(found: CodeHit) -> CodeHit:
+        return _with_source(found, lines_of(found.file), asked, pointed[found.file])
+
+    results = tuple(with_source(hit(each)) for each in ranked[:count])
+    made = (
+        sorted(calls([id for each in ranked if (id := index.id_of(each.chunk))])) if ranked else []
     )
-    hits = [_hit(index, each) for each in ranked]
-
-    @cache
-    def text(file: str) -> str:
-        try:
-            return read(file)
-        except UnreadableFileError:
-            return ""  # it has gone since the index was checked
-
-    results = tuple(_with_source(hit, text(hit.file), asked) for hit in hits[:count])
-    links = _links(results, hits[count:], calls) if calls else ()
-    note = _caution(index, asked, results)
-    return CodeSearch(asked.text, results, links, tuple(hits[count:]), note)
+    leaned_on = _helpers(index, results, made, np.where(allowed, scores.order, 0), ranked)
+    helpers = tuple(with_source(hit(each)) for each in leaned_on)
+    shown = {each.symbol for each in helpers}
+    more = tuple(each for each in map(hit, ranked[count:]) if each.symbol not in shown)
+    links = _links(results, [*helpers, *more], made)
+    return CodeSearch(asked.text, results, links, more, _caution(index, asked, results), helpers)
 
 
-def _hit(index: SearchIndex, ranked: Ranked) -> CodeHit:
-    chunk, evidence = ranked
-    file, row = index.paths[index.chunk_files[chunk]], index.chunk_definitions[chunk]
+def _pointed_at(
+    index: SearchIndex,
+    query: Query,
+    scores: Scores,
+    frames: list[Frame],
+    allowed: Array,
+    lines_of: Callable[[str], list[str]],
+) -> defaultdict[str, list[int]]:
+    """Raises the chunks that a frame or a message points at. Gives their lines, by file."""
+    lines = defaultdict(list)
+    best = float(scores.order[allowed].max())
+    holding = np.where(allowed, scores.words, 0)
+    candidates = index.best(holding, index.chunk_files, _PHRASE_CANDIDATES)
+    is_declared = query.symbol and len(index.definitions_named(query.symbol[-1]))
+    phrases = {} if is_declared else PhraseSearch(index, query.text, lines_of).find(candidates)
+    total = len(query.text.split())
+    for chunk, phrase in phrases.items():
+        # The more of the query a message is, and the fewer places have it, the surer it is.
+        share = min(phrase.words / min(total, 8), 1) ** 2
+        rivals = sum(other.words >= phrase.words for other in phrases.values())
+        is_aside = index.chunk_marks[chunk] & int(Mark.TEST | Mark.ASIDE)
+        weight = (0.08 if query.is_report else 1) * (0.2 if is_aside else 1)
+        scores.order[chunk] += best * weight * share / rivals**0.25
+        scores.evidence[chunk] = max(scores.evidence[chunk], share)
+        lines[index.paths[index.chunk_files[chunk]]].append(phrase.line)
+    for number, frame in enumerate(frames, 1):
+        if (at := index.chunk_at(*frame)) is not None:
+            scores.order[at] += 0 if query.is_report else best / number
+            scores.evidence[at] = 1
+            lines[frame.file].append(frame.line)
+    return lines
+
+
+def _helpers(
+    index: SearchIndex,
+    results: tuple[CodeHit, ...],
+    calls: list[tuple[str, str, int]],
+    order: Array,
+    ranked: list[Ranked],
+) -> list[Ranked]:
+    """The functions that the best hits call, where they bear on the query too."""
+    callers = {hit.symbol for hit in results[:_LEANING_HITS]}
+    callees = {callee for caller, callee, _ in calls if caller in callers}
+    found = []
+    for id in sorted(callees - {hit.symbol for hit in results}):
+        row = index.definition_of(id)
+        chunks = index.chunks_of(row) if row is not None else []
+        if len(chunks) and index.chunk_marks[chunks[0]] & Mark.FUNCTION and order[chunks].any():
+            score = float(order[chunks].max()) + _HELPER_BONUS * ranked[0].score
+            found.append(Ranked(int(chunks[order[chunks].argmax()]), min(score, ranked[0].score)))
+    return sorted(found, key=lambda each: -each.score)[:_MOST_HELPERS]
+
+
+def _hit(index: SearchIndex, chunk: int, scores: Scores, strength: float) -> CodeHit:
+    row = index.chunk_definitions[chunk]
     first, last = _span(index, chunk)
-    in_graph = row >= 0 and not index.definition_marks[row] & Mark.GUESSED
     return CodeHit(
-        file,
+        index.paths[index.chunk_files[chunk]],
         first,
         last,
         int(index.columns["lines"][row]) if row >= 0 else first,
         index.name_of(chunk),
-        f"{file}::{index.ids[row]}" if in_graph else "",
-        round(evidence, 3),
+        index.id_of(chunk),
+        round(float(scores.evidence[chunk]), 3),
+        strength=round(strength, 3),
     )
 
 
@@ -91,24 +153,22 @@ def _span(index: SearchIndex, chunk: int) -> tuple[int, int]:
     """A chunk's lines, or those of its whole function if that is not huge."""
     spans = index.spans[chunk : chunk + 1]
     if index.chunk_marks[chunk] & Mark.FUNCTION:
-        file = index.chunk_files[chunk]
-        near = slice(*index.first_chunks[file : file + 2])
-        pieces = index.spans[near][index.chunk_definitions[near] == index.chunk_definitions[chunk]]
+        pieces = index.spans[index.chunks_of(index.chunk_definitions[chunk])]
         spans = pieces if np.ptp(pieces) < _MAX_FUNCTION_LINES else spans
     return int(spans.min()), int(spans.max())
 
 
 def _caution(index: SearchIndex, query: Query, results: tuple[CodeHit, ...]) -> str:
     """Hits that rest on little must not look like an answer."""
-    if not results or max(hit.score for hit in results) >= _WEAK:
+    if query.is_report or not results or max(hit.score for hit in results) >= _WEAK:
         return ""
     body = index.postings["body"]
     absent = [word for term, word in query.words.items() if not len(body.rows(term))]
     return f"Weak matches. No code has: {', '.join(absent[:8])}." if absent else "Weak matches."
 
 
-def _with_source(hit: CodeHit, text: str, query: Query) -> CodeHit:
-    source = "\n".join(text.split("\n")[hit.start_line - 1 : hit.end_line])
+def _with_source(hit: CodeHit, lines: list[str], query: Query, pointed: list[int]) -> CodeHit:
+    source = "\n".join(lines[hit.start_line - 1 : hit.end_line])
     wanted = {*query.words, *query.wholes, *query.pairs}
     places = defaultdict(list)
     for number, line in enumerate(spaced(source).split(b"\n"), hit.start_line):
@@ -119,15 +179,18 @@ def _with_source(hit: CodeHit, text: str, query: Query) -> CodeHit:
         for number in numbers:
             worth[number] += len(numbers) ** -0.5  # a word on every line points at none
     best = sorted(worth, key=lambda number: (-round(worth[number], 6), number))
-    return evolve(hit, source=source, matched_lines=tuple(best))
+    first = [number for number in pointed if hit.start_line <= number <= hit.end_line]
+    return evolve(hit, source=source, matched_lines=tuple(dict.fromkeys(first + best)))
 
 
-def _links(results: tuple[CodeHit, ...], more: list[CodeHit], calls: Calls) -> tuple[HitCall, ...]:
+def _links(
+    results: tuple[CodeHit, ...], more: list[CodeHit], calls: list[tuple[str, str, int]]
+) -> tuple[HitCall, ...]:
     """The first call from one hit to another, where either is a result. The best hits first."""
     places = {hit.symbol: place for place, hit in enumerate([*results, *more]) if hit.symbol}
     links = {}
-    for caller, callee, line in sorted(calls(list(places)) if places else (), reverse=True):
-        if callee in places and caller != callee:
+    for caller, callee, line in reversed(calls):
+        if caller in places and callee in places and caller != callee:
             better, worse = sorted([places[caller], places[callee]])
             if better < len(results):
                 links[worse, better, caller] = HitCall(caller, callee, line)

@@ -17,9 +17,12 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from contextshrinker.core.search.format import COLUMNS, Digest
+from contextshrinker.core.search.format import COLUMNS, Digest, Mark
+from contextshrinker.core.search.terms import term_for
 
 Array: TypeAlias = NDArray[Any]
+
+_SIEVE = 1 << 16
 
 
 class Postings:
@@ -33,6 +36,16 @@ class Postings:
         """The rows, and the term's positions in the column."""
         positions = np.flatnonzero(self.terms == term)
         return np.searchsorted(self._ends, positions, side="right"), positions
+
+    def find_all(self, terms: Array) -> tuple[Array, Array, Array]:
+        """In one pass for many sorted terms: the rows, which of the terms, and the positions."""
+        sieve = np.zeros(_SIEVE, bool)
+        sieve[terms % _SIEVE] = True
+        positions = np.flatnonzero(sieve[self.terms & (_SIEVE - 1)])
+        which = np.minimum(np.searchsorted(terms, self.terms[positions]), len(terms) - 1)
+        is_wanted = terms[which] == self.terms[positions]
+        positions = positions[is_wanted]
+        return np.searchsorted(self._ends, positions, side="right"), which[is_wanted], positions
 
     def rows(self, term: int) -> Array:
         return self.find(term)[0]
@@ -49,6 +62,10 @@ class Texts:
     def __getitem__(self, row: int) -> str:
         end = self._ends[row]
         return self._data[end - self.lengths[row] : end].tobytes().decode()
+
+    def between(self, start: int, stop: int) -> list[str]:
+        first = self._ends[start] - self.lengths[start]
+        return self._data[first : self._ends[stop - 1]].tobytes().decode().split("\0")
 
     @cached_property
     def _lowered(self) -> Array:
@@ -128,6 +145,63 @@ class SearchIndex:
         row = self.chunk_definitions[chunk]
         return "" if row < 0 else re.sub(r"\([^()]*\)|#\d+", "", self.ids[row])
 
+    def id_of(self, chunk: int) -> str:
+        """The ID in the graph of the definition that a chunk is part of, if it has one."""
+        row = self.chunk_definitions[chunk]
+        if row < 0 or self.definition_marks[row] & Mark.GUESSED:
+            return ""
+        return f"{self.paths[self.chunk_files[chunk]]}::{self.ids[row]}"
+
+    def definition_of(self, id: str) -> int | None:
+        path, _, own = id.partition("::")
+        rows = self.definitions_in(self._numbers[path]) if path in self._numbers else ()
+        ids = self.ids.between(rows[0], rows[-1] + 1) if rows else []
+        return rows[ids.index(own)] if own in ids else None
+
+    def definitions_in(self, file: int) -> range:
+        return range(*self._first_definitions[file : file + 2])
+
+    def definitions_named(self, name: str) -> Array:
+        """Those with a bare name, or with a name and an owner, as in `Store.open`."""
+        owner, _, bare = name.rpartition(".")
+        rows = self.postings["name"].rows(term_for(bare) or 0)
+        rows = rows[self.names.lengths[rows] == len(bare.encode(errors="replace"))]
+        rows = rows[self.names.equal(rows, bare)]
+        if owner:
+            ids = (f".{self.ids[row].partition('(')[0]}" for row in rows)
+            rows = rows[np.fromiter((id.endswith(f".{name}") for id in ids), bool, len(rows))]
+        return rows
+
+    def members_of(self, row: int) -> list[int]:
+        rows, prefix = self.definitions_in(self.definition_files[row]), f"{self.ids[row]}."
+        ids = self.ids.between(rows.start, rows.stop)
+        return [each for each, id in zip(rows, ids, strict=True) if id.startswith(prefix)]
+
+    def chunk_at(self, path: str, line: int, name: str = "") -> int | None:
+        """The chunk at a line. A trace may be of another version, so a function's name wins."""
+        file = self._numbers.get(path)
+        chunks = np.arange(*self.first_chunks[file : file + 2]) if file is not None else []
+        if not len(chunks):
+            return None
+        rows = self.definitions_named(name) if name else []
+        named = chunks[np.isin(self.chunk_definitions[chunks], rows)]
+        chunks = named if len(named) else chunks
+        first, last = self.spans[chunks].astype(np.int64).T
+        return int(chunks[np.maximum(first - line, line - last).argmin()])
+
+    def chunks_of(self, row: int) -> Array:
+        file = self.definition_files[row]
+        chunks = np.arange(*self.first_chunks[file : file + 2])
+        return np.asarray(chunks[self.chunk_definitions[chunks] == row])
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {path: number for number, path in enumerate(self.paths)}
+
+    @cached_property
+    def _first_definitions(self) -> Array:
+        return _starts(self._sizes["marks"])
+
     def best(self, scores: Array, files: Array, count: int) -> Array:
         """The positions of the highest scores. Ties go by path, not by the order of updates."""
         floor = np.partition(scores, -count)[-count] if len(scores) > count else -np.inf
@@ -164,7 +238,7 @@ class SearchIndex:
     def chunk_definitions(self) -> Array:
         """Each chunk's definition, or -1."""
         local = self.columns["chunk_definitions"]
-        return np.where(local < 0, -1, local + _starts(self._sizes["marks"])[self.chunk_files])
+        return np.where(local < 0, -1, local + self._first_definitions[self.chunk_files])
 
     @cached_property
     def chunk_marks(self) -> Array:

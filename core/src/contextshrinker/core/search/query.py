@@ -9,8 +9,9 @@ from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.search.format import Mark
 from contextshrinker.core.search.terms import COMMON, joined_term, parts_of, spaced, term
 
-MAX_LENGTH = 10_000
-_MAX_WORDS = 48
+MAX_LENGTH = 100_000
+_REPORT_WORDS = 40
+_MAX_WORDS = 400
 
 _FILLER = """
     how what where when which who why does do did done can could should would will has have had
@@ -19,7 +20,7 @@ _FILLER = """
     work works working happen happens implemented implementation code show find used use uses using
     add adds added fix fixes fixed support make allow
 """
-_FILLER_WORDS = frozenset(_FILLER.split())
+FILLER_WORDS = frozenset(_FILLER.split())
 _CHANGE_VERBS = """
     add allow avoid change correct deprecate disallow do don drop enable ensure expose fix implement
     improve include introduce keep make move only optimize optimise preserve prevent reduce refactor
@@ -54,6 +55,8 @@ class Query:
     """Whether it describes a change to make, such as "fix the retry delay", and is no question."""
     wants: Mark
     """The kinds of file, other than production code, that the query speaks of."""
+    is_report: bool
+    """Whether it is a pasted report or trace, far longer than anyone would type."""
 
 
 def parse(text: str) -> Query:
@@ -65,7 +68,7 @@ def parse(text: str) -> Query:
             f"The query has {len(text):,} characters. Shorten it to {MAX_LENGTH:,} or fewer."
         )
     written = [parts for word in spaced(text).split() if (parts := parts_of(word.decode()))]
-    telling = [parts for parts in written if len(parts) > 1 or parts[0] not in _FILLER_WORDS]
+    telling = [parts for parts in written if len(parts) > 1 or parts[0] not in FILLER_WORDS]
     words = _words(telling) or _words(written)
     symbol = text.strip("`'\"").removesuffix("()")
     return Query(
@@ -77,6 +80,7 @@ def parse(text: str) -> Query:
         tuple(re.findall(r"[\w$]+[?!]?", symbol)) if _SYMBOL.fullmatch(symbol) else (),
         len(written) > 2 and term(written[0][0]) in _CHANGE_TERMS and len(written[0]) == 1,
         Mark(sum(mark for mark, words in _ABOUT.items() if words.search(text))),
+        len(written) > _REPORT_WORDS or (len(written) > 12 and "\n" in text),
     )
 
 

@@ -37,38 +37,44 @@ _ASKED_FOR = 0.9  # in place of a discount, when the query speaks of such files
 _CANDIDATES = 500
 
 
+class Scores(NamedTuple):
+    """For each chunk, what orders it, and the evidence for it whatever else was found."""
+
+    order: Array
+    evidence: Array
+    words: Array  # how well its words alone match, whatever kind of file it is in
+    same_file: float
+
+
 class Ranked(NamedTuple):
     chunk: int
-    evidence: float
+    score: float
 
 
-def rank(
-    index: SearchIndex,
-    query: Query,
-    similarity: Array | None,
-    summaries: Postings | None,
-    allowed: Array,
-    min_evidence: float,
-    count: int,
-) -> list[Ranked]:
-    """The best chunks in the allowed files, at most one for each definition."""
-    files = index.chunk_files
-    if not len(files):
-        return []
+def question_scores(
+    index: SearchIndex, query: Query, similarity: Array | None, summaries: Postings | None
+) -> Scores:
     values, evidence = signals(index, query, similarity, summaries)
     weights, decay = (_TASK_WEIGHTS, _TASK_SAME_FILE) if query.is_task else (WEIGHTS, _SAME_FILE)
-    scores = sum(weights[name] * each for name, each in values.items()) * _discounts(index, query)
-    rows = np.flatnonzero(allowed[files] & (evidence > 0) & (evidence >= min_evidence))
+    order = sum(weights[name] * each for name, each in values.items()) * discounts(
+        index, query.wants
+    )
+    return Scores(order, evidence, values["coverage"] + values["chunk"] / 4, decay)
+
+
+def rank(index: SearchIndex, scores: Scores, allowed: Array, count: int) -> list[Ranked]:
+    """The best of the allowed chunks, at most one for each definition."""
+    files, rows = index.chunk_files, np.flatnonzero(allowed)
     seen: set[int] = set()
     hits_in: Counter[int] = Counter()
-    ranked: list[tuple[float, int, int]] = []
-    for row in rows[index.best(scores[rows], files[rows], _CANDIDATES)].tolist():
+    ranked = []
+    for row in rows[index.best(scores.order[rows], files[rows], _CANDIDATES)].tolist():
         definition, file = int(index.chunk_definitions[row]), int(files[row])
         if definition < 0 or definition not in seen:
             seen.add(definition)
-            ranked.append((-scores[row] * decay ** hits_in[file], len(ranked), row))
+            ranked.append(Ranked(row, float(scores.order[row]) * scores.same_file ** hits_in[file]))
             hits_in[file] += 1
-    return [Ranked(row, float(evidence[row])) for _, _, row in sorted(ranked)[:count]]
+    return sorted(ranked, key=lambda each: -each.score)[:count]
 
 
 def signals(
@@ -124,11 +130,11 @@ def _chance(chunks: int) -> float:
     return max(0.12, 0.02 + 0.02 * float(np.log(chunks)))
 
 
-def _discounts(index: SearchIndex, query: Query) -> Array:
+def discounts(index: SearchIndex, wants: Mark) -> Array:
     """Production code comes first, unless the query asks for something else."""
     factors = np.ones(len(index.chunk_marks), np.float32)
     for mark, factor in _DISCOUNTS.items():
-        factors[index.chunk_marks & int(mark) > 0] *= _ASKED_FOR if mark in query.wants else factor
+        factors[index.chunk_marks & int(mark) > 0] *= _ASKED_FOR if mark in wants else factor
     return factors
 
 

@@ -16,6 +16,7 @@ class CodeHit:
     score: float  # the evidence for it, from 0 to 1; the order also weighs names, paths and kinds
     source: str = ""
     matched_lines: tuple[int, ...] = ()  # those that hold words of the query, the best first
+    strength: float = 1.0  # its rank's score, as a share of the best hit's
 
 
 @frozen
@@ -34,6 +35,7 @@ class CodeSearch:
     calls: tuple[HitCall, ...] = ()
     more: tuple[CodeHit, ...] = ()  # the next best, without their source
     note: str = ""
+    helpers: tuple[CodeHit, ...] = ()  # what the best hits call, where it bears on the query too
 
 
 @frozen

@@ -1,0 +1,67 @@
+"""The HTTP routes, and the handler of a URL."""
+
+import re
+
+from contextshrinker.core.frameworks.urls import RouteTrie, parse_route, template_of
+from contextshrinker.core.index.snapshot import Snapshot
+from contextshrinker.core.model import Route
+from contextshrinker.core.query.symbols import columns, to_symbol
+
+_ASKED = re.compile(r"(?:([A-Za-z]{3,7})\s+)?(?:https?://[^/\s]+)?(/\S*)")
+_ROUTES = f"""
+MATCH (f:Symbol)-[r:ROUTES]->(s:Symbol) RETURN r.route, f.id, r.line_offset, {columns("s")}
+"""
+
+
+def is_route(text: str) -> bool:
+    return _ASKED.fullmatch(text) is not None
+
+
+def all_routes(snapshot: Snapshot) -> list[Route]:
+    """In order of path. Those that tests register come last."""
+    found = {}
+    for route, file, line, *row in snapshot.graph().run(_ROUTES):
+        method, space, path = route.partition(" ")
+        if not space or method.startswith("/"):
+            method, path = "", route
+        handler = to_symbol(row)
+        found[snapshot.entries[file].is_test, path, method, handler.id] = Route(
+            method, path, handler, file, line
+        )
+    return [found[key] for key in sorted(found)]
+
+
+def routes_for(snapshot: Snapshot, text: str) -> list[Route]:
+    """The routes that answer a URL or else lie under it, or whose path or handler holds a text."""
+    routes, asked = all_routes(snapshot), _ASKED.fullmatch(text.strip())
+    if asked is None:
+        words = text.lower().split()
+        described = (f"{each.method} {each.path} {each.handler.id}".lower() for each in routes)
+        return [
+            r for r, said in zip(routes, described, strict=True) if all(w in said for w in words)
+        ]
+    method = (asked[1] or "").upper()
+    routes = [each for each in routes if not method or each.method in (method, "")]
+    url = _segments(re.split(r"\?(?!P?<)", asked[2])[0])
+    under = [each for each in routes if _segments(each.path)[: len(url)] == url]
+    exact = [each for each in under if len(_segments(each.path)) == len(url)]
+    if exact and method:
+        return exact
+    return list(dict.fromkeys([*(exact or _answering(routes, url)), *under]))
+
+
+def _answering(routes: list[Route], url: list[str]) -> list[Route]:
+    """As a server would choose: a word before a parameter. A route that takes all is no answer."""
+    trie: RouteTrie[Route] = RouteTrie()
+    for route in routes:
+        if any(any(segment.texts) for segment in parse_route(route.path)):
+            trie.add(parse_route(route.path), route)
+    found = list(trie.find(url, guesses=False))
+    best = max((fits for fits, _ in found), default=())
+    chosen = {route for fits, route in found if fits == best}
+    return [route for route in routes if route in chosen]
+
+
+def _segments(path: str) -> list[str]:
+    """With every spelling of a parameter as `{}`."""
+    return [segment for segment in template_of(path).split("/") if segment]

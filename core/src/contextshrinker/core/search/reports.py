@@ -1,0 +1,294 @@
+"""Ranks code for a bug report, which is longer and noisier than a question.
+
+A report has a title, prose, a snippet and often a stack trace. Each speaks differently: the title
+says what it is about, the snippet names the functions that were called, and the trace those that
+ran. Each gives signals from 0 to 1 for every chunk, and the score is their weighted sum.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from contextshrinker.core.search.format import Mark
+from contextshrinker.core.search.frames import Frame
+from contextshrinker.core.search.index import Array, Postings, SearchIndex
+from contextshrinker.core.search.query import FILLER_WORDS
+from contextshrinker.core.search.ranking import Scores, discounts
+from contextshrinker.core.search.terms import COMMON, joined_term, parts_of, term
+
+Calls: TypeAlias = Callable[[list[str]], Iterable[tuple[str, str, int]]]
+"""Gives the calls that some symbols make: the caller, the callee and the line."""
+
+WEIGHTS = {
+    "words": 1.9,
+    "definition's words": 1.4,
+    "file's words": 0.5,
+    "name in words": 1.1,
+    "owner in words": 0.8,
+    "stem in words": 0.8,
+    "folder in words": 0.7,
+    "title": 0.5,
+    "file's title": 1.6,
+    "name in title": 0.4,
+    "owner in title": 0.4,
+    "folder in title": 0.3,
+    "prose": 1.3,
+    "definition's prose": 0.8,
+    "name in prose": 0.3,
+    "owner in prose": 0.6,
+    "named": 1.3,
+    "owner named": 0.5,
+    "named in title": 0.8,
+    "owner named in title": 0.4,
+    "named, in a named owner": 0.8,
+    "frame": 2.0,
+    "file named": 1.9,
+    "length": 1.3,
+    "definition's length": 0.5,
+    "function": 2.5,
+    "called by named": 0.9,
+    "called by those": 0.4,
+    "called by matches": 0.5,
+    "file's best words": 0.6,
+    "file's best named in title": 0.4,
+    "file's best frame": 0.8,
+    "file's best called by tests": 0.6,
+}
+_SAME_FILE = 0.995
+
+_NOISE = re.compile(r"<!--.*?-->|https?://\S+|^#+ .{0,40}$|^\*\*.{0,40}\*\*:?\s*$", re.S | re.M)
+_NAME = re.compile(r"[A-Za-z_$][\w$]*(?:(?:\.|::|->|#)[A-Za-z_$][\w$]*)*")
+_PATH = re.compile(r"\w+(?:[./\\][\w-]+)+")
+_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]+`|^(?:>>>|In ?\[\d+\]:|    |\t)[^\n]*", re.S | re.M)
+_MOST_SEEDS = 12
+_K1, _B = 1.5, 0.6
+
+
+def report_scores(index: SearchIndex, text: str, frames: list[Frame], calls: Calls) -> Scores:
+    values = Report(index, text).signals(frames, calls)
+    order = sum(weight * values[name] for name, weight in WEIGHTS.items())
+    # No chunk holds more than a little of a report, so the evidence is relative here.
+    evidence = np.minimum(np.maximum(values["words"], values["named"]), 1)
+    return Scores(order * discounts(index, Mark(0)), evidence, values["words"], _SAME_FILE)
+
+
+class _Matches(NamedTuple):
+    """Where some terms stand: a row for each chunk and term."""
+
+    chunks: Array
+    terms: Array  # numbered from 0
+    counts: Array
+    term_count: int
+
+
+class _Bm25:
+    """Scores groups of chunks, such as files, as documents. `groups` gives that of each chunk."""
+
+    def __init__(self, index: SearchIndex, matches: _Matches, groups: Array) -> None:
+        width = max(matches.term_count, 1)
+        pairs, rows = np.unique(groups[matches.chunks] * width + matches.terms, return_inverse=True)
+        self._groups, (self._holders, self._terms) = groups, np.divmod(pairs, width)
+        lengths = np.bincount(groups, index.columns["lengths"])
+        total, holding = (
+            np.count_nonzero(lengths),
+            np.bincount(self._terms, minlength=matches.term_count),
+        )
+        self.rarity = np.log(1 + (total - holding + 0.5) / (holding + 0.5))
+        counts = np.bincount(rows, matches.counts)
+        relative = lengths[self._holders] * total / max(lengths.sum(), 1)
+        self._shares = counts / (counts + _K1 * (1 - _B + _B * relative))
+
+    def scores(self, weights: Array) -> Array:
+        """For each chunk, the score of its group."""
+        worth = (weights * self.rarity)[self._terms] * self._shares
+        return np.asarray(np.bincount(self._holders, worth, self._groups.max() + 1)[self._groups])
+
+
+class Report:
+    def __init__(self, index: SearchIndex, text: str) -> None:
+        self._index, self._raw = index, text
+        self._text = _NOISE.sub(" ", text.replace("\r", ""))
+        self._title = self._text.strip().partition("\n")[0][:200]
+        self._is_production = index.chunk_marks & int(Mark.TEST | Mark.NOT_CODE | Mark.ASIDE) == 0
+        # The windows of a long definition make one whole, and any other chunk is one by itself.
+        alone = len(index.definition_marks) + np.arange(len(index.chunk_files))
+        self._wholes = np.where(index.chunk_definitions < 0, alone, index.chunk_definitions)
+
+    def signals(self, frames: list[Frame], calls: Calls | None) -> dict[str, Array]:
+        index = self._index
+        values = self._by_words() | self._by_names() | self._by_frames(frames)
+        values |= {
+            "file named": self._named_files()[index.chunk_files],
+            "length": self._scaled(np.log1p(index.columns["lengths"])),
+            "definition's length": self._scaled(
+                np.log1p(np.bincount(self._wholes, index.columns["lengths"]))[self._wholes]
+            ),
+            "file length": self._scaled(np.log1p(index.file_lengths)[index.chunk_files]),
+            "function": index.chunk_marks & int(Mark.FUNCTION) > 0,
+        }
+        if calls:
+            values |= self._by_calls(values, calls)
+        for name in (
+            "words",
+            "title",
+            "named",
+            "named in title",
+            "frame",
+            "called by named",
+            "called by tests",
+        ):
+            if name in values:
+                values[f"file's best {name}"] = self._best_in_file(values[name])
+        return values
+
+    def _by_words(self) -> dict[str, Array]:
+        """BM25 for each part of the report, over chunks, whole definitions, files and names."""
+        index = self._index
+        bags = {
+            "words": _terms(self._text),
+            "title": _terms(self._title),
+            "prose": _terms(_CODE.sub(" ", self._text)),
+        }
+        terms = np.array(sorted({each for bag in bags.values() for each in bag}), np.uint32)
+        chunks, which, positions = index.postings["body"].find_all(terms)
+        matches = _Matches(chunks, which, index.columns["body_counts"][positions], len(terms))
+        rankers = {
+            "": _Bm25(index, matches, np.arange(len(index.chunk_files))),
+            "definition's ": _Bm25(index, matches, self._wholes),
+            "file's ": _Bm25(index, matches, index.chunk_files),
+        }
+        definitions, files = index.chunk_definitions, index.chunk_files
+        fields = {"name": definitions, "owner": definitions, "stem": files, "folder": files}
+        found = {field: index.postings[field].find_all(terms) for field in fields}
+        values = {}
+        for name, bag in bags.items():
+            asked = np.array([bag[each] for each in terms.tolist()], np.float32)
+            asked /= asked + 2  # a word that a report repeats matters more, up to a point
+            values |= {level + name: ranker.scores(asked) for level, ranker in rankers.items()}
+            worth = asked * rankers[""].rarity
+            for field, rows in fields.items():
+                share = _share(index.postings[field], *found[field][:2], worth)
+                values[f"{field} in {name}"] = np.append(share, 0)[rows]
+        return {name: self._scaled(each) for name, each in values.items()}
+
+    def _by_names(self) -> dict[str, Array]:
+        """A name that few declarations bear points at them, and a class's at its methods."""
+        index = self._index
+        in_code = " ".join(_CODE.findall(self._text))
+        spelt = [each for each in _NAME.findall(self._text) if _looks_like_code(each)]
+        values = {}
+        for label, names in (
+            ("named", [*_NAME.findall(in_code), *spelt]),
+            ("named in title", _NAME.findall(self._title)),
+        ):
+            own, owner = np.zeros((2, len(index.definition_marks) + 1), np.float32)
+            mentions = Counter(step for name in names for step in _steps(name))
+            for name, count in mentions.items():
+                rows = index.definitions_named(name)
+                rows = rows[index.definition_marks[rows] & int(Mark.TEST | Mark.NOT_CODE) == 0]
+                weight = count / (count + 1) / np.sqrt(max(len(rows), 1))
+                own[rows] = np.maximum(own[rows], weight * (1 + ("." in name)))
+                for row in rows.tolist() if len(rows) <= _MOST_SEEDS else ():
+                    members = index.members_of(row)
+                    owner[members] = np.maximum(owner[members], weight)
+            values[label] = np.minimum(own, 1)[index.chunk_definitions]
+            values[f"owner {label}"] = owner[index.chunk_definitions]
+        values["named, in a named owner"] = np.sqrt(values["named"] * values["owner named"])
+        is_maker = np.zeros(len(index.definition_marks) + 1, bool)
+        for name in ("__init__", "__new__", "constructor", "__construct"):
+            is_maker[index.definitions_named(name)] = True
+        values["constructor"] = values["owner named"] * is_maker[index.chunk_definitions]
+        return values
+
+    def _by_frames(self, frames: list[Frame]) -> dict[str, Array]:
+        nearness = np.zeros(len(self._index.chunk_files), np.float32)
+        chunks = [chunk for frame in frames if (chunk := self._index.chunk_at(*frame)) is not None]
+        chunks = [chunk for chunk in dict.fromkeys(chunks) if self._is_production[chunk]]
+        nearness[chunks] = 0.4 + 0.6 / np.arange(1, len(chunks) + 1)
+        return {"frame": nearness}
+
+    def _named_files(self) -> Array:
+        """The files whose path or module the report spells, in a link too."""
+        endings = set()
+        for path in _PATH.findall(self._raw):
+            steps = re.split(r"[./\\]", path)
+            endings.update(zip(steps, steps[1:], strict=False))
+        named = np.zeros(len(self._index.paths), np.float32)
+        for number, path in enumerate(self._index.paths):
+            steps = path.rpartition(".")[0].removesuffix("/__init__").split("/")
+            named[number] = (
+                tuple(steps[-2:]) in endings or (steps[-1], path.rpartition(".")[2]) in endings
+            )
+        return named / np.sqrt(max(named.sum(), 1))
+
+    def _by_calls(self, values: Mapping[str, Array], calls: Calls) -> dict[str, Array]:
+        """A report names the function that was called, and the fault is often one call further."""
+        is_test = self._index.chunk_marks & int(Mark.TEST) > 0
+        by_words = values["words"] + values["title"]
+        named = values["named"] + values["named in title"] + values["constructor"] + values["frame"]
+        first = self._callees(named * by_words * self._is_production, calls)
+        return {
+            "called by named": first,
+            "called by those": self._callees(first * by_words * self._is_production, calls),
+            "called by matches": self._callees(by_words * self._is_production, calls),
+            "called by tests": self._callees(by_words * is_test, calls),
+        }
+
+    def _callees(self, strength: Array, calls: Calls) -> Array:
+        index = self._index
+        seeds = {
+            index.id_of(chunk): float(strength[chunk])
+            for chunk in index.best(strength, index.chunk_files, _MOST_SEEDS)[::-1].tolist()
+            if strength[chunk] > 0
+        }
+        callees = defaultdict(set)
+        for caller, callee, _ in calls(sorted(filter(None, seeds))):
+            callees[caller].add(callee)
+        reached = np.zeros(len(index.definition_marks) + 1, np.float32)
+        for caller, ids in callees.items():
+            rows = [row for id in ids - {caller} if (row := index.definition_of(id)) is not None]
+            reached[rows] += seeds[caller] / np.sqrt(len(ids))
+        return np.sqrt(self._scaled(reached[index.chunk_definitions]))
+
+    def _best_in_file(self, values: Array) -> Array:
+        best = np.zeros(len(self._index.paths), values.dtype)
+        np.maximum.at(best, self._index.chunk_files, values)
+        return np.asarray(best[self._index.chunk_files])
+
+    def _scaled(self, values: Array) -> Array:
+        """As a share of the best in production code."""
+        return np.asarray(
+            values / (values[self._is_production].max(initial=0) or values.max() or 1)
+        )
+
+
+def _terms(text: str) -> Counter[int]:
+    bag: Counter[int] = Counter()
+    for parts in map(parts_of, re.findall(r"\w{1,120}", text)):
+        telling = [p for p in parts if len(p) > 1 and not p.isdigit() and p not in COMMON]
+        bag.update(term(part) for part in telling if len(parts) > 1 or part not in FILLER_WORDS)
+        if len(parts) > 1:
+            bag[joined_term(parts)] += 1
+    return bag
+
+
+def _looks_like_code(name: str) -> bool:
+    return len(parts_of(name)) > 1
+
+
+def _steps(name: str) -> list[str]:
+    """`a.b.c` as its names, and as each pair of them."""
+    steps = re.split(r"\.|::|->|#", name)
+    pairs = [".".join(pair) for pair in zip(steps, steps[1:], strict=False)]
+    return [step for step in steps if len(step) > 1 and step.lower() not in COMMON] + pairs
+
+
+def _share(postings: Postings, rows: Array, which: Array, worth: Array) -> Array:
+    """For each name, what its matching words are worth, the more so if they are all of it."""
+    count = len(postings.sizes)
+    matched = np.bincount(rows, worth[which] > 0, count)
+    share = np.minimum(1, matched / np.maximum(postings.sizes - 1.0, 1))
+    return np.asarray(np.bincount(rows, worth[which], count) * share)
