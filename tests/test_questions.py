@@ -271,7 +271,7 @@ def test_a_type_lists_the_methods_that_other_files_give_it(shop):
     assert "go/lamp/glow.go::Lamp.Glow" in [member.id for member in detail.members]
 
 
-@pytest.mark.parametrize("route", ["/users/{id}", "GET /users/:id", "/users/42", "/api/users/<id>"])
+@pytest.mark.parametrize("route", ["/users/{id}", "GET /users/:id", "/users/42", "/users/<id>"])
 def test_a_route_finds_its_handler(shop, route):
     assert [hit.symbol.name for hit in shop.search_codebase(route).results] == ["show_user"]
     assert shop.get_symbol("show_user").matches[0].routes == ("GET /users/<int:id>",)

@@ -68,7 +68,7 @@ def test_paths_and_top_k_narrow_the_results(shop):
     assert len(Searchable(SHOP, search={"topK": 2}).names("webhook")) == 2
 
 
-@pytest.mark.parametrize("query", ["", " \n", "x" * 10_001], ids=["empty", "blank", "long"])
+@pytest.mark.parametrize("query", ["", " \n", "x" * 100_001], ids=["empty", "blank", "long"])
 def test_a_bad_query_is_refused(shop, query):
     with pytest.raises(ContextShrinkerError, match="query"):
         shop.search(query)

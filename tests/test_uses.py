@@ -30,7 +30,7 @@ BILLING = {
         '    schedule(order, "settle_up")\n'
         "    # settle_up is slow\n"
     ),
-    "templates/bill.html": "<p>{{ order.settle_up }}</p>\n",
+    "bill.hbs": "<p>{{ order.settle_up }}</p>\n",
     "README.md": "Call settle_up. Never unsettle_up.\n",
 }
 
@@ -50,10 +50,10 @@ def test_each_line_is_a_site_a_possible_use_a_mention_or_something_else(project)
     assert places(uses.possible) == ["run.py:5"]
     assert [(*places([each]), each.kind) for each in uses.mentions] == [
         ("README.md:1", "doc"),
+        ("bill.hbs:1", "file"),
         ("order.py:4", "comment"),
         ("run.py:6", "string"),
         ("run.py:7", "comment"),
-        ("bill.html:1", "file"),
     ]
     assert places(uses.others) == ["order.py:7", "order.py:8"]
     text = reply(found, questions.get_uses, name="settle_up")

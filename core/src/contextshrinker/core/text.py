@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def decode(data: bytes) -> str:
@@ -32,3 +32,9 @@ def shared_start(first: Iterable[str], second: Iterable[str]) -> int:
             break
         count += 1
     return count
+
+
+def with_receiver(lines: Sequence[str], number: int) -> str:
+    """A line of code. If it goes on with a chain of calls, the line before it comes first."""
+    line = lines[number - 1].strip()
+    return lines[number - 2].strip() + line if line.startswith((".", "?.", "->")) else line

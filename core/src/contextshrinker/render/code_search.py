@@ -19,10 +19,10 @@ def render_code_search(result: CodeSearch, max_tokens: int = 1500) -> str:
     if not result.results:
         return result.note or "No code matches. Try other words, or grep for an exact string."
     frame = fit(lambda most: _reply(result, {}, most), 2 * _MOST_ALSO, max_tokens)
-    room = max_tokens - tokens(frame)
+    room = max_tokens - min(tokens(frame), max_tokens // 4)
     sources: dict[CodeHit, list[str]] = {}
     for place, hit in enumerate(_in_order_of_need(result)):
-        if lines := _source(hit, room, _SHARES[place] if place < len(_SHARES) else 0):
+        if lines := _source(hit, room, place):
             sources[hit] = lines
             room -= tokens("\n".join(lines)) + 4
     if not sources:
@@ -36,14 +36,15 @@ def _in_order_of_need(result: CodeSearch) -> list[CodeHit]:
     return [result.results[0], *sorted(hits[1:], key=lambda hit: -hit.strength)]
 
 
-def _source(hit: CodeHit, room: int, share: float) -> list[str]:
+def _source(hit: CodeHit, room: int, place: int) -> list[str]:
     """All of it, or all of its logic, or if it is one of the best, the part that matches."""
     excerpt = Excerpt(hit)
+    share = _SHARES[place] if place < len(_SHARES) else 0
     most = int(room * max(share, 0.75)) if share else room
     for count, limit in ((excerpt.size, room // 3), (excerpt.logic, most)):
         if tokens("\n".join(lines := excerpt.text(count))) <= limit:
             return lines
-    if room * share < _FEWEST_TOKENS:
+    if room * share < (_FEWEST_TOKENS if place else _FEWEST_TOKENS / 3):
         return []
     part = fit(lambda count: "\n".join(excerpt.text(count)), excerpt.logic, int(room * share))
     return part.split("\n")

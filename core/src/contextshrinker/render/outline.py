@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from contextshrinker.core.facts import CALLABLE_KINDS, Kind
-from contextshrinker.core.model import FileOutline, FolderMap, RankedSymbol, Symbol
+from contextshrinker.core.model import FileOutline, FolderMap, Overview, RankedSymbol, Symbol
 from contextshrinker.render import words
 from contextshrinker.render.budget import fit, fits
+from contextshrinker.render.routes import prefixes
 
 _LONG_FUNCTION = 60  # lines
 _VALUES = (Kind.FIELD, Kind.VARIABLE)
@@ -108,13 +109,16 @@ def render_map(found: FolderMap, max_tokens: int) -> str:
     lines = sum(each.lines for each in found.files)
     heading = f"{prefix or './'}: {words.count(len(steps), 'file')}, {words.count(lines, 'line')}."
 
+    is_application = bool(found.overview and found.overview.routes)
+
     def render(most: int) -> str:
         text = [heading]
         if folders:
             sizes = [f"{name} {size}" for name, size in folders.most_common()]
             text.append(f"Folders, with their files: {words.listing(sizes, 10 + most // 4)}")
+        text += _overview(found.overview, 2 + most // 6) if found.overview else []
         chosen = defaultdict(list)
-        for ranked in found.symbols[:most]:
+        for ranked in found.symbols[: most // 2 if is_application else most]:
             chosen[ranked.symbol.file].append(ranked)
         if chosen:
             text.append("Most used symbols (by how many other files):")
@@ -126,6 +130,19 @@ def render_map(found: FolderMap, max_tokens: int) -> str:
         return "\n".join(text)
 
     return fit(render, min(len(found.symbols) + 4 * len(steps), max_tokens // 24), max_tokens)
+
+
+def _overview(overview: Overview, most: int) -> list[str]:
+    parts = [f"{folder} ({', '.join(about)})" for folder, about in overview.parts.items()]
+    starts = [symbol.id for symbol in overview.entry_points]
+    text = [f"Parts: {words.listing(parts, most)}"] if parts else []
+    text += [f"Entry points: {words.listing(starts, most // 2)}"] if starts else []
+    if routes := overview.routes:
+        files = [file for file, _ in Counter(route.file for route in routes).most_common()]
+        text.append(f"Routes ({len(routes)}): {words.listing(prefixes(routes), most)}")
+        text.append(f" registered in {words.listing(files, most // 3)}")
+    text += words.definitions("Tasks and event handlers", overview.tasks, most // 2)
+    return text + words.definitions("Models", overview.models, most)
 
 
 def _ranked(symbols: list[RankedSymbol]) -> str:

@@ -49,7 +49,7 @@ def render_symbol(report: SymbolReport, max_tokens: int) -> str:
     footer += report.unknown
     room = max_tokens - tokens("\n".join(footer))
     # The short ones go first, and leave what they do not need to the long ones.
-    parts = {}
+    parts: dict[int, str] = {}
     for detail in sorted(report.matches, key=lambda each: len(each.source)):
         share = room // (len(report.matches) - len(parts)) - 2
         parts[id(detail)] = _detail(detail, max(share, 20), len(report.matches))

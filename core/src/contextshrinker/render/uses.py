@@ -28,7 +28,8 @@ def render_uses(uses: Uses, max_tokens: int) -> str:
         ]
     sections += [("Possible:", likely)]
     asides = [("Possible, but unlikely:", unlikely), ("In strings and other files:", in_code)]
-    quoted = [each for _, lines in sections for each in lines]
+    # What needs a decision keeps its text longer than one more site of many.
+    quoted = [*uses.sites[:_FEW], *likely, *uses.sites[_FEW:]]
     quoted += [each for _, lines in asides if len(lines) <= _FEW for each in lines]
 
     def render(with_text: int, most_files: int) -> str:

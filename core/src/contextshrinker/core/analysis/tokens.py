@@ -83,11 +83,11 @@ class Read(Struct):
                 if isinstance(shape, bytes) and shape.lstrip(b"#") in names:
                     reading.identifiers.append((shape.lstrip(b"#").decode(), row + 1))
         for node in tokens.texts if self.names else ():
-            text = file.source[node.start_byte : node.end_byte]
-            if names and (found := self._among(text)):
+            written = file.source[node.start_byte : node.end_byte]
+            if names and (found := self._among(written)):
                 kept = reading.directed if "comment" in node.type else reading.quoted
-                kept.update([name.decode() for name in found & _meant(node, text)])
-            if path in self.functions and (template := _template(file.source, node, text)):
+                kept.update([name.decode() for name in found & _meant(node, written)])
+            if path in self.functions and (template := _template(file.source, node, written)):
                 reading.templates.add(template)
         return reading
 

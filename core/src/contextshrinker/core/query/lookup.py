@@ -21,7 +21,7 @@ from contextshrinker.core.query.symbols import (
 )
 from contextshrinker.core.registry import installed
 from contextshrinker.core.search.frames import frames_in
-from contextshrinker.core.text import whole_word
+from contextshrinker.core.text import whole_word, with_receiver
 from contextshrinker.core.workspace.kinds import CODE, extension
 from contextshrinker.core.workspace.root import relative_path
 from contextshrinker.core.workspace.scan import explain
@@ -183,12 +183,12 @@ def _as_spelt(snapshot: Snapshot, name: str) -> list[Symbol]:
     spelling = re.compile(rf"\b{re.escape(receiver)}\s*[?!]?(?:\.|->|::)\s*{re.escape(bare)}\b")
     files = set(snapshot.holders([receiver])[receiver])
     users = neighbors(snapshot, candidates, [EdgeKind.CALLS, EdgeKind.REFERENCES], incoming=True)
-    lines_of = cache(lambda path: ["", *snapshot.text(path).split("\n")])
+    lines_of = cache(lambda path: snapshot.text(path).split("\n"))
     return [
         symbol
         for symbol in candidates
         if any(
-            spelling.search("".join(lines_of(user.symbol.file)[line - 1 : line + 1]))
+            spelling.search(with_receiver(lines_of(user.symbol.file), line))
             for user in users[symbol.id]
             if user.symbol.file in files
             for line in user.lines

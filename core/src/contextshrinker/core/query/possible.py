@@ -29,6 +29,7 @@ from contextshrinker.core.query.symbols import (
 from contextshrinker.core.resolve.lookups import shared_depth
 from contextshrinker.core.search.terms import parts_of
 from contextshrinker.core.store.records import load_facts
+from contextshrinker.core.text import with_receiver
 
 _SITES = f"""
 MATCH (s:Symbol)-[u:UNRESOLVED]->(:Name {{id: $name}})
@@ -151,9 +152,7 @@ class _Judge:
         path = site.user.file
         if path not in self._lines:
             self._lines[path] = self._snapshot.text(path).split("\n")
-        code = self._lines[path][site.line - 1].strip()
-        if code.startswith((".", "?.", "->")):  # the receiver ends the line before
-            code = self._lines[path][site.line - 2].strip() + code
+        code = with_receiver(self._lines[path], site.line)
         access = rf"(\w+)(?:\(\)|\[[^][]*\])?[?!]?(?:\.|->|::){re.escape(self._name.lstrip('$'))}\b"
         owner = _singular(parts_of(self._owner or _stem(self._symbol.file)))
         for receiver in re.findall(access, code[-1000:]):

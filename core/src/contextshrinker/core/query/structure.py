@@ -4,6 +4,7 @@ from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import FileOutline, FileSummary, FolderMap, RankedSymbol
 from contextshrinker.core.query.lookup import clean, matching_files
+from contextshrinker.core.query.overview import overview
 from contextshrinker.core.query.symbols import columns, symbols_in, to_symbol
 from contextshrinker.core.registry import installed
 from contextshrinker.core.workspace.root import relative_path
@@ -66,4 +67,5 @@ def _map(snapshot: Snapshot, folder: str, limit: int | None) -> FolderMap:
         folder or ".",
         tuple(FileSummary(path, entry.lines, entry.is_test) for path, entry in inside.items()),
         tuple(RankedSymbol(to_symbol(row[3:]), row[0]) for row in rows),
+        None if folder else overview(snapshot),
     )

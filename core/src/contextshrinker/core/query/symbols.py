@@ -1,15 +1,18 @@
 """Turns rows of the graph, and cached declarations, into symbols."""
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Any
 
 from contextshrinker.core.facts import Declaration
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import Symbol
 from contextshrinker.core.registry import installed
+from contextshrinker.core.store.records import load_symbols
 from contextshrinker.core.store.schema import FILE
 
 _COLUMNS = "id", "qualified_name", "kind", "file", "line", "start_line", "end_line", "signature"
+_of_row = attrgetter(*_COLUMNS, "is_test")
 
 
 def columns(node: str) -> str:
@@ -43,7 +46,9 @@ def declaration_of(snapshot: Snapshot, path: str, id: str) -> Declaration | None
 
 def symbols_in(snapshot: Snapshot, path: str) -> list[Symbol]:
     """A file's declarations in order, each before those that it encloses."""
-    found = (declared(snapshot, path, d) for d in snapshot.outlines([path])[path].declarations)
+    with snapshot.folder.blobs() as blobs:
+        rows = load_symbols(blobs, snapshot.entries[path].graph)
+    found = (to_symbol(_of_row(row)) for row in rows)
     return sorted(found, key=lambda each: (each.start_line, -each.end_line, each.line))
 
 

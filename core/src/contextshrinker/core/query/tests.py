@@ -9,10 +9,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from attrs import evolve
+
 from contextshrinker.core.facts import CALLABLE_KINDS, Trait
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import DECLARES, AffectedSymbol, Neighbor, Symbol
+from contextshrinker.core.query.edges import neighbors
 from contextshrinker.core.query.symbols import declared, in_order, top_level
 from contextshrinker.core.query.walk import Visit, Walk
 
@@ -42,6 +45,8 @@ class TestSearch:
             if visit.symbol.is_test and not visit.is_dispatch:
                 for test in self._tests_at(visit):
                     found.setdefault(test.symbol, test)
+        for heir in self._heirs(list(found.values())):
+            found.setdefault(heir.symbol, heir)
         return sorted(
             found.values(), key=lambda t: (t.is_possible, t.distance, *in_order(t.symbol))
         )
@@ -75,6 +80,31 @@ class TestSearch:
             return []  # an unused helper in a module of helpers
         outer = owner or top_level(self._snapshot, symbol.file)
         return self._walk.step(visit, Neighbor(outer, DECLARES, (symbol.line,)))
+
+    def _heirs(self, tests: list[AffectedSymbol]) -> Iterator[AffectedSymbol]:
+        """A class that inherits a test runs it too, and a mixin's tests run in no other way."""
+        level = {
+            owner: test
+            for test in reversed(tests)
+            if (owner := self._symbols[test.symbol.file].get(test.symbol.id.rpartition(".")[0]))
+        }
+        seen = set(level)
+        while level:
+            steps = neighbors(self._snapshot, level, [EdgeKind.EXTENDS], incoming=True)
+            level = {
+                step.symbol: evolve(
+                    test,
+                    symbol=step.symbol,
+                    relation=step.relation,
+                    through=parent,
+                    lines=step.lines,
+                )
+                for parent, test in level.items()
+                for step in steps[parent.id]
+                if step.symbol not in seen and step.symbol.is_test
+            }
+            seen.update(level)
+            yield from level.values()
 
     def _tests_at(self, visit: Visit) -> Iterator[AffectedSymbol]:
         symbol = visit.symbol

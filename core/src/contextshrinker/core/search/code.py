@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
@@ -96,7 +97,8 @@ def _pointed_at(
     candidates = index.best(holding, index.chunk_files, _PHRASE_CANDIDATES)
     is_declared = query.symbol and len(index.definitions_named(query.symbol[-1]))
     phrases = {} if is_declared else PhraseSearch(index, query.text, lines_of).find(candidates)
-    total = len(query.text.split())
+    quoted = re.findall(r'"[^"\n]+"', query.text) if not query.is_report else []
+    total = len(max(quoted, key=len, default=query.text).split())
     for chunk, phrase in phrases.items():
         # The more of the query a message is, and the fewer places have it, the surer it is.
         share = min(phrase.words / min(total, 8), 1) ** 2
@@ -127,7 +129,9 @@ def _helpers(
     found = []
     for id in sorted(callees - {hit.symbol for hit in results}):
         row = index.definition_of(id)
-        chunks = index.chunks_of(row) if row is not None else []
+        if row is None:
+            continue
+        chunks = index.chunks_of(row)
         if len(chunks) and index.chunk_marks[chunks[0]] & Mark.FUNCTION and order[chunks].any():
             score = float(order[chunks].max()) + _HELPER_BONUS * ranked[0].score
             found.append(Ranked(int(chunks[order[chunks].argmax()]), min(score, ranked[0].score)))

@@ -1,7 +1,7 @@
 """Finds the code that wrote a pasted message, or that shows a label.
 
 `Cannot open /srv/a.db: locked` is matched against the literal `"Cannot open %s: %s"`, whose fixed
-words it holds in order. A label in a translation file leads on, by its key, to the code that uses it.
+words it holds in order. A label in a translation file leads, by its key, to the code that uses it.
 """
 
 import re

@@ -8,6 +8,7 @@ ran. Each gives signals from 0 to 1 for every chunk, and the score is their weig
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -163,7 +164,7 @@ class Report:
         definitions, files = index.chunk_definitions, index.chunk_files
         fields = {"name": definitions, "owner": definitions, "stem": files, "folder": files}
         found = {field: index.postings[field].find_all(terms) for field in fields}
-        values = {}
+        values: dict[str, Array] = {}
         for name, bag in bags.items():
             asked = np.array([bag[each] for each in terms.tolist()], np.float32)
             asked /= asked + 2  # a word that a report repeats matters more, up to a point
@@ -212,17 +213,17 @@ class Report:
 
     def _named_files(self) -> Array:
         """The files whose path or module the report spells, in a link too."""
-        endings = set()
+        endings: set[tuple[str, ...]] = set()
         for path in _PATH.findall(self._raw):
             steps = re.split(r"[./\\]", path)
-            endings.update(zip(steps, steps[1:], strict=False))
+            endings.update(pairwise(steps))
         named = np.zeros(len(self._index.paths), np.float32)
         for number, path in enumerate(self._index.paths):
             steps = path.rpartition(".")[0].removesuffix("/__init__").split("/")
             named[number] = (
                 tuple(steps[-2:]) in endings or (steps[-1], path.rpartition(".")[2]) in endings
             )
-        return named / np.sqrt(max(named.sum(), 1))
+        return np.asarray(named / np.sqrt(max(named.sum(), 1)))
 
     def _by_calls(self, values: Mapping[str, Array], calls: Calls) -> dict[str, Array]:
         """A report names the function that was called, and the fault is often one call further."""
@@ -282,7 +283,7 @@ def _looks_like_code(name: str) -> bool:
 def _steps(name: str) -> list[str]:
     """`a.b.c` as its names, and as each pair of them."""
     steps = re.split(r"\.|::|->|#", name)
-    pairs = [".".join(pair) for pair in zip(steps, steps[1:], strict=False)]
+    pairs = [".".join(pair) for pair in pairwise(steps)]
     return [step for step in steps if len(step) > 1 and step.lower() not in COMMON] + pairs
 
 

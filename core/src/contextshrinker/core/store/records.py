@@ -8,7 +8,7 @@ from contextshrinker.core.links import Needs
 from contextshrinker.core.ports import Joined, Port
 from contextshrinker.core.store.blobs import Blob, Blobs
 from contextshrinker.core.store.manifest import Entry
-from contextshrinker.core.store.schema import FileGraph, Settled
+from contextshrinker.core.store.schema import FileGraph, Settled, SymbolRow
 
 
 class Outline(Struct, array_like=True):
@@ -20,6 +20,13 @@ class Outline(Struct, array_like=True):
     declarations: list[Declaration] = []
 
 
+class _Symbols(Struct, array_like=True):
+    """The leading field of `FileGraph`."""
+
+    symbols: list[SymbolRow]
+
+
+_decode_symbols = Decoder(_Symbols).decode
 decode_facts = Decoder(FileFacts).decode
 _decode_outline = Decoder(Outline).decode
 _decode_graph = Decoder(FileGraph).decode
@@ -51,6 +58,11 @@ def load_ports(blobs: Blobs, key: bytes) -> list[Port]:
 
 def load_joined(blobs: Blobs, key: bytes) -> Joined:
     return _decode_joined(blobs.load(Blob.JOINED, key)) if key else Joined()
+
+
+def load_symbols(blobs: Blobs, key: bytes) -> list[SymbolRow]:
+    """Those that a file declares, and those that frameworks add, such as inline handlers."""
+    return _decode_symbols(blobs.load(Blob.GRAPH, key)).symbols[1:]
 
 
 def load_answers(blobs: Blobs, key: bytes) -> list[Settled]:

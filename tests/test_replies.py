@@ -1,0 +1,180 @@
+"""A reply finishes the job: it takes what users paste, and shows what was asked for."""
+
+import json
+
+import pytest
+
+from contextshrinker import questions
+from support import commit, write
+
+SHOP = {
+    "shop/cart.py": (
+        "def add_item(cart, item):\n"
+        "    if item.stock < 1:\n"
+        '        raise ValueError(f"Cannot add {item.name}: none left in {item.depot}")\n'
+        "    cart.append(item)\n"
+        "def add_items(cart, items):\n"
+        '    """Cannot add items when none are left."""\n'
+        "    for item in items:\n"
+        "        add_item(cart, item)\n"
+    ),
+    "shop/__init__.py": "",
+    "src/main/java/acme/Till.java": "package acme;\nclass Till {\n  void ring() {\n  }\n}\n",
+    "web/src/pay.ts": 'export function pay() {\n  return t("checkout.button.submit")\n}\n',
+    "web/src/form.ts": 'export function placeYourOrder() {\n  return t("form.submit")\n}\n',
+    "web/locales/en.json": json.dumps(
+        {"checkout": {"button": {"submit": "Place your order"}}, "form": {"submit": "Send"}},
+        indent=2,
+    ),
+    "cmd/run.go": "package main\nfunc serve() {\n\tpanic(1)\n}\n",
+    "app/Job.php": "<?php\nfunction handle() {\n  fail();\n}\n",
+}
+
+
+def reply(project, question, **arguments):
+    return questions.respond(project, question, arguments, "test")
+
+
+@pytest.mark.parametrize(
+    ("query", "name"),
+    [
+        ("ValueError: Cannot add Blue Mug: none left in Leeds", "add_item"),
+        ("Place your order", "pay"),
+        ('the "Place your order" button', "pay"),
+        (
+            'Traceback (most recent call last):\n  File "/srv/shop/cart.py", line 8, in add_items\n'
+            '  File "/srv/shop/cart.py", line 30, in add_item\n'
+            '  File "/usr/lib/python3.12/cart.py", line 6, in run\nKeyError',
+            "add_item",
+        ),
+        (
+            "\tat acme.Till.ring(Till.java:4)\n\tat java.base/java.lang.Thread.run(Thread.java:1)",
+            "Till.ring",
+        ),
+        (
+            "at x (/app/node_modules/a/src/form.ts:2:1)\nat Object.y (/app/web/src/pay.ts:2:10)",
+            "pay",
+        ),
+        ("goroutine 1:\n\t/build/cmd/run.go:3 +0x1d", "serve"),
+        ("#0 C:\\www\\app\\Job.php(3): fail()", "handle"),
+    ],
+)
+def test_what_users_paste_finds_its_code(project, query, name):
+    assert project(SHOP).search_code(query).results[0].name == name
+
+
+def test_the_end_of_a_long_report_counts(project):
+    chatter = " ".join(f"word{letter}{other}" for letter in "abcdefgh" for other in "abcdefghij")
+    report = f"It breaks\n{chatter}\n```\nTill().ring()\n```"
+    assert project(SHOP).search_code(report).results[0].name == "Till.ring"
+
+
+def test_a_long_function_loses_its_logging_before_its_logic(project):
+    steps = "".join(
+        f'    log.debug(\n        "step {n} of the long way round is now done",\n    )\n'
+        f"    total += fee{n}\n"
+        for n in range(12)
+    )
+    found = project({"a.py": f"def settle_invoice(total):\n{steps}    return total\n"})
+    text = reply(found, questions.search_code, query="settle invoice", max_tokens=250)
+    assert all(f"total += fee{n}\n" in text for n in range(12))
+    assert "long way" not in text
+
+
+def test_a_sure_answer_gives_no_source_of_weaker_hits(project):
+    text = reply(project(SHOP), questions.search_code, query="Cannot add Mug: none left in Leeds")
+    assert "cart.append(item)" in text
+    assert "for item in items" not in text
+
+
+def test_symbol_shows_the_lines_that_were_asked_for(project):
+    job = "def job(rows):\n" + "".join(f"    rows.append(step(rows, {n}))\n" for n in range(2, 700))
+    found = project(SHOP | {"job.py": job})
+    for name in ("job.py:650", "/srv/app/job.py:650", 'File "/srv/job.py", line 650, in job'):
+        assert "step(rows, 650)" in reply(found, questions.get_symbol, name=name)
+    text = reply(
+        found, questions.get_symbol, name=["job.py:5-6", "web/locales/en.json:4-4", "nope"]
+    )
+    assert [line.split()[0] for line in text.split("\n") if line[:1].isdigit()] == ["5", "6", "4"]
+    assert "No symbol is named 'nope'" in text
+
+
+def test_a_name_can_be_given_as_the_code_spells_it(project):
+    source = (
+        "class Disks { mount() {} }\nclass Routes { mount() {} }\n"
+        "const volumeService = new Disks()\nvolumeService.mount()\nnew Routes().mount()\n"
+    )
+    (detail,) = project({"a.ts": source}).get_symbol("volumeService.mount").matches
+    assert detail.symbol.name == "Disks.mount"
+
+
+def test_accessors_and_constructors_are_folded_in_a_tree_of_callees(project):
+    setters = "".join(f"  void setF{n}(int v) {{}}\n" for n in range(99))
+    calls = "".join(f"    o.setF{n}(1);\n" for n in range(99))
+    source = (
+        f"class O {{\n{setters}  void store() {{}}\n  void fill() {{\n    O o = new O();\n{calls}"
+    )
+    found = project({"O.java": f"{source}    store();\n  }}\n}}\n"})
+    text = reply(found, questions.get_call_chain, target_function="fill", direction="callees")
+    assert "O.store()" in text
+    assert " trivial: O, O.setF0," in text
+    assert text.count("\n") == 3
+
+
+STACK = {
+    "api/pyproject.toml": '[project]\ndependencies = ["fastapi"]\n',
+    "api/models.py": "class Order: ...\ndef insert(): Order()\n",
+    "api/main.py": "from fastapi import FastAPI\nfrom models import insert\napp = FastAPI()\n"
+    '@app.post("/api/orders/{id}")\ndef create(id): insert()\n'
+    '@app.post("/api/orders/all")\ndef create_all(): ...\n',
+    "web/package.json": "{}",
+    "web/buy.ts": 'function buy(id) {\n  fetch(`/api/orders/${id}`, { method: "POST" })\n}\n',
+}
+
+
+def test_a_path_gives_each_line_and_says_how_a_request_gets_there(project):
+    assert reply(project(STACK), questions.get_call_chain, target_function="buy", to="insert") == (
+        "Shortest paths, each caller at the line of its call:\n"
+        "buy web/buy.ts:2 (by POST /api/orders/{id})  "
+        'fetch(`/api/orders/${id}`, { method: "POST" })\n'
+        " > create api/main.py:5  def create(id): insert()\n"
+        " > insert api/models.py:2"
+    )
+
+
+def test_routes_are_listed_and_an_unknown_one_gets_no_lookalike(project, cli):
+    found = project(STACK)
+    assert [each.handler.name for each in found.routes("POST /api/orders/7")] == ["create"]
+    assert [each.handler.name for each in found.routes("/api/orders/all")] == ["create_all"]
+    assert len(found.routes("/api")) == 2
+    for unknown in ("GET /api/orders/7", "/v2/api/orders/7", "/orders/all"):
+        assert "No route is known" in reply(found, questions.search_codebase, query=unknown)
+    rows = map(json.loads, cli(found.root, "export", "routes").stdout.splitlines())
+    assert [(row["method"], row["path"], row["handler"]["line"]) for row in rows] == [
+        ("POST", "/api/orders/all", 7),
+        ("POST", "/api/orders/{id}", 5),
+    ]
+
+
+def test_the_map_of_the_root_says_what_the_application_is(project):
+    text = reply(project(STACK), questions.get_file_structure, file_path=".")
+    for part in (
+        "api/ (python, fastapi)",
+        "Entry points: api/main.py",
+        "/api/orders 2",
+        "Order :1",
+    ):
+        assert part in text
+
+
+def test_a_class_that_inherits_a_test_is_run_too(project):
+    found = project(
+        {
+            "a.py": "def f(): ...\n",
+            "tests/test_base.py": "import a\nclass TestBase:\n    def test_f(self): a.f()\n",
+            "tests/test_sub.py": "from test_base import TestBase\nclass TestSub(TestBase): ...\n",
+        }
+    )
+    commit(found.root)
+    write(found.root, {"a.py": "def f(): 1\n"})
+    assert [each.symbol.name for each in found.get_impact().tests] == ["TestBase.test_f", "TestSub"]
