@@ -51,7 +51,7 @@ class Wrappers:
                 yield from self._found(code, callee, calls)
 
     def _found(self, code: Code, callee: Ref, calls: list[CallSite]) -> Found:
-        named = code.frame.lookup(callee)
+        named = _named(code.frame, callee)
         if not _is_ours(named):
             return
         likely = [call for call in calls if _is_likely(code.unit, call.expression)]
@@ -82,7 +82,7 @@ class Wrappers:
                 continue
             if not any(_has_parameter(unit.resolver, unit, argument) for argument in arguments):
                 continue
-            site, named = Site(Place(unit, ref), "", 0), frame.lookup(callee)
+            site, named = Site(Place(unit, ref), "", 0), _named(frame, callee)
             if not _is_given(unit, callee):
                 rules = [rule for rule in rules if site.invokes(*rule.patterns)]
             if rules:
@@ -123,6 +123,11 @@ def _forwarding(
 
 def _own_id(function_id: str) -> str:
     return function_id.partition("::")[2]
+
+
+def _named(frame: Frame, callee: Ref) -> Value:
+    """What a callee names, without its type arguments."""
+    return frame.lookup(tracing.written_name(frame.unit, callee)[1])
 
 
 def _is_ours(named: Value) -> bool:

@@ -12,6 +12,13 @@ from contextshrinker_js_ts.frameworks.common import (
 )
 
 _GLOBAL = "{,window.,globalThis.,self.}"
+_FETCHES = (
+    f"{_GLOBAL}fetch",
+    f"{_GLOBAL}fetch()",  # a value of the type `typeof fetch`
+    f"{UNTYPED}.fetch",  # as SvelteKit hands it to its functions
+    "{node,cross,isomorphic}-fetch",
+    "undici.fetch",
+)
 _KY = "ky{,.create(),.extend(),.create().extend(),.KyInstance()}"
 _JQUERY = "{$,jQuery,jquery}"
 _HOST = re.compile(r"(\w+:)?//[^/]*")
@@ -20,8 +27,7 @@ _HOST = re.compile(r"(\w+:)?//[^/]*")
 class Fetch(ScriptFramework):
     name = "fetch"
 
-    # SvelteKit hands a `fetch` to its functions, as a member of a parameter.
-    @on_call(f"{_GLOBAL}fetch", f"{UNTYPED}.fetch", "{node,cross,isomorphic}-fetch", "undici.fetch")
+    @on_call(*_FETCHES)
     def fetch(self, call: Site) -> Found:
         given = call.argument(0)
         if given.invokes(f"{_GLOBAL}Request"):

@@ -12,7 +12,6 @@ import re
 from contextshrinker.core import HOLE, Code, Found, Match, Request, Site, on_call, on_file, on_query
 from contextshrinker_js_ts.frameworks.common import (
     ANY_VERB,
-    UNTYPED,
     VERBS,
     ScriptFramework,
     requests,
@@ -36,15 +35,13 @@ class GeneratedClients(ScriptFramework):
     @on_file()
     def described_requests(self, code: Code) -> Found:
         for call, options in code.calls_given("url", "path"):
-            is_library = call.callee.origins and not call.callee.matches(f"{UNTYPED}*")
-            if call.unit.is_test or options.get("handler"):
-                continue  # a mock, or a route
-            if is_library and not call.callee.matches("@hey-api/*"):
+            given = options.entries
+            if call.unit.is_test or "handler" in given or call.invokes("axios*", "cy.*"):
+                continue  # a mock, a route, or a library that has a rule of its own
+            if "method" not in given and not ("url" in given and call.name in VERBS):
                 continue
-            url, method = options.get("url"), options.get("method")
-            if not method and not (url and call.name in VERBS):
-                continue
-            for request in requests(method or call.name, url or options.get("path"), HOLE):
+            url = given.get("url") or options.get("path")
+            for request in requests(given.get("method") or call.name, url, HOLE):
                 if request.method and request.url.startswith(f"{HOLE}/"):
                     yield _with_holes(request, call)
 

@@ -79,6 +79,8 @@ class Calls:
         values = walk.table[call][2][1:]
         if name in _EXTENDING and len(arguments) > 1:
             walk.assignments.extend(name, arguments, values)
+            if text_of(written) == "Object.assign":  # frameworks follow it to the objects
+                return walk.initialised(call, walk.both(reversed(values)))
         elif method == "all" and text_of(written) == "Promise.all":
             return self._all_awaited(values[0]) or call
         return call
