@@ -9,6 +9,7 @@ from contextshrinker_python.frameworks.fastapi import FastApi
 from contextshrinker_python.frameworks.flask import Flask
 from contextshrinker_python.frameworks.http import Http
 from contextshrinker_python.frameworks.jinja import Jinja
+from contextshrinker_python.frameworks.pydantic import Pydantic
 from contextshrinker_python.frameworks.pytest import Pytest
 from contextshrinker_python.frameworks.rest_framework import RestFramework
 from contextshrinker_python.frameworks.sqlalchemy import SqlAlchemy
@@ -23,6 +24,7 @@ FRAMEWORKS: list[Framework] = [
     Flask(),
     Http(),
     Jinja(),
+    Pydantic(),
     Pytest(),
     RestFramework(),
     SqlAlchemy(),

@@ -52,6 +52,8 @@ def hook_links(class_: Site, names: re.Pattern[str]) -> Iterator[Link]:
 
 def call_links(source: str, line: int, callee: Term) -> Iterator[Link]:
     """The edges of a call that a framework makes: of a function, a class or a callable object."""
+    if not callee:
+        return
     if callee.is_function:
         targets = [callee]
     elif callee.type.id == callee.id:

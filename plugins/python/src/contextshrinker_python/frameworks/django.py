@@ -37,10 +37,10 @@ _SETTINGS_VARIABLE = "DJANGO_SETTINGS_MODULE"
 _DOTTED_NAME = re.compile(r"\w+(\.\w+)+")
 _LIBRARY = "django.template*.Library()"
 _TAGS = "filter,tag,simple_tag,simple_block_tag,inclusion_tag"
-_FORM_HOOKS = re.compile(r"clean\w*|validate|to_python|prepare_value|get_context|\w+_from_\w+")
+_FORM_HOOKS = re.compile(r"clean\w*|save|validate|to_python|prepare_value|get_context|\w+_from_\w+")
 _VIEW_HOOKS = re.compile(
     r"get_\w+|form_(in)?valid|perform_\w+|dispatch|setup|initial|test_func|handle_\w+"
-    r"|\w+_queryset|render_to_response|items|item_\w+|title|link|description|__call__"
+    r"|\w+_queryset|render_to_response|items|item_\w+|title|link|description|__call__|__init__"
 )
 _ADMIN_HOOKS = re.compile(r"[^_].*")  # the admin calls them by the names in its lists
 _COLLABORATORS = re.compile(r"\w+_class(es)?|filter_backends|form|inlines|list_filter|actions")
@@ -95,12 +95,14 @@ class Django(Framework):
     @on_file(r"management/commands/\w+\.py$")
     def command(self, code: Code) -> Found:
         name = code.path.rpartition("/")[2].removesuffix(".py")
-        if handle := code.named("Command").get("handle"):
-            yield Offer("command", name, handle.id)
+        command = code.named("Command")
+        for method in filter(None, map(command.get, ("handle", "add_arguments", "__init__"))):
+            yield Offer("command", name, method.id)
 
     @on_call("django.core.management.call_command")
     def call_command(self, call: Site) -> Found:
-        return [Demand("command", name, EdgeKind.CALLS) for name in call.argument(0).texts]
+        for name in call.argument(0).texts:
+            yield Demand("command", name, EdgeKind.CALLS, reaches_all=True)
 
     # Templates
 
@@ -136,9 +138,12 @@ class Django(Framework):
     @on_subclass("django.{forms,contrib.auth.forms}*.*")
     def form(self, class_: Site) -> Found:
         yield from hook_links(class_, _FORM_HOOKS)
-        for field in all_members(class_).values():
-            for used in (field.callee, *field.argument(None, "validators").items):
-                yield from call_links(class_.source, class_.line, used) if used.id else ()
+        for name, field in all_members(class_).items():
+            validators = (
+                field if name == "default_validators" else field.argument(None, "validators")
+            )
+            for used in (field.callee, *validators.items):
+                yield from call_links(class_.source, class_.line, used)
 
     @on_subclass("{django,rest_framework,django_filters}*.*{View,ViewSet,ModelMixin,Feed}")
     def view(self, class_: Site) -> Found:

@@ -13,6 +13,7 @@ from contextshrinker.core import (
     Term,
     means,
     on_call,
+    on_subclass,
     remembered,
 )
 from contextshrinker.core import values as v
@@ -25,6 +26,11 @@ _SIGNALS = {
     "get_or_create": "save",
     "update_or_create": "save",
     "delete": "delete",
+}
+_EDITORS = {
+    "django.*{ModelForm,CreateView,UpdateView}": ("clean", "save"),
+    "django.*DeleteView": ("delete",),
+    "rest_framework*ModelSerializer": ("save",),
 }
 
 
@@ -60,9 +66,23 @@ class DjangoModels(Framework):
             getters = resolver.signatures(resolver.settle(resolver.member(receiver, "get")))
             receiver = next(map(resolver.returned, getters), None)
         if isinstance(receiver, v.Instance):
+            if call.name not in ("save", "delete"):
+                yield call.link(Term.of(receiver.symbol).get("save"))
             for moment in ("pre", "post"):
                 key = f"{moment}_{_SIGNALS[call.name]} {receiver.symbol.name}"
                 yield Demand("event", key, reaches_all=True)
+
+    @on_call("django*.Model().full_clean")
+    def cleaned(self, call: Site) -> Found:
+        yield call.link(call.receiver.type.get("clean"))
+
+    @on_subclass(*_EDITORS)
+    def editor(self, class_: Site) -> Found:
+        """A form, a serializer or a generic view runs the methods of the model that it edits."""
+        model = class_.get("Meta").get("model") or class_.get("model")
+        for origin, methods in _EDITORS.items():
+            if class_.matches(origin):
+                yield from (class_.link(model.get(method)) for method in methods)
 
 
 @remembered

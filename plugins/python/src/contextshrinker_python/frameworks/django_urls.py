@@ -21,7 +21,7 @@ from contextshrinker.core import (
     route_named,
 )
 from contextshrinker.core import values as v
-from contextshrinker_python.frameworks.common import (
+from contextshrinker_python.frameworks.common import is_true, (
     default_text,
     verbs_of,
 )
@@ -77,6 +77,13 @@ class DjangoUrls(Framework):
         for name in call.argument(0, "viewname", "to").texts:
             if "/" not in name and not name.startswith("<"):
                 yield Request("", route_named(name), EdgeKind.REFERENCES)
+
+    @on_call("{django,rest_framework}.test*.assertRedirects")
+    def redirect_check(self, call: Site) -> Found:
+        """It fetches the page that it is given, unless it is told not to."""
+        fetches = call.argument(None, "fetch_redirect_response")
+        if not fetches or is_true(fetches):
+            yield from (Request("GET", url) for url in call.argument(1, "expected_url").texts)
 
     @means("rest_framework.urlpatterns.format_suffix_patterns")
     def same_patterns(self, call: Term) -> Term:

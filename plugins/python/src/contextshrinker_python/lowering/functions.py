@@ -25,6 +25,7 @@ from contextshrinker_python.lowering.syntax import (
     docstring,
     is_async,
     last_name,
+    name_node,
     parameter_name,
 )
 from contextshrinker_python.terms import (
@@ -60,9 +61,20 @@ class Functions:
             return
         for expression, decorator in applied:
             walk.annotate(declaration, expression, decorator)
+            self._refer_to_decorator(declaration, expression, decorator)
         if declaration.kind in CALLABLE_KINDS and Trait.ENTRY in declaration.traits and applied:
             made = walk.call(applied[0][0], walk.declared(declaration.id))
             walk.facts.notes[DECORATED + declaration.id] = made
+
+    def _refer_to_decorator(self, decorated: Declaration, expression: Ref, at: Node) -> None:
+        """The module calls a decorator once, but its wrapper runs whenever the function does."""
+        walk = self.walk
+        op, _, operands = walk.table[expression]
+        if op == Op.CALL:
+            expression, at = operands[0], at.named_children[0]
+        if decorated.kind in CALLABLE_KINDS and last_name(at) not in _INERT:
+            with walk.inside(decorated):
+                walk.read(expression, name_node(at))
 
     def _decorator(self, node: Node) -> Ref:
         if last_name(node) in ("setter", "deleter"):
