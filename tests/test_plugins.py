@@ -64,6 +64,7 @@ def test_a_grammar_and_a_tags_query_are_enough(with_plugin):
     ("source", "cause"),
     [
         ("raise RuntimeError('out of order')", "out of order"),
+        (TAGS_ONLY + "api_version = 99", "needs version 99 of the plugin API"),
         ("import sys; sys.exit('out of order')", "out of order"),
         (TAGS_ONLY + "@hookimpl\ndef extract_node(source): ...", "extract_node"),
         (TAGS_ONLY.replace('name="toy"', 'name="python"'), "a language named python"),

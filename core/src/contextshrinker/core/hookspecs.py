@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from contextshrinker.core.resolve.resolver import Resolver
 
 PROJECT = "contextshrinker"
+API_VERSION = 2
+"""It rises when the plugin API gains something. A plugin may name the lowest that it needs."""
 hookspec = pluggy.HookspecMarker(PROJECT)
 hookimpl = pluggy.HookimplMarker(PROJECT)
 

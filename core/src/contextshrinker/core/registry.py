@@ -157,6 +157,11 @@ class Registry:
         return " ".join([plugin.version, *map(_version, required)])
 
     def _register(self, name: str, plugin: object) -> tuple[Language, ...]:
+        if (needed := getattr(plugin, "api_version", 1)) > hookspecs.API_VERSION:
+            raise ValueError(
+                f"it needs version {needed} of the plugin API, and this is version "
+                f"{hookspecs.API_VERSION}; upgrade contextshrinker"
+            )
         others = self._manager.get_plugins()
         self._manager.register(plugin, name)
         self._manager.check_pending()  # a misspelt hook would pass in silence
