@@ -31,7 +31,7 @@ _METHODS = {"All": "", "Sse": "GET"}
 
 class Nest(ScriptFramework):
     name = "nestjs"
-    stubs = stubs("nest", "@nestjs/core", "@nestjs/testing")
+    stubs = stubs("nest", "@nestjs/common", "@nestjs/core", "@nestjs/testing")
 
     @on_annotation(_COMMON + ".{Get,Post,Put,Patch,Delete,Head,Options,All,Sse}")
     def route(self, mark: Site) -> Found:
@@ -69,7 +69,7 @@ class Nest(ScriptFramework):
     def module_paths(self, call: Site) -> Found:
         return _module_routers(call.argument(0), "")
 
-    @means("@nestjs/config.ConfigService().{get,getOrThrow}")
+    @means("@nestjs/{config.ConfigService,*.get}().{get,getOrThrow}")
     def setting(self, call: Term) -> Term | None:
         """A setting's default: in the call, or for `app.port` in `app.config.ts`."""
         namespace, *keys = call.argument(0).text.split(".")
