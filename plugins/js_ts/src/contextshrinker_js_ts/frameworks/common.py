@@ -4,9 +4,20 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from contextshrinker.core import HOLE, Code, Endpoint, Framework, Request, Resolver, Term, folders
+from contextshrinker.core import (
+    HOLE,
+    Code,
+    Endpoint,
+    Framework,
+    Mount,
+    Op,
+    Request,
+    Resolver,
+    Term,
+    folders,
+)
 from contextshrinker_js_ts.modules.packages import dependency
-from contextshrinker_js_ts.vocabulary import Member
+from contextshrinker_js_ts.vocabulary import Member, Specifier
 
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 ANY_VERB = "{" + ",".join(VERBS) + "}"
@@ -31,6 +42,17 @@ def depends_on(resolver: Resolver, path: str, *packages: str) -> bool:
 
 
 # Servers
+
+
+def passed_routers(
+    code: Code, packages: tuple[str, ...], origins: tuple[str, ...], *chained: str
+) -> Iterator[Mount]:
+    """`addRoutes(router)` registers on the function's parameter, which stands for the router."""
+    # Reading every argument is slow, so first see whether the file imports the framework at all.
+    specifiers = [mark + package for package in packages for mark in ("", Specifier.VALUE)]
+    if any((Op.MODULE, specifier, ()) in code.unit.expressions for specifier in specifiers):
+        for _, router, parameter in code.passed(*origins):
+            yield Mount(router.behind(*chained).identity, parameter)
 
 
 def handler_id(handler: Term) -> str:

@@ -7,6 +7,7 @@ from contextshrinker_js_ts.frameworks.common import (
     ScriptFramework,
     endpoints,
     is_given_router,
+    passed_routers,
     rows,
 )
 
@@ -16,6 +17,7 @@ _ROUTERS = (
     "express-promise-router()*",
 )
 _ROUTING = (*VERBS, "all")
+_CHAINED = ("use", *_ROUTING)
 
 
 def _methods(*names: str) -> list[str]:
@@ -38,9 +40,8 @@ class Express(ScriptFramework):
     @on_call(*[f"{UNTYPED}{step}.{name}" for name in _ROUTING for step in ("", ".route()*")])
     def route_on_parameter(self, call: Site) -> Found:
         router = _router(call.receiver)
-        if (router.name == "route" and router.argument(0).text.startswith("/")) or is_given_router(
-            call, "express"
-        ):
+        follows_path = router.name == "route" and router.argument(0).text.startswith("/")
+        if follows_path or is_given_router(call, "express"):
             yield from self.route(call)
 
     @on_call(*[f"app{step}.{name}" for name in _ROUTING for step in ("", ".route()*")])
@@ -60,10 +61,7 @@ class Express(ScriptFramework):
 
     @on_file()
     def passed_on(self, code: Code) -> Found:
-        """`addRoutes(router)` registers on the function's parameter."""
-        if code.imports("express"):
-            for _, router, parameter in code.passed(*_ROUTERS):
-                yield Mount(_router(router).identity, parameter)
+        return passed_routers(code, ("express",), _ROUTERS, *_CHAINED)
 
 
 def _prefixes(first: Term) -> list[str]:
@@ -73,4 +71,4 @@ def _prefixes(first: Term) -> list[str]:
 
 
 def _router(term: Term) -> Term:
-    return term.behind("use", *_ROUTING)
+    return term.behind(*_CHAINED)

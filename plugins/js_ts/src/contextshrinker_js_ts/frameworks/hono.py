@@ -1,7 +1,12 @@
 """Hono: routes, base paths and sub-applications."""
 
 from contextshrinker.core import Code, Found, Mount, Router, Site, Term, on_call, on_file
-from contextshrinker_js_ts.frameworks.common import VERBS, ScriptFramework, endpoints
+from contextshrinker_js_ts.frameworks.common import (
+    VERBS,
+    ScriptFramework,
+    endpoints,
+    passed_routers,
+)
 
 APPLICATIONS = ("hono{,/tiny,/quick}.Hono()*", "@hono/zod-openapi.OpenAPIHono()*")
 _ROUTING = (*VERBS, "all")
@@ -46,9 +51,7 @@ class Hono(ScriptFramework):
 
     @on_file()
     def passed_on(self, code: Code) -> Found:
-        if code.imports("hono"):
-            for _, application, parameter in code.passed(*APPLICATIONS):
-                yield Mount(_app(application).identity, parameter)
+        return passed_routers(code, ("hono",), APPLICATIONS, *_CHAINED)
 
 
 def _app(term: Term) -> Term:

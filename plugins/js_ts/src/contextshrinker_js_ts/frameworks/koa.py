@@ -7,12 +7,14 @@ from contextshrinker_js_ts.frameworks.common import (
     ScriptFramework,
     endpoints,
     is_given_router,
+    passed_routers,
 )
 
 _PACKAGES = ("@koa/router", "koa-router")
 _CLASSES = tuple(f"{package}{export}" for package in _PACKAGES for export in ("", ".Router"))
 _ROUTERS = tuple(f"{name}()*" for name in _CLASSES)
 _ROUTING = (*VERBS, "all", "del")
+_CHAINED = ("use", "prefix", *_ROUTING)
 
 
 def _methods(*names: str) -> list[str]:
@@ -55,9 +57,7 @@ class Koa(ScriptFramework):
 
     @on_file()
     def passed_on(self, code: Code) -> Found:
-        if code.imports(*_PACKAGES):
-            for _, router, parameter in code.passed(*_ROUTERS):
-                yield Mount(_router(router).identity, parameter)
+        return passed_routers(code, _PACKAGES, _ROUTERS, *_CHAINED)
 
 
 def _mounted(call: Site) -> list[str]:
@@ -67,4 +67,4 @@ def _mounted(call: Site) -> list[str]:
 
 
 def _router(term: Term) -> Term:
-    return term.behind("use", "prefix", *_ROUTING)
+    return term.behind(*_CHAINED)
