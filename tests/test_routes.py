@@ -29,12 +29,13 @@ FRAMEWORKS = {
     ),
     "net/http": (
         "main.go",
-        'package main\nfunc show() {}\nfunc main() { mux.HandleFunc("GET /users/{id}", show) }\n',
+        'package main\nimport "net/http"\nfunc show() {}\n'
+        'func main() { http.HandleFunc("GET /users/{id}", show) }\n',
     ),
     "gin": (
         "main.go",
-        "package main\nfunc show() {}\n"
-        'func main() {\n\tusers := r.Group("/users")\n\tusers.GET("/:id", show)\n}\n',
+        'package main\nimport "github.com/gin-gonic/gin"\nfunc show() {}\n'
+        'func main() {\n\tusers := gin.New().Group("/users")\n\tusers.GET("/:id", show)\n}\n',
     ),
 }
 

@@ -25,7 +25,10 @@ class _Port(Struct, frozen=True, array_like=True, gc=False, tag=True, kw_only=Tr
 
 
 class Router(_Port, frozen=True):
-    """What a router says of itself. One that says nothing needs no such port."""
+    """What a router says of itself. One that says nothing needs no such port.
+
+    The prefix `HOLE` says only that it is no root: unless it is mounted, its place is unknown.
+    """
 
     router: str
     prefix: str = ""

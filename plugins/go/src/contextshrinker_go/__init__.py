@@ -1,20 +1,22 @@
 """Go for contextshrinker."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import tree_sitter_go
 
-from contextshrinker.core import FileFacts, Language, Link, LspServerSpec, ParsedFile, hookimpl
-from contextshrinker_go.interfaces import implicit_interfaces
-from contextshrinker_go.resolver import GoResolver
-
-# `new(value)` is newer than the grammar. Pointers mean nothing here, so it is read as `(value)`.
-_NEW_OF_VALUE = re.compile(
-    rb"new(?<![\w.]new)(?<!func new)(?<!\) new)"
-    rb"""(?=\((?:["'`\d!&-]|(?!(?:func|struct|interface|chan)\b)[\w.]+ ?[-+/({]))"""
+from contextshrinker.core import (
+    FileFacts,
+    Framework,
+    Language,
+    Link,
+    LspServerSpec,
+    ParsedFile,
+    hookimpl,
 )
+from contextshrinker_go.interfaces import implicit_interfaces
+from contextshrinker_go.prepare import prepare
+from contextshrinker_go.resolver import GoResolver
 
 
 @hookimpl
@@ -24,19 +26,26 @@ def register_languages() -> Sequence[Language]:
             name="go",
             extensions=(".go",),
             grammar=lambda _: tree_sitter_go.language,
-            manifests=("go.mod",),
+            manifests=("go.mod", "go.work"),
             tests=r"_test\.go$",
             signatures_are_written=True,
             resolver=GoResolver,
             builtins=Path(__file__).with_name("builtins.go.stub"),
-            prepare=lambda _, source: _NEW_OF_VALUE.sub(b"   ", source),
+            prepare=prepare,
         )
     ]
 
 
 @hookimpl
+def register_frameworks() -> Sequence[Framework]:
+    from contextshrinker_go.frameworks import FRAMEWORKS
+
+    return FRAMEWORKS
+
+
+@hookimpl
 def extract_nodes(source: ParsedFile) -> FileFacts:
-    from contextshrinker_go.declarations import GoFile
+    from contextshrinker_go.lowering.file import GoFile
 
     return GoFile(source).run()
 

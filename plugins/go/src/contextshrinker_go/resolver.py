@@ -1,88 +1,45 @@
-"""Go's modules, embedding and predeclared names."""
+"""Go's predeclared names, embedding and generics."""
 
-import posixpath
 import re
 from collections.abc import Sequence
 
-from contextshrinker.core import Call, Frame, Kind, Ref, Resolver, remembered, shared_depth
+from contextshrinker.core import Call, Frame, Kind, Ref, Resolver, remembered
 from contextshrinker.core import values as v
+from contextshrinker_go.modules import import_package, is_standard
+from contextshrinker_go.terms import ELEMENT, KEY, PACKAGE_NAME, Custom, is_exported
 
-PACKAGE = "package"  # the key among a file's imports of its own package's name
-INTERFACE = "interface:"  # with its first method's name, an interface's label
-POINTER = "*"  # the text of an expression that wraps a parameter or a result
-GENERIC = "generic"  # an `Op.CUSTOM`: the (callee) of `f[x]()`, unless it is a table of functions
-_REPLACEMENT = re.compile(r"(?m)^\s*(?:replace\s+)?(\S+)(?: +v\S+)? +=> +(\.\S*)")
-_MODULE_LINE = re.compile(r'(?m)^\s*module\s+"?([^\s"]+)')
 _PREDECLARED = re.compile(
-    r"u?int(8|16|32|64|ptr)?|float(32|64)|complex(64|128)?|bool|string|byte|rune|any|comparable"
+    r"u?int(8|16|32|64|ptr)?|float(32|64)|complex(64|128)?|bool|string|byte|rune|comparable"
     r"|append|cap|clear|close|copy|delete|imag|len|make|new|panic|print|println|real|recover"
 )
 _HOLDERS = (Kind.VARIABLE, Kind.FIELD)
 _SYNONYMS = {"byte": "uint8", "rune": "int32"}
 # The standard packages whose generic functions hand a caller's own types back.
-_GENERIC = (
-    "cmp.",
-    "errors.AsType",
-    "iter.",
-    "maps.",
-    "reflect.TypeAssert",
-    "slices.",
-    "sync.Once",
-    "unique.",
-    "weak.",
+_GENERIC = re.compile(
+    r"(cmp|iter|maps|slices|unique|weak)\.|errors\.AsType|reflect\.TypeAssert|sync\.Once"
 )
 
 
-def package_of(folder: str) -> str:
-    return f"go:{folder}"
-
-
-def default_name(path: str) -> str:
-    """The name that an import most likely has."""
-    return re.sub(r"^go-|-go$", "", re.sub(r"[/.]v\d+$", "", path).rpartition("/")[2])
-
-
-def is_flat(of: v.Symbol) -> bool:
+def is_flat(symbol: v.Symbol) -> bool:
     """Whether what a type embeds counts as its own. A stub embeds only to be short."""
-    return of.kind is Kind.INTERFACE or of.unit.is_builtin
+    return symbol.kind is Kind.INTERFACE or symbol.unit.is_builtin
 
 
 class GoResolver(Resolver):
     is_dynamic = False
 
+    # Names
+
     def import_module(self, unit: v.Unit, specifier: str) -> v.Value:
-        folders = [] if unit.is_builtin else self._folders_of(specifier) or []
-        if not folders:
+        if unit.is_builtin:
             return v.External(specifier)
-        return v.Module(package_of(max(folders, key=lambda each: shared_depth(each, unit.path))))
-
-    @remembered
-    def _folders_of(self, specifier: str) -> list[str]:
-        modules = self._modules() or []
-        folders = [
-            f"{folder}{specifier[len(name) :]}/".lstrip("/").replace("//", "/")
-            for name, folder in modules
-            if f"{specifier}/".startswith(f"{name}/")
-        ]
-        if not modules and "." in specifier.partition("/")[0]:  # part of a module, or GOPATH
-            steps = specifier.split("/")
-            folders = ["/".join(steps[start:]) + "/" for start in range(len(steps))]
-        return [each for each in folders if self.paths_of(package_of(each))]
-
-    @remembered
-    def _modules(self) -> list[tuple[str, str]]:
-        """The name and the folder of each module, and of each that a folder replaces."""
-        found = []
-        for path in self.paths_ending("go.mod"):
-            text, folder = self.manifest(path) or "", path.removesuffix("go.mod")
-            found += [(name, folder) for name in _MODULE_LINE.findall(text)[:1]]
-            for name, relative in _REPLACEMENT.findall(text):
-                found.append((name, f"{posixpath.normpath(folder + relative)}/".removeprefix("./")))
-        return list(dict.fromkeys(found))
+        return import_package(self, unit, specifier)
 
     def free_name(self, unit: v.Unit, name: str) -> v.Value:
+        if name == "any":
+            return v.OUTSIDE
         if _PREDECLARED.fullmatch(name):
-            return v.OUTSIDE if name == "any" else v.External(_SYNONYMS.get(name, name))
+            return v.External(_SYNONYMS.get(name, name))
         if name in ("error", "max", "min"):
             return self.builtin(name)
         for ref in self.imports_of(unit).values():  # a package that is not named like its folder
@@ -93,31 +50,28 @@ class GoResolver(Resolver):
 
     def _package_name(self, package: v.Module) -> v.Value:
         unit = self.unit(self.paths_of(package.key)[0])
-        return self.evaluate(unit, self.imported(unit, PACKAGE), ())
-
-    def instantiate(self, named: v.Value, arguments: tuple[v.Value, ...] = ()) -> v.Value:
-        return None if named == v.OUTSIDE else super().instantiate(named, arguments)
+        return self.evaluate(unit, self.noted(unit, PACKAGE_NAME), ())
 
     def external(self, name: str, distance: v.Distance) -> v.Value:
-        is_standard = (
-            distance is v.Distance.VALUE and "." not in name.rpartition(".")[0].partition("/")[0]
-        )
-        stub = is_standard and self.builtin(name.rpartition("/")[2].replace(".", "_"))
+        stub = None
+        if distance is v.Distance.VALUE and is_standard(name.rpartition(".")[0]):
+            stub = self.builtin(name.rpartition("/")[2].replace(".", "_"))
         return stub or v.External(name, (), distance)
 
-    def external_result(self, callee: v.External, call: Call) -> v.Value:
-        is_standard = (
-            "." not in callee.name.partition("/")[0].rpartition(".")[0]
-            and "/" not in callee.name.partition(".")[2]
-        )
-        is_method = callee.distance is v.Distance.OPAQUE
-        if callee.arguments or callee.name.startswith(_GENERIC) or not (is_standard or is_method):
-            return None
-        return v.OUTSIDE
+    # Members
 
     def own_members(self, owner: v.Symbol, name: str) -> tuple[v.Symbol, ...]:
         symbols = super().own_members(owner, name)
-        return symbols[:1] if symbols and symbols[0].kind == Kind.FIELD else symbols
+        if symbols and symbols[0].kind is Kind.FIELD:
+            return symbols[:1]
+        return symbols
+
+    def inherited(self, lineage: Sequence[v.Value], name: str, receiver: v.Value) -> v.Value:
+        """An unexported name of one package is a different name from its namesake in another."""
+        heir = lineage[0] if lineage else None
+        if len(lineage) > 1 and isinstance(heir, v.Instance) and not is_exported(name):
+            lineage = [embedded for embedded in lineage if not _is_foreign(embedded, heir)]
+        return super().inherited(lineage, name, receiver)
 
     def lineage(self, instance: v.Instance) -> Sequence[v.Value]:
         return (instance.symbol.declaration.bases and self._by_depth(instance)) or (instance,)
@@ -125,40 +79,77 @@ class GoResolver(Resolver):
     @remembered
     def _by_depth(self, instance: v.Instance) -> list[v.Value]:
         """The shallowest embedded type wins."""
-        found: list[v.Value] = [instance]
+        lineage: list[v.Value] = [instance]
         seen, queue = {instance.symbol}, [instance]
-        for each in queue:
-            for base in self.bases(each):
+        for holder in queue:
+            for base in self.bases(holder):
                 if not isinstance(base, v.Instance):
-                    found.append(base)
+                    lineage.append(base)
                 elif base.symbol not in seen:
                     seen.add(base.symbol)
-                    found += self.lineage(base) if is_flat(base.symbol) else [base]
-                    queue += [] if is_flat(base.symbol) else [base]
-        return list(dict.fromkeys(found))
-
-    def called_member(self, value: v.Value, is_new: bool) -> v.Value:
-        """A named function type is called as what it is defined to be."""
-        lineage = self.lineage(value) if isinstance(value, v.Instance) else ()
-        return next((each for each in lineage if isinstance(each, v.Signature)), None)
+                    if is_flat(base.symbol):
+                        lineage += self.lineage(base)
+                    else:
+                        lineage.append(base)
+                        queue.append(base)
+        return list(dict.fromkeys(lineage))
 
     def find_member(self, owner: v.Value, name: str) -> v.Value:
         found = super().find_member(owner, name)
-        if found is None and name in ("_key", "_at"):  # ranging over a function
+        if found is None and name in (KEY, ELEMENT):  # ranging over a function
             for iterator in self.signatures(owner)[:1]:
                 for step in self.signatures(self.parameter(iterator, 0))[:1]:
                     yielded = [self.parameter(step, index) for index in (0, 1)]
                     return super().find_member(self.builtin_instance("iter_Seq2", *yielded), name)
         return found
 
+    def overridden(self, method: v.Symbol, base: v.Value) -> Sequence[v.Symbol]:
+        return ()  # embedding only hides; `resolve_edges` finds what interfaces dispatch to
+
+    # Calls
+
+    def called_member(self, value: v.Value, is_new: bool) -> v.Value:
+        """A named function type is called as what it is defined to be."""
+        if not isinstance(value, v.Instance):
+            return None
+        return next((base for base in self.lineage(value) if isinstance(base, v.Signature)), None)
+
     def result(self, call: Call) -> v.Value:
         callee = call.callee()
-        is_conversion = isinstance(callee, v.Variable) and not self.signatures(callee)
-        return callee if is_conversion else super().result(call)
+        if isinstance(callee, v.Variable) and not self.signatures(callee):  # a conversion
+            return callee
+        return super().result(call)
+
+    def external_result(self, callee: v.External, call: Call) -> v.Value:
+        if callee.arguments or _GENERIC.match(callee.name):
+            return None
+        is_method = callee.distance is v.Distance.OPAQUE
+        if is_method or is_standard(callee.name.rpartition(".")[0]):
+            return v.OUTSIDE
+        return None  # another module's function may be generic
+
+    def operate(self, name: str, frame: Frame, operands: tuple[Ref, ...]) -> v.Value:
+        if name == Custom.PREDECLARED:
+            like_argument, callee_ref, redeclared = operands
+            if isinstance(frame.lookup(callee_ref), v.External):
+                return frame.value(like_argument)
+            return frame.value(redeclared)
+        callee = frame.lookup(operands[0])
+        if isinstance(callee, v.Entity) and callee.symbols[0].kind in _HOLDERS:
+            return v.OUTSIDE  # a table of functions
+        return callee
+
+    # Generics
+
+    def instantiate(self, named: v.Value, arguments: tuple[v.Value, ...] = ()) -> v.Value:
+        if named == v.OUTSIDE:
+            return None
+        return super().instantiate(named, arguments)
 
     def apply(self, generic: v.Value, arguments: tuple[v.Value, ...]) -> v.Value:
         if isinstance(generic, v.Instance):  # no generic after all, but a table of functions
-            return next(map(self.returned, self.signatures(self.find_member(generic, "_at"))), None)
+            indexers = self.signatures(self.find_member(generic, ELEMENT))
+            return next(map(self.returned, indexers), None)
         return super().apply(generic, arguments)
 
     def unify(
@@ -175,10 +166,8 @@ class GoResolver(Resolver):
             pattern, depth = self.bound(pattern), depth + 1  # `S ~[]E` tells `E` too
         super().unify(pattern, actual, solved, depth)
 
-    def operate(self, name: str, frame: Frame, operands: tuple[Ref, ...]) -> v.Value:
-        callee = frame.lookup(operands[0])
-        is_table = isinstance(callee, v.Entity) and callee.symbols[0].kind in _HOLDERS
-        return v.OUTSIDE if is_table else callee
 
-    def overridden(self, method: v.Symbol, base: v.Value) -> Sequence[v.Symbol]:
-        return ()  # embedding only hides; `resolve_edges` finds what interfaces dispatch to
+def _is_foreign(embedded: v.Value, heir: v.Instance) -> bool:
+    if not isinstance(embedded, v.Instance) or embedded.symbol.unit.is_builtin:
+        return False
+    return embedded.symbol.unit.module != heir.symbol.unit.module

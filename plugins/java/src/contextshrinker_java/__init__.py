@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import tree_sitter_html
 import tree_sitter_java
 
-from contextshrinker.core import FileFacts, Language, LspServerSpec, ParsedFile, hookimpl
+from contextshrinker.core import FileFacts, Framework, Language, LspServerSpec, ParsedFile, hookimpl
+from contextshrinker_java import mappers, templates
 from contextshrinker_java.prepare import prepare
 from contextshrinker_java.resolver import JavaResolver
 
@@ -17,24 +19,49 @@ def register_languages() -> Sequence[Language]:
             name="java",
             extensions=(".java",),
             grammar=lambda _: tree_sitter_java.language,
+            manifests=("application.properties", "application.yml", "application.yaml"),
             tests=r"(^|/)src/(\w+Test|test[\w-]*|it)/",
             signatures_are_written=True,
             resolver=JavaResolver,
             builtins=Path(__file__).with_name("Builtins.java.stub"),
             prepare=prepare,
-        )
+        ),
+        Language(
+            name="thymeleaf",
+            extensions=(),
+            recognises=templates.recognises,
+            platform="java",
+            grammar=lambda _: tree_sitter_html.language,
+        ),
+        Language(
+            name="mybatis",
+            extensions=(),
+            recognises=mappers.recognises,
+            platform="java",
+            resolver=JavaResolver,
+            grammar=lambda _: tree_sitter_java.language,
+            regions=lambda *_: [],  # an XML parser reads it
+        ),
     ]
 
 
 @hookimpl
-def extract_nodes(source: ParsedFile) -> FileFacts:
-    from contextshrinker_java.declarations import JavaFile
+def register_frameworks() -> Sequence[Framework]:
+    from contextshrinker_java.frameworks import FRAMEWORKS
 
-    return JavaFile(source).run()
+    return FRAMEWORKS
 
 
 @hookimpl
-def lsp_server_spec(root: Path) -> LspServerSpec:
+def extract_nodes(source: ParsedFile) -> FileFacts:
+    from contextshrinker_java.lowering.file import JavaFile
+
+    walks = {"java": JavaFile, "thymeleaf": templates.TemplateFile, "mybatis": mappers.MapperFile}
+    return walks[source.language.name](source).run()
+
+
+@hookimpl
+def lsp_server_spec(language: Language, root: Path) -> LspServerSpec | None:
     from contextshrinker_java.server import server_spec
 
-    return server_spec(root)
+    return server_spec(root) if language.name == "java" else None

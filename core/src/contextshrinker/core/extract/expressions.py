@@ -40,6 +40,11 @@ class Expressions:
     def call(self, callee: Ref, *arguments: Ref) -> Ref:
         return callee and self.add(Op.CALL, "", (callee, *arguments))
 
+    def with_callee(self, call: Ref, callee: Ref) -> Ref:
+        """A call or a construction with the same arguments and another callee."""
+        op, _, operands = self.table[call]
+        return self.add(op, "", (callee, *operands[1:]))
+
     def invoke(self, receiver: Ref, method: str, *arguments: Ref) -> Ref:
         """What a method gives, for syntax that calls one without naming it."""
         return receiver and self.call(self.member(receiver, method), *arguments)

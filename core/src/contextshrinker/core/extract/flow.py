@@ -108,6 +108,11 @@ class Flow:
             self._blocks[-1].setdefault(name, state.get(name))
         state[name] = value
 
+    def reserve(self, names: Iterable[str | Ref]) -> None:
+        """Make variables that a test is about to bind end with the innermost `scoped()` block."""
+        for name in names if self._blocks else ():
+            self._blocks[-1].setdefault(name, self._walk.locals.get(name))
+
     # Tests
 
     def assume(self, proof: Proof) -> None:

@@ -239,14 +239,12 @@ class Lowering(Expressions):
             body = value
         owner = self.scope.id if owner is None else owner
         simple = named or text_of(name) or "?"  # half-typed code can lack the name
-        key = f"{owner}.{simple}{suffix}" if owner else simple + suffix
-        count = self._ids[key] = self._ids.get(key, 0) + 1
         first, doc = comment_above(self.lines, (top or whole).start_point[0], self.line_comment)
         start = (head or whole).start_byte
         end = min(body.start_byte if body else whole.end_byte, start + 2000)
         last_row, last_column = whole.end_point
         declaration = Declaration(
-            key if count == 1 else f"{key}#{count}",
+            f"{owner}.{simple}{suffix}" if owner else simple + suffix,
             simple,
             owner,
             kind,
@@ -257,6 +255,13 @@ class Lowering(Expressions):
             doc,
             tuple(traits),
         )
+        return self.add_declaration(declaration)
+
+    def add_declaration(self, declaration: Declaration) -> Declaration:
+        """Add one that has no node. If its id is taken, it gets an ordinal."""
+        count = self._ids[declaration.id] = self._ids.get(declaration.id, 0) + 1
+        if count > 1:
+            declaration.id += f"#{count}"
         self.facts.declarations.append(declaration)
         self._declarations[declaration.id] = declaration
         return declaration

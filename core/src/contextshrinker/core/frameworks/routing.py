@@ -70,6 +70,8 @@ class Mounts:
             return self._places[router]
         self._places[router] = []  # so a mount that closes a cycle adds nothing
         own, places = self._own.get(router, Place()), []
+        if own.prefix == HOLE and router in self._mounts:  # it was only known to be no root
+            own = Place()
         for mount in self._mounts.get(router, ()) if depth < _MAX_DEPTH else ():
             if mount.replaces:
                 inner = Place(mount.prefix or own.prefix, mount.namespace or own.namespace)

@@ -31,6 +31,7 @@ from contextshrinker.core.facts import (
     plain,
     unmarked,
 )
+from contextshrinker.core.resolve.frame import Call, Frame
 from contextshrinker.core.resolve.memo import remembered
 from contextshrinker.core.resolve.resolver import Resolver
 from contextshrinker.core.resolve.values import (
@@ -324,9 +325,24 @@ def function_of(callee: Place) -> tuple[str, Place] | None:
     return None
 
 
+def _function_called(call: Place) -> tuple[str, Place] | None:
+    """Where overloads are separate declarations, the arguments choose one."""
+    callee = call.operand(0)
+    found = function_of(callee)
+    if found is None or not found[0].endswith(")"):
+        return found
+    named = callee.named()
+    if not isinstance(named, Entity) or len(named.symbols) == 1:
+        return found
+    arguments = Call(Frame(call.unit), call.expression[2], is_new=False)
+    for chosen in filter(None, call.unit.resolver.overloads_called(named, arguments)):
+        return chosen.id, declaration(chosen, found[1].scope)
+    return None
+
+
 def entered(call: Place) -> tuple[str, Place] | None:
     """The function that a call runs, with that call bound in it."""
-    found = function_of(call.operand(0)) if _depth(call) < MAX_BOUND_CALLS else None
+    found = _function_called(call) if _depth(call) < MAX_BOUND_CALLS else None
     if found is None or call.bound(found[0]):
         return None
     function_id, function = found

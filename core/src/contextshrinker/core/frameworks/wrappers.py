@@ -27,6 +27,7 @@ from contextshrinker.core.resolve.resolver import Resolver
 from contextshrinker.core.resolve.values import Entity, Signature, Union, Unit, Value
 
 MAX_WRAPPERS = 4  # one inside another
+_MAX_OVERLOADS = 12
 # Following every call of ours would double the first pass. So a call is followed only if its name,
 # or one of its arguments, looks like that of a request. That decides what is tried, not what fits.
 _LIKELY_NAME = re.compile(
@@ -62,12 +63,13 @@ class Wrappers:
 
     def _may_send(self, callee: Place, named: Value, depth: int) -> bool:
         """Whether a callee passes a parameter on to something that a rule may know."""
+        overloads = [callee]
         if isinstance(named, Entity) and named.symbols[0].kind not in HOLDER_KINDS:
-            callee = tracing.declaration(named.symbols[0])
-        if depth and (found := tracing.function_of(callee)):
-            function_id, function = found
+            overloads = [*map(tracing.declaration, named.symbols[:_MAX_OVERLOADS])]
+        for function_id, function in filter(None, map(tracing.function_of, overloads)):
             unit = function.unit
-            return bool(_forwarding(unit.resolver, self, unit, _own_id(function_id), depth))
+            if depth and _forwarding(unit.resolver, self, unit, _own_id(function_id), depth):
+                return True
         return False
 
     def forwarding(self, unit: Unit, function: str, depth: int) -> Iterator[tuple[Ref, list[Rule]]]:
@@ -160,7 +162,7 @@ def _is_address(unit: Unit, ref: Ref) -> bool:
     op, text, operands = unit.expressions[ref]
     if op == Op.STRING:
         return "/" in text
-    if op == Op.CONCAT:
+    if op in (Op.CONCAT, Op.GIVEN):
         return any(_is_address(unit, part) for part in operands[1:])
     if op == Op.NAMED and _is_address(unit, operands[0]):
         return True

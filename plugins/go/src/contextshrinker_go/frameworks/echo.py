@@ -1,0 +1,29 @@
+"""The routes of echo. A route's handler comes right after its path, before its middleware."""
+
+from contextshrinker.core import Found, Site, on_call
+from contextshrinker_go.frameworks.routing import Routing, methods_of
+
+_PACKAGE = "github.com/labstack/echo{,/v4,/v5}"
+_ROOT = f"{_PACKAGE}.{{New,Echo,Group}}()"
+
+
+class Echo(Routing):
+    name = "echo"
+    package = _PACKAGE
+    routers = (_ROOT, f"{_ROOT}*.{{Group,Host}}()")
+    groups = (f"{_PACKAGE}.Group()",)
+    chained = ("Host",)
+
+    @on_call(f"{_ROOT}*.Group")
+    def group(self, call: Site) -> Found:
+        return self.mounts(call.receiver, call.argument(0), call.identity)
+
+    @on_call(f"{_ROOT}*.{{GET,POST,PUT,PATCH,DELETE,HEAD,OPTIONS,CONNECT,TRACE,Any}}")
+    def verb(self, call: Site) -> Found:
+        method = call.name.removeprefix("Any")
+        return self.endpoints(call.receiver, [method], call.argument(0), call.argument(1))
+
+    @on_call(f"{_ROOT}*.{{Add,Match}}")
+    def add(self, call: Site) -> Found:
+        methods = methods_of(call.argument(0))
+        return self.endpoints(call.receiver, methods, call.argument(1), call.argument(2))

@@ -1,0 +1,38 @@
+"""The routes of the standard library's `ServeMux`."""
+
+from contextshrinker.core import Endpoint, Found, Mount, Site, Term, on_call
+from contextshrinker_go.frameworks.routing import Routing, handler_of, layers, method_and_path
+
+_MUX = "net/http.{NewServeMux(),ServeMux(),DefaultServeMux}"
+_ANY_ROUTER = (
+    _MUX,
+    "github.com/go-chi/chi*.{NewRouter,NewMux,Router,Mux}()",
+    "github.com/gorilla/mux.{NewRouter,Router}()*",
+    "github.com/gin-gonic/gin.{New,Default,Engine}()",
+    "github.com/labstack/echo*.{New,Echo}()",
+)
+
+
+class NetHttp(Routing):
+    name = "net/http"
+    package = "net/http"
+    routers = (_MUX,)
+
+    @on_call("net/http.{Handle,HandleFunc}", f"{_MUX}.{{Handle,HandleFunc}}")
+    def handle(self, call: Site) -> Found:
+        router, handler = self.router(call.receiver), call.argument(1)
+        if mount := delegation(router, handler):
+            return [mount]
+        patterns = map(method_and_path, call.argument(0).texts)
+        return [Endpoint(router, *pattern, handler_of(handler)) for pattern in patterns]
+
+
+def delegation(parent: str, handler: Term) -> Mount | None:
+    """A router that is given as a handler sees the whole path, less what `StripPrefix` takes."""
+    prefix = ""
+    for layer in reversed(list(layers(handler))):
+        if layer.invokes("net/http.StripPrefix"):
+            prefix += layer.argument(0).text
+        elif layer.matches(*_ANY_ROUTER):
+            return Mount(parent, layer.identity, prefix)
+    return None

@@ -1,0 +1,130 @@
+"""What Go's routers share: how one is handed on, and how a handler is wrapped."""
+
+from collections.abc import Iterable, Iterator
+from typing import ClassVar
+
+from contextshrinker.core import (
+    HOLE,
+    Code,
+    Endpoint,
+    Found,
+    Framework,
+    Mount,
+    Router,
+    Term,
+    Trait,
+    on_file,
+)
+from contextshrinker.core import values as v
+from contextshrinker_go.terms import STORE, receiving
+
+_METHOD_CONSTANT = "net/http.Method"
+_MAX_MIDDLEWARE = 8
+
+
+class Routing(Framework):
+    """A library whose routers are values, which a program may pass on and store."""
+
+    languages = ("go",)
+    package: ClassVar[str]
+    """A pattern for the paths under which it is imported."""
+    routers: ClassVar[tuple[str, ...]]
+    """Patterns for the origins of its routers."""
+    groups: ClassVar[tuple[str, ...]] = ()
+    """Patterns for the types of routers that are never a root."""
+    chained: ClassVar[tuple[str, ...]] = ()
+    """The methods that give their router back."""
+
+    def router(self, term: Term) -> str:
+        return term.behind(*self.chained).identity
+
+    def endpoints(self, router: Term, methods: Iterable[str], path: Term, handler: Term) -> Found:
+        key, handler_id = self.router(router), handler_of(handler)
+        if self.groups and router.matches(*self.groups):
+            yield Router(key, HOLE)  # unless a mount says where it is
+        for text in path.texts:
+            yield from (Endpoint(key, method, text, handler_id) for method in methods)
+
+    def mounts(self, parent: Term, prefix: Term, child: str) -> Found:
+        key = self.router(parent)
+        if self.groups and parent.matches(*self.groups):
+            yield Router(key, HOLE)
+        yield from (Mount(key, child, text) for text in prefix.texts or [prefix.text])
+
+    @on_file()
+    def handed_on(self, code: Code) -> Found:
+        """A parameter or a field that is given a router has that router's routes."""
+        if not code.imports(self.package):
+            return
+        for call, given, parameter in code.passed(*self.routers):
+            for receiver in _receivers(call.callee, parameter):
+                yield Mount(self.router(given), receiver, source=call.source, line=call.line)
+        for store in code.calls(STORE):
+            holder, given = store.arguments
+            if given.matches(*self.routers):
+                yield Mount(self.router(given), holder.identity)
+
+
+def _receivers(callee: Term, parameter: str) -> Iterator[str]:
+    """A call of an interface's method may run any method of that name that takes such a value."""
+    method = callee.symbol
+    if method is None or Trait.ABSTRACT not in method.declaration.traits:
+        yield parameter
+        return
+    for implementation in callee.resolver.labelled(receiving(method.name)):
+        yield parameter.replace(method.id, implementation.id)
+
+
+def methods_of(term: Term) -> list[str]:
+    """The HTTP methods that a value or a list stands for. An empty one is any."""
+    methods = []
+    for item in term.items or [term]:
+        constants = [name for name in item.origins if name.startswith(_METHOD_CONSTANT)]
+        methods += [name.removeprefix(_METHOD_CONSTANT) for name in constants] or item.texts
+    return [method.upper() for method in methods if HOLE not in method] or [""]
+
+
+def method_and_path(pattern: str) -> tuple[str, str]:
+    """The parts of one of net/http's patterns: `GET example.com/items/{id}`."""
+    method, _, rest = pattern.strip().rpartition(" ")
+    host, slash, path = rest.partition("/")
+    if HOLE not in host:
+        rest = slash + path
+    return method.strip().replace(HOLE, ""), rest.removesuffix("{$}")
+
+
+def layers(handler: Term) -> Iterator[Term]:
+    """A handler and each value that its middleware may wrap, the innermost first."""
+    yield from _layers(handler, _MAX_MIDDLEWARE)
+
+
+def _layers(term: Term, depth: int) -> Iterator[Term]:
+    for argument in reversed(term.arguments if depth else []):
+        yield from _layers(argument, depth - 1)
+    yield term
+
+
+def handler_of(handler: Term) -> str:
+    """The ID of the function that answers, or of the one that makes it. Empty if none is ours."""
+    for layer in layers(handler):
+        serve = layer.get("ServeHTTP").symbol
+        if serve and not layer.is_function and Trait.ABSTRACT not in serve.declaration.traits:
+            return serve.id
+        if layer.is_function and not layer.call and _takes_request(layer):
+            return layer.id
+        if layer.callee.is_function and _takes_request(layer):
+            return layer.callee.id
+    if handler.callee.is_function:
+        return handler.callee.id
+    return handler.id
+
+
+def _takes_request(function: Term) -> bool:
+    """A handler takes a request or a context first. A callback of its maker takes plain data."""
+    resolver = function.resolver
+    for signature in resolver.signatures(function.value):
+        first = resolver.parameter(signature, 0) if signature.arities else None
+        if isinstance(first, v.External):
+            return "." in first.name
+        return isinstance(first, v.Instance) and not v.is_builtin(first, "slice", "http_Handler")
+    return function.is_function and bool(function.call)
