@@ -21,8 +21,9 @@ from contextshrinker.core import (
     route_named,
 )
 from contextshrinker.core import values as v
-from contextshrinker_python.frameworks.common import is_true, (
+from contextshrinker_python.frameworks.common import (
     default_text,
+    is_true,
     verbs_of,
 )
 from contextshrinker_python.frameworks.rest_framework import ROUTERS
