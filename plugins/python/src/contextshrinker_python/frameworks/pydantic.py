@@ -2,16 +2,14 @@
 
 from contextshrinker.core import EdgeKind, Found, Framework, Link, Site, on_annotation
 
-_HOOKS = (
-    "field_validator,model_validator,validator,root_validator,field_serializer,model_serializer"
-)
+_HOOKS = "{field,model}_{validator,serializer},validator,root_validator"
 
 
 class Pydantic(Framework):
     name = "pydantic"
     languages = ("python",)
 
-    @on_annotation(f"pydantic*.{{{_HOOKS}}}")
+    @on_annotation("pydantic*.{field,model}_{validator,serializer}", "pydantic*.{,root_}validator")
     def hook(self, decorator: Site) -> Found:
         if model := decorator.target.owner.id:
             yield Link(EdgeKind.CALLS, model, decorator.target.id, (decorator.line,), "")

@@ -70,7 +70,7 @@ class Functions:
         """The module calls a decorator once, but its wrapper runs whenever the function does."""
         walk = self.walk
         op, _, operands = walk.table[expression]
-        if op == Op.CALL:
+        if op == Op.CALL and at.type == "call":
             expression, at = operands[0], at.named_children[0]
         if decorated.kind in CALLABLE_KINDS and last_name(at) not in _INERT:
             with walk.inside(decorated):
