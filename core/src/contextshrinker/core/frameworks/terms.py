@@ -352,8 +352,16 @@ def _texts(resolver: Resolver, start: Place) -> tuple[str, ...]:
         elif place.op == Op.STRING:
             found.append(place.expression[1])
         elif place.op == Op.CONCAT:
-            found += _joined([Term(place.at(ref)).texts for ref in place.expression[2][1:]])
+            first, *rest = map(place.at, place.expression[2][1:])
+            found += _joined([Term(first).texts, *map(_later_part, rest)])
     return tuple(dict.fromkeys(found))[:MAX_TEXTS]
+
+
+def _later_part(part: Place) -> tuple[str, ...]:
+    """In `/items/${id ?? ""}`, the empty default says less than that the part is not known."""
+    texts = Term(part).texts
+    is_default = texts == ("",) and any(place.op == Op.EITHER for place in trail(part))
+    return () if is_default else texts
 
 
 def _joined(parts: list[tuple[str, ...]]) -> list[str]:
