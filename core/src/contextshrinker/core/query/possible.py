@@ -66,7 +66,7 @@ def possible_uses(snapshot: Snapshot, symbol: Symbol) -> list[Neighbor]:
         sites = [site for site in sites if site.role != "base"]
     if not sites:
         return []
-    judge = _Judge(snapshot, symbol)
+    judge = _Judge(snapshot, symbol, {site.user.file for site in sites if site.role == "import"})
     sites = [site for site in sites if (site.user.id, site.line) not in judge.proven]
     is_judged = len(sites) <= _MOST_JUDGED
     found = _gathered(snapshot, {site: is_judged and judge.is_likely(site) for site in sites})
@@ -107,8 +107,9 @@ def _gathered(snapshot: Snapshot, sites: dict[_Site, bool]) -> list[Neighbor]:
 class _Judge:
     """Weighs the sites of one symbol's name. Each thing that it asks is worked out once."""
 
-    def __init__(self, snapshot: Snapshot, symbol: Symbol) -> None:
+    def __init__(self, snapshot: Snapshot, symbol: Symbol, importers: set[str]) -> None:
         self._snapshot, self._symbol = snapshot, symbol
+        self._importers = importers  # the files that import the name from where we cannot tell
         self._name = bare_name(symbol)
         self._owner = symbol.name.rpartition(".")[0].rpartition(".")[2]
         self._lines: dict[str, list[str]] = {}
@@ -118,13 +119,15 @@ class _Judge:
             return False
         if self._symbol.is_test and not site.user.is_test:
             return False
+        if site.user == self._symbol:
+            return False  # far more often it passes the work on to a namesake than it recurses
+        words = parts_of(self._name.lstrip("#$"))
         if not site.is_member:
-            return self._is_only_meaning
+            return self._is_only_meaning and (len(words) > 1 or site.user.file in self._importers)
         if self._is_named_by_receiver(site):
-            return True
+            return not self._has_nearer_twin(site.user.file)
         if not self._owner or not self._is_only_meaning:
             return False
-        words = parts_of(self._name.lstrip("#$"))
         telling = [word for word in words if word not in _PLAIN_VERBS]
         if len(telling) > 1 and self._symbol.kind in CALLABLE_KINDS:
             return len(telling) > 2 or len(self._name) > 11 or site.user.file in self._reaching
@@ -153,12 +156,12 @@ class _Judge:
         if path not in self._lines:
             self._lines[path] = self._snapshot.text(path).split("\n")
         code = with_receiver(self._lines[path], site.line)
-        access = rf"(\w+)(?:\(\)|\[[^][]*\])?[?!]?(?:\.|->|::){re.escape(self._name.lstrip('$'))}\b"
+        access = rf"(\w+)(?:\[[^][]*\])?[?!]?(?:\.|->|::){re.escape(self._name.lstrip('$'))}\b"
         owner = _singular(parts_of(self._owner or _stem(self._symbol.file)))
         for receiver in re.findall(access, code[-1000:]):
             words = _singular(parts_of(receiver))
             if words and owner and words[-len(owner) :] == owner:
-                return True
+                return bool(self._owner) or self._is_only_meaning
             if words and owner[-len(words) :] == words and self._is_only_meaning:
                 return True
         return False
@@ -169,19 +172,30 @@ class _Judge:
         steps = neighbors(self._snapshot, [self._symbol], kinds, incoming=True)[self._symbol.id]
         return {(step.symbol.id, line) for step in steps for line in step.lines}
 
+    def _has_nearer_twin(self, file: str) -> bool:
+        """A client and a server often each have a class of one name."""
+        own = shared_depth(file, self._symbol.file)
+        twins = [each for each in self._rivals if each.name == self._symbol.name]
+        return any(shared_depth(file, twin.file) > own for twin in twins)
+
     @cached_property
-    def _is_only_meaning(self) -> bool:
-        """Whether all the production code that bears the name, in this form, is one family."""
+    def _rivals(self) -> list[Symbol]:
+        """The other declarations that the name may mean. A function must also outdo any member."""
         symbol, entries = self._symbol, self._snapshot.entries
-        rivals = [
+        return [
             each
             for each in map(to_symbol, self._snapshot.graph().run(_NAMESAKES, name=self._name))
             if (each.file, each.name) != (symbol.file, symbol.name)
             and (symbol.is_test or not each.is_test)
-            and ("." in each.name) == ("." in symbol.name)
-            and (each.kind in CALLABLE_KINDS) == (symbol.kind in CALLABLE_KINDS)
+            and ("." in each.name or not self._owner)
+            and (each.kind in CALLABLE_KINDS or symbol.kind != Kind.METHOD)
             and same_platform(entries[each.file].language, entries[symbol.file].language)
         ]
+
+    @cached_property
+    def _is_only_meaning(self) -> bool:
+        """Whether it and its rivals are all one family of overrides."""
+        symbol, rivals = self._symbol, self._rivals
         if not rivals:
             return True
         bases = neighbors(self._snapshot, [symbol, *rivals], [EdgeKind.OVERRIDES], incoming=False)
