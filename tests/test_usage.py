@@ -28,16 +28,15 @@ def run_hook(root, event):
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 
 
-def test_savings_are_net_and_capped(tmp_path):
-    note(tmp_path, source_bytes=4000)
-    note(tmp_path, source_bytes=10**9)
-    note(tmp_path, tool="index_status")
+def test_savings_follow_the_measured_share_whatever_a_release_stored(tmp_path):
+    note(tmp_path)
+    (file,) = history_folder(tmp_path).iterdir()
+    released = json.loads(file.read_text()) | {"source_bytes": 10**9}
+    file.write_text(f"{file.read_text()}{json.dumps(released)}\n")
     summary = summarize(tmp_path)
-    assert [(row.key, row.calls, row.tokens, row.saved) for row in summary.by_tool] == [
-        ("get_symbol", 2, 200, 900 + 24_900),
-        ("index_status", 1, 100, -100),
-    ]
-    assert summary.total.saved == sum(row.saved for row in summary.by_day) == 25_700
+    (row,) = summary.by_tool
+    assert (row.key, row.calls, row.tokens) == ("get_symbol", 2, 200)
+    assert f"{row.saved / (row.saved + row.tokens):.0%} fewer" in summary.method
 
 
 def test_projects_and_days_are_kept_apart(tmp_path, monkeypatch):

@@ -5,12 +5,10 @@ tool's schema and description. Its command in `cli/questions.py` only names its 
 """
 
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-import attrs
 import msgspec
 
 from contextshrinker.core.model import Direction, FileOutline
@@ -42,8 +40,9 @@ Question: TypeAlias = Callable[..., Reply]
 def search_code(
     project: Project, query: str, top_k: int = 0, path: str = "", max_tokens: int = 1500
 ) -> Reply:
-    """Start here for "how does X work?" or "where is X done?". Gives the few pieces of source that
-    answer a question in plain words, and the calls between them. `path` is a folder or a glob."""
+    """Start here for "how does X work?", "where is X done?" or a bug. Paste the question, report,
+    error message, stack trace or label whole. Gives the best functions with their source. `path` is
+    a folder or a glob."""
     from contextshrinker.render.code_search import render_code_search
 
     found = project.search_code(query, top_k or None, path)
@@ -82,7 +81,8 @@ def get_call_chain(
     max_tokens: int = DEFAULT_TOKENS,
 ) -> Reply:
     """Who calls a function, or what it calls: a tree with the line of each call, through
-    interfaces too. With `to`, the shortest paths between two functions."""
+    interfaces, callbacks, HTTP requests and queues. With `to`, the
+    shortest paths between two functions."""
     if to:
         paths = project.get_call_paths(target_function, to)
         return Reply(paths, lambda: render_call_paths(paths, max_tokens))
@@ -185,7 +185,7 @@ def respond(
         given["max_tokens"] = _NO_BUDGET
     elif "max_tokens" in given:
         given["max_tokens"] = min(max(given["max_tokens"], _FEWEST_TOKENS), _MOST_TOKENS)
-    text, source_bytes = "", 0
+    text = ""
     try:
         reply = question(project, **given)
         if as_json:
@@ -193,7 +193,6 @@ def respond(
         else:
             whole = reply.render()  # which may repeat an argument of any length
             text = fit(lambda _: whole, 0, given.get("max_tokens", DEFAULT_TOKENS))
-        source_bytes = _size(project, {file for file in set(_files(reply.value)) if file in text})
         return text
     finally:
         record(
@@ -203,7 +202,6 @@ def respond(
             arguments=arguments,
             seconds=time.perf_counter() - started,
             tokens=tokens(text),
-            source_bytes=source_bytes,
             failed=not text,
         )
 
@@ -211,22 +209,3 @@ def respond(
 def _limit(max_tokens: int, tokens_each: int) -> int | None:
     """How many things are worth finding, when only so many can be shown."""
     return None if max_tokens == _NO_BUDGET else max(max_tokens // tokens_each, 1)
-
-
-def _files(value: object) -> Iterator[str]:
-    if isinstance(file := getattr(value, "file", None), str):
-        yield file
-    elif isinstance(value, tuple):
-        for each in value:
-            yield from _files(each)
-    elif attrs.has(type(value)):
-        for field in attrs.fields(type(value)):  # type: ignore[arg-type]
-            yield from _files(getattr(value, field.name))
-
-
-def _size(project: Project, files: set[str]) -> int:
-    total = 0
-    for file in files:
-        with suppress(OSError):
-            total += (project.root / file).stat().st_size
-    return total

@@ -26,19 +26,22 @@ _OPTIONS_WITH_VALUE = ("--workspace", "--db")
 _OPTIONS = (*_OPTIONS_WITH_VALUE, "--no-lsp", "--no-dashboard", "--reindex")
 _BEGIN, _END = f"<!-- {_NAME}:begin -->", f"<!-- {_NAME}:end -->"
 IMPORT_OF_AGENTS = f"@{AGENTS}"
-_GUIDANCE = """\
+GUIDANCE = """\
 ## Finding code with contextshrinker
 
-Ask contextshrinker before reading whole files: it answers from a call graph that is kept current.
-Use its MCP tools, or else the same questions in a shell:
+Ask contextshrinker in place of grep and of reading files. Its index is always current. Use its MCP
+tools, or else the same questions in a shell:
 
-- How does X work: `search_code`, or `contextshrinker search-code "QUESTION"`
-- One declaration, with its callers and callees: `get_symbol`, or `contextshrinker symbol NAME`
-- Who calls it: `get_call_chain`, or `contextshrinker call-chain NAME`
-- Outline of a file or folder: `get_file_structure`, or `contextshrinker structure PATH`
-- What a change can break, and which tests to run: `get_impact`, or `contextshrinker impact`
+- Where is X done, or what causes this bug: `search_code`, or `contextshrinker search-code "TEXT"`.
+  Paste the report, error, trace or label whole, and add the words that the code may use.
+- Read functions or lines: `get_symbol`, or `contextshrinker symbol NAME path:FROM-TO ...`
+- Every line that a rename or a new argument must touch: `get_uses`, or `contextshrinker uses NAME`
+- Trace a feature, across HTTP and queues too: `get_call_chain`, or
+  `contextshrinker call-chain NAME [--direction callees] [--to NAME]`
+- What a change breaks, and the tests to run: `get_impact`, or `contextshrinker impact [NAME]`
+- Outline a file, or map a folder: `get_file_structure`, or `contextshrinker structure PATH`
 
-For every textual match of a string, grep is the right tool."""
+A reply that says "Complete" or "no other use" has searched every file, so grep can add nothing."""
 
 
 class Edit(Protocol):
@@ -161,7 +164,7 @@ class UsageHook:
 class Guidance:
     """A few lines in the agent's instructions. What others write between the markers is kept."""
 
-    lines: str = _GUIDANCE
+    lines: str = GUIDANCE
 
     def add(self, text: str) -> str:
         if _BEGIN in text:
@@ -175,7 +178,7 @@ class Guidance:
         inside, end, after = rest.partition(_END)
         if not end:
             return text
-        ours = {_BEGIN, IMPORT_OF_AGENTS, *_GUIDANCE.splitlines()} - {""}
+        ours = {_BEGIN, IMPORT_OF_AGENTS, *GUIDANCE.splitlines()} - {""}
         lines = (begin + inside).splitlines(keepends=True)
         foreign = "".join(line for line in lines if line.strip() not in ours).strip("\r\n")
         if foreign:

@@ -25,17 +25,22 @@ from contextshrinker.render.words import clip
 PATIENCE_SECONDS = 19  # no call blocks for longer
 _PROGRESS_SECONDS = 1
 _LONGEST_ERROR = 3000  # characters, since an error may repeat an argument
-_ALWAYS_LOADED = (questions.search_code, questions.get_symbol, questions.get_call_chain)
+_ALWAYS_LOADED = (
+    questions.search_code,
+    questions.get_symbol,
+    questions.get_uses,
+    questions.get_call_chain,
+)
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
 _INSTRUCTIONS = """\
 A code graph and search over this workspace, always up to date with the files on disk. \
-Use it before grep or reading whole files: search_code to learn how something works, get_symbol \
-to read one declaration, get_call_chain for callers, get_impact before and after a change. \
-A name is bare (open), qualified (Store.open), an ID from a reply (db.py::Store.open) or \
-path:line. Listed calls are proven; "possible" ones only share the name. For every match of a \
-string, use grep."""
+Use it in place of grep and of reading files: search_code to find code or a bug, get_symbol to \
+read functions or lines, get_uses for every place to change, get_call_chain to trace, \
+get_impact for the tests to run. A name is bare (open), qualified (Store.open), an ID \
+from a reply (db.py::Store.open) or path:line. Listed calls are proven; "possible" ones only share \
+the name. A reply that says "Complete" or "no other use" has searched every file: do not grep again."""
 
 
 class _Server(MCPServer):

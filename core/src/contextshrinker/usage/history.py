@@ -18,11 +18,10 @@ from contextshrinker.usage import hook
 
 _QUESTION = "question"
 _DAY_SECONDS = 86400
-_MAX_BASELINE = 25_000
+_MEASURED_SAVING = 0.24  # of an agent's tokens, in benchmarks/agent
 METHOD = (
-    "Saved is an estimate: the tokens needed to read in full the files that each reply names "
-    f"({hook.BYTES_PER_TOKEN} bytes a token, {_MAX_BASELINE:,} tokens a reply at most), less the "
-    "tokens returned. An agent that would have read only parts of those files saves less."
+    f"Saved is an estimate: in our benchmark, an agent spends {_MEASURED_SAVING:.0%} fewer tokens "
+    "with these replies than with a shell alone. Your own agent and tasks will differ."
 )
 
 
@@ -38,15 +37,14 @@ class Event:
     arguments: str
     seconds: float
     tokens: int
-    source_bytes: int = 0
     failed: bool = False
 
     @property
     def saved(self) -> int:
-        """The estimate of `METHOD`. A reply that names no file is a plain cost."""
+        """The estimate of `METHOD`."""
         if self.kind != _QUESTION:
             return 0
-        return min(self.source_bytes // hook.BYTES_PER_TOKEN, _MAX_BASELINE) - self.tokens
+        return round(self.tokens * _MEASURED_SAVING / (1 - _MEASURED_SAVING))
 
 
 @frozen
@@ -85,7 +83,6 @@ def record(
     arguments: Mapping[str, object],
     seconds: float,
     tokens: int,
-    source_bytes: int = 0,
     failed: bool = False,
 ) -> None:
     """Note one reply. A history that cannot be written never fails a question."""
@@ -98,7 +95,6 @@ def record(
             "arguments": redact("", given)[:200].encode(errors="replace").decode(),
             "seconds": round(seconds, 4),
             "tokens": tokens,
-            "source_bytes": source_bytes,
             "failed": failed,
         }
         hook.append(str(history_folder(root)), fields)

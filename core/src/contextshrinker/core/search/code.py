@@ -20,6 +20,7 @@ from contextshrinker.core.search.ranking import Ranked, Scores, question_scores,
 from contextshrinker.core.search.reports import Calls, report_scores
 from contextshrinker.core.search.results import CodeHit, CodeSearch, HitCall
 from contextshrinker.core.search.terms import spaced, terms_in
+from contextshrinker.core.workspace.kinds import PROSE, extension
 from contextshrinker.core.workspace.settings import MAX_TOP_K, Settings
 
 if TYPE_CHECKING:
@@ -103,11 +104,15 @@ def _pointed_at(
         # The more of the query a message is, and the fewer places have it, the surer it is.
         share = min(phrase.words / min(total, 8), 1) ** 2
         rivals = sum(other.words >= phrase.words for other in phrases.values())
-        is_aside = index.chunk_marks[chunk] & int(Mark.TEST | Mark.ASIDE)
+        file = index.paths[index.chunk_files[chunk]]
+        # Tests and docs repeat a message, and are not where it comes from.
+        is_aside = (
+            index.chunk_marks[chunk] & int(Mark.TEST | Mark.ASIDE) or extension(file) in PROSE
+        )
         weight = (0.08 if query.is_report else 1) * (0.2 if is_aside else 1)
         scores.order[chunk] += best * weight * share / rivals**0.25
         scores.evidence[chunk] = max(scores.evidence[chunk], share)
-        lines[index.paths[index.chunk_files[chunk]]].append(phrase.line)
+        lines[file].append(phrase.line)
     for number, frame in enumerate(frames, 1):
         if (at := index.chunk_at(*frame)) is not None:
             scores.order[at] += 0 if query.is_report else best / number

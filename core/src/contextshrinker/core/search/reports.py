@@ -23,48 +23,53 @@ from contextshrinker.core.search.terms import COMMON, joined_term, parts_of, ter
 Calls: TypeAlias = Callable[[list[str]], Iterable[tuple[str, str, int]]]
 """Gives the calls that some symbols make: the caller, the callee and the line."""
 
+# Fitted on reports and fixes that the benchmark does not hold: see docs/benchmarks.md.
 WEIGHTS = {
-    "words": 1.9,
+    "words": 1.8,
     "definition's words": 1.4,
-    "file's words": 0.5,
+    "file's words": 0.6,
     "name in words": 1.1,
-    "owner in words": 0.8,
-    "stem in words": 0.8,
+    "owner in words": 0.9,
+    "stem in words": 0.7,
     "folder in words": 0.7,
-    "title": 0.5,
-    "file's title": 1.6,
+    "title": 0.4,
+    "file's title": 1.5,
     "name in title": 0.4,
     "owner in title": 0.4,
+    "stem in title": 0.2,
     "folder in title": 0.3,
-    "prose": 1.3,
+    "prose": 1.2,
     "definition's prose": 0.8,
-    "name in prose": 0.3,
-    "owner in prose": 0.6,
-    "named": 1.3,
-    "owner named": 0.5,
-    "named in title": 0.8,
+    "name in prose": 0.4,
+    "owner in prose": 0.7,
+    "named": 1.1,
+    "owner named": 0.2,
+    "named in title": 0.7,
     "owner named in title": 0.4,
-    "named, in a named owner": 0.8,
+    "named, in a named owner": 1.1,
     "frame": 2.0,
-    "file named": 1.9,
-    "length": 1.3,
-    "definition's length": 0.5,
-    "function": 2.5,
-    "called by named": 0.9,
+    "file named": 2.1,
+    "length": 1.1,
+    "definition's length": 0.4,
+    "function": 2.4,
+    "called by named": 0.8,
     "called by those": 0.4,
     "called by matches": 0.5,
-    "file's best words": 0.6,
-    "file's best named in title": 0.4,
+    "file's best words": 0.8,
+    "file's best named": 0.2,
+    "file's best named in title": 0.6,
     "file's best frame": 0.8,
-    "file's best called by tests": 0.6,
+    "file's best called by tests": 0.5,
 }
 _SAME_FILE = 0.995
 
-_NOISE = re.compile(r"<!--.*?-->|https?://\S+|^#+ .{0,40}$|^\*\*.{0,40}\*\*:?\s*$", re.S | re.M)
+_NOISE = re.compile(
+    r"<!--.{0,2000}?-->|https?://\S+|^#+ .{0,40}$|^\*\*.{0,40}\*\*:?\s*$", re.S | re.M
+)
 _NAME = re.compile(r"[A-Za-z_$][\w$]*(?:(?:\.|::|->|#)[A-Za-z_$][\w$]*)*")
-_PATH = re.compile(r"\w+(?:[./\\][\w-]+)+")
+_PATH = re.compile(r"\b\w+(?:[./\\][\w-]+)+")
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]+`|^(?:>>>|In ?\[\d+\]:|    |\t)[^\n]*", re.S | re.M)
-_MOST_SEEDS = 12
+_MOST_SEEDS = 12  # functions whose callees count, and namesakes whose members do
 _K1, _B = 1.5, 0.6
 
 
@@ -93,10 +98,8 @@ class _Bm25:
         pairs, rows = np.unique(groups[matches.chunks] * width + matches.terms, return_inverse=True)
         self._groups, (self._holders, self._terms) = groups, np.divmod(pairs, width)
         lengths = np.bincount(groups, index.columns["lengths"])
-        total, holding = (
-            np.count_nonzero(lengths),
-            np.bincount(self._terms, minlength=matches.term_count),
-        )
+        total = np.count_nonzero(lengths)
+        holding = np.bincount(self._terms, minlength=matches.term_count)
         self.rarity = np.log(1 + (total - holding + 0.5) / (holding + 0.5))
         counts = np.bincount(rows, matches.counts)
         relative = lengths[self._holders] * total / max(lengths.sum(), 1)
@@ -109,6 +112,8 @@ class _Bm25:
 
 
 class Report:
+    """The signals that one report gives."""
+
     def __init__(self, index: SearchIndex, text: str) -> None:
         self._index, self._raw = index, text
         self._text = _NOISE.sub(" ", text.replace("\r", ""))
@@ -118,31 +123,19 @@ class Report:
         alone = len(index.definition_marks) + np.arange(len(index.chunk_files))
         self._wholes = np.where(index.chunk_definitions < 0, alone, index.chunk_definitions)
 
-    def signals(self, frames: list[Frame], calls: Calls | None) -> dict[str, Array]:
-        index = self._index
+    def signals(self, frames: list[Frame], calls: Calls) -> dict[str, Array]:
+        index, lengths = self._index, self._index.columns["lengths"]
+        whole_lengths = np.bincount(self._wholes, lengths)[self._wholes]
         values = self._by_words() | self._by_names() | self._by_frames(frames)
+        values |= self._by_calls(values, calls)
         values |= {
             "file named": self._named_files()[index.chunk_files],
-            "length": self._scaled(np.log1p(index.columns["lengths"])),
-            "definition's length": self._scaled(
-                np.log1p(np.bincount(self._wholes, index.columns["lengths"]))[self._wholes]
-            ),
-            "file length": self._scaled(np.log1p(index.file_lengths)[index.chunk_files]),
+            "length": self._scaled(np.log1p(lengths)),
+            "definition's length": self._scaled(np.log1p(whole_lengths)),
             "function": index.chunk_marks & int(Mark.FUNCTION) > 0,
         }
-        if calls:
-            values |= self._by_calls(values, calls)
-        for name in (
-            "words",
-            "title",
-            "named",
-            "named in title",
-            "frame",
-            "called by named",
-            "called by tests",
-        ):
-            if name in values:
-                values[f"file's best {name}"] = self._best_in_file(values[name])
+        for name in ("words", "named", "named in title", "frame", "called by tests"):
+            values[f"file's best {name}"] = self._best_in_file(values[name])
         return values
 
     def _by_words(self) -> dict[str, Array]:
