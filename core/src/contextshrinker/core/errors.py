@@ -7,3 +7,7 @@ class ContextShrinkerError(Exception):
 
 class UnreadableFileError(ContextShrinkerError):
     """One file is past a limit or cannot be parsed. It is skipped, and the rest is indexed."""
+
+
+class WorkerLostError(ContextShrinkerError):
+    """A worker crashed, ran out of time, or met an error that nobody expected."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from attrs import Factory, frozen
 
@@ -15,7 +15,18 @@ from contextshrinker.core.roles import lies_among_tests
 if TYPE_CHECKING:
     import tree_sitter
 
+    from contextshrinker.core.facts import Declaration
     from contextshrinker.core.resolve.resolver import Resolver
+
+Privacy: TypeAlias = Literal["none", "convention", "module", "keyword", "sealed"]
+"""From the weakest to the strongest:
+
+- none: some tool may call it by its name.
+- convention: anyone can call it, such as a library's base class, and any class can stand in.
+- module: it can still be the method that an interface asks for.
+- keyword: only reflection reaches it from outside.
+- sealed: not even that does.
+"""
 
 
 @frozen(kw_only=True, eq=False)
@@ -49,6 +60,12 @@ class Language:
     """Languages of one platform, such as `jvm`, see each other's modules and declarations."""
     signatures_are_written: bool = False
     """Whether no type is inferred from a function's body, so that no other file depends on it."""
+    privacy: Callable[[Declaration], Privacy] = lambda _: "module"
+    """Tells what keeps others from a private function, which decides whether it can be dead."""
+    sigils: str = ""
+    """The characters that can start a declared name, and that people leave out, such as `$`."""
+    spellings: tuple[tuple[str, str], ...] = ()
+    """Regular expressions, each with its replacement, that turn what people type into a name."""
 
     def is_manifest(self, path: str, text: str) -> bool:
         """A source can be one too, such as `vite.config.ts`."""

@@ -45,6 +45,7 @@ class Frameworks(NamedTuple):
 
     frameworks: list[Framework]
     hooks: list[tuple[str, Callable[..., Any]]]
+    queries: list[tuple[str, str, str]]
     errors: list[str]
 
 
@@ -73,6 +74,7 @@ class Registry:
                 self._distributions |= {language.name: entry.dist for language in languages}
 
         self._ranked = sorted(self.languages.values(), key=_precedence)
+        self.sigils = "".join(language.sigils for language in self._ranked)
         self._by_ending: dict[str, Language] = {}
         for language in self._ranked:
             for ending in language.extensions:
@@ -120,13 +122,14 @@ class Registry:
 
     def frameworks_for(self, language: str) -> Frameworks:
         if language not in self._additions:
-            added = self._additions[language] = Frameworks([], [], [])
+            added = self._additions[language] = Frameworks([], [], [], [])
             for plugin in self._supporters(self.languages[language]):
                 frameworks, error = self.frameworks_of(plugin)
                 added.errors.extend(filter(None, [error]))
                 for framework in frameworks:
                     if language in framework.languages:
                         added.frameworks.append(framework)
+                        added.queries.extend(framework.queries)
                         added.hooks.append((framework.name, _hooks_of(framework).resolve_edges))
                 own = _hooks_of(self._manager.get_plugin(plugin.name)).resolve_edges
                 if not plugin.languages and own.get_hookimpls():

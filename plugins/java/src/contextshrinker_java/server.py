@@ -49,6 +49,7 @@ def server_spec(root: Path) -> LspServerSpec:
         version="1.57.0",
         download=CondaPackages(("openjdk==21.0.10", "jdtls==1.57.0"), megabytes=330),
         command=_command,
+        guesses_overloads=True,
         setup=_setup,
         follows_edits=False,
         is_ready=lambda method, params: (

@@ -8,8 +8,10 @@ from typing import Literal
 import tree_sitter_typescript
 
 from contextshrinker.core import (
+    Declaration,
     FileFacts,
     Framework,
+    Kind,
     Language,
     LspServerSpec,
     ParsedFile,
@@ -55,6 +57,11 @@ def _recognises(path: str, text: str) -> Literal["source", "manifest"] | None:
     return None
 
 
+def _privacy(function: Declaration) -> Literal["keyword", "sealed"]:
+    """TypeScript's `private` is gone at run time. A `#` is not, nor is a missing export."""
+    return "sealed" if function.name[0] == "#" or function.kind is Kind.FUNCTION else "keyword"
+
+
 def _regions(path: str, source: bytes) -> list[tuple[int, int]] | None:
     if not path.endswith(_WITH_MARKUP):
         return None
@@ -75,6 +82,9 @@ def register_languages() -> Sequence[Language]:
             resolver=ScriptResolver,
             builtins=Path(__file__).with_name("builtins.d.ts.stub"),
             prepare=prepare,
+            privacy=_privacy,
+            sigils="#",
+            spellings=((r"\.prototype\.", "."),),
             regions=_regions,
             recognises=_recognises,
         )

@@ -24,6 +24,8 @@ def register_languages() -> list[Language]:
         grammar=_grammar,
         tests=r"(^|/)Tests/|Test\.php$",
         resolver=PhpResolver,
+        privacy=lambda _: "keyword",
+        sigils="$",
         builtins=Path(__file__).with_name("builtins.php.stub"),
         prepare=lambda _, source: source.replace(b"(void)", b"      "),  # newer than the grammar
         regions=lambda path, _: [] if path.endswith(_BLADE) else None,  # `blade` parses those

@@ -7,6 +7,7 @@ from typing import Literal
 import tree_sitter_python
 
 from contextshrinker.core import (
+    Declaration,
     FileFacts,
     Framework,
     Language,
@@ -33,6 +34,7 @@ def register_languages() -> Sequence[Language]:
             resolver=PythonResolver,
             builtins=Path(__file__).with_name("builtins.pyi.stub"),
             prepare=prepare,
+            privacy=_privacy,
             recognises=_recognises,
             regions=lambda path, _: [] if _is_notebook(path) else None,
         ),
@@ -76,6 +78,12 @@ def lsp_server_spec(language: Language, root: Path) -> LspServerSpec | None:
 def _recognises(path: str, text: str) -> Literal["source"] | None:
     is_script = interpreter(text).startswith(("python", "pypy", "uv"))
     return "source" if is_script or (_is_notebook(path) and has_python_kernel(text)) else None
+
+
+def _privacy(function: Declaration) -> Literal["none", "convention", "module"]:
+    if function.name.endswith("_"):  # the hooks of enums and of notebooks are spelt `_like_this_`
+        return "none"
+    return "module" if function.name.startswith("__") else "convention"  # `__x` is mangled
 
 
 def _is_notebook(path: str) -> bool:

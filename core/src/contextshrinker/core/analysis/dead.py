@@ -8,12 +8,11 @@ from fnmatch import fnmatchcase
 from contextshrinker.core.analysis.production import Production
 from contextshrinker.core.analysis.tokens import Reading
 from contextshrinker.core.facts import Declaration, Kind, Trait
+from contextshrinker.core.language import Language, Privacy
 from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.registry import installed
 
 _ORDINAL = re.compile(r"#\d+")
-_KEYWORD = re.compile(r"(\w+ )*private ")
-_HOOK = re.compile(r"_(?!_)")  # two underscores hide a method from a base class too
 # A template with fewer letters, or with no fixed start, speaks only for its own file.
 _TELLING_LETTERS = 3
 _USED = """
@@ -39,7 +38,19 @@ RETURN s.name, a.file, a.line + r.line_offset, false
 
 
 def bare(declaration: Declaration) -> str:
-    return declaration.name.lstrip("#")
+    return _word(declaration.name)
+
+
+def _word(name: str) -> str:
+    return name.lstrip(installed().sigils)
+
+
+def _language(code: Production, id: str) -> Language:
+    return installed().languages[code.snapshot.entries[code.file_of[id]].language]
+
+
+def _privacy(code: Production, id: str) -> Privacy:
+    return _language(code, id).privacy(code.declarations[id])
 
 
 def unlinked(code: Production) -> dict[str, Declaration]:
@@ -65,13 +76,13 @@ def unlinked(code: Production) -> dict[str, Declaration]:
     possible = defaultdict(list)
     for name, file in graph.stream(_UNRESOLVED, names=names):
         possible[name].append(file)
-    # Where other files call a method despite its underscore, another class's may stand in for it.
-    shared = {name for (name,) in graph.stream(_SHARED, names=names) if name[0] == "_"}
+    # Where other files call a method that is private by convention, another's may stand in.
+    shared = {name for (name,) in graph.stream(_SHARED, names=names)}
     return {
         id: each
         for id, each in found.items()
         if not any(_may_name(code, file, id) for file in possible[each.name])
-        and (each.kind is Kind.FUNCTION or each.name not in shared)
+        and not (each.name in shared and _is_open_method(code, id))
     }
 
 
@@ -87,7 +98,7 @@ def unnamed(
     aliases = set()  # where a namesake is declared that may be another name for a suspect
     for query in (_NAMESAKES, _NAMESAKE_USES):
         for name, path, line, is_value in graph.stream(query, names=names):
-            explained[name.lstrip("#"), path].add(line)
+            explained[_word(name), path].add(line)
             if is_value:
                 aliases.add((name, path, line))
 
@@ -118,7 +129,7 @@ def unnamed(
                 return True
         if Trait.LOCAL in each.traits:
             return path in quoted[name]
-        if _is_sealed(each):
+        if _privacy(code, id) == "sealed":
             is_quoted, patterns = path in quoted[name], templates[path]
         else:
             is_quoted = bool(quoted[name])
@@ -128,9 +139,8 @@ def unnamed(
     return [id for id, each in suspects.items() if not is_named(id, each)]
 
 
-def _is_sealed(each: Declaration) -> bool:
-    """Whether not even reflection reaches a private function from another module."""
-    return each.name[0] == "#" or (each.kind is Kind.FUNCTION and each.name[0] != "_")
+def _is_open_method(code: Production, id: str) -> bool:
+    return code.declarations[id].kind is not Kind.FUNCTION and _privacy(code, id) == "convention"
 
 
 def _may_name(code: Production, file: str, id: str) -> bool:
@@ -138,18 +148,19 @@ def _may_name(code: Production, file: str, id: str) -> bool:
     each, home, entries = code.declarations[id], code.file_of[id], code.snapshot.entries
     if file == home or Trait.LOCAL in each.traits:
         return file == home
-    if entries[file].language != entries[home].language:
+    language, other = _language(code, id), installed().languages.get(entries[file].language)
+    if other is None or other.platform != language.platform:
         return False
-    language = installed().language_for(home)
-    is_enforced = language and language.resolver and not language.resolver.is_dynamic
-    return code.modules[home] in entries[file].labels or not (is_enforced or _is_sealed(each))
+    if code.modules[home] in entries[file].labels:
+        return True
+    is_enforced = language.resolver and not language.resolver.is_dynamic
+    return not is_enforced and _privacy(code, id) != "sealed"
 
 
 def _called_by_convention(code: Production) -> set[str]:
     """Methods that a caller may know by name alone: a user of an interface that lists one.
 
-    Where only an underscore makes one private, it may also be a library's base class, or a tool
-    whose hooks are spelt `_like_this_`. None of these reaches a method that is declared `private`.
+    If one is private only by convention, it may also be a library's base class.
     """
     foreign = _with_foreign_ancestors(code)
     promised = {
@@ -158,17 +169,15 @@ def _called_by_convention(code: Production) -> set[str]:
         if code.declarations[id].kind is Kind.INTERFACE
         for member in members
     }
-    return {
-        id
-        for id, each in code.functions.items()
-        if each.kind is not Kind.FUNCTION
-        and not _KEYWORD.match(each.signature)
-        and (
-            each.name in promised
-            or each.name[0] == each.name[-1] == "_"
-            or (_HOOK.match(each.name) and code.owners.get(id) in foreign)
-        )
-    }
+    found = set()
+    for id, function in code.functions.items():
+        if Trait.PRIVATE in function.traits and function.kind is not Kind.FUNCTION:
+            privacy = _privacy(code, id)
+            is_promised = privacy in ("convention", "module") and function.name in promised
+            is_hook = privacy == "convention" and code.owners.get(id) in foreign
+            if privacy == "none" or is_promised or is_hook:
+                found.add(id)
+    return found
 
 
 def _with_foreign_ancestors(code: Production) -> set[str]:

@@ -6,10 +6,10 @@ from zlib import crc32
 
 from contextshrinker.core.errors import UnreadableFileError
 from contextshrinker.core.extract.generated import is_generated
+from contextshrinker.core.extract.matches import matches_in
 from contextshrinker.core.extract.parsing import parse
 from contextshrinker.core.extract.tags import extract_tags
 from contextshrinker.core.facts import CALLABLE_KINDS, FileFacts
-from contextshrinker.core.frameworks.queries import matches_in
 from contextshrinker.core.language import Language
 from contextshrinker.core.registry import Registry
 
@@ -41,7 +41,7 @@ def extract_source(registry: Registry, language: Language, path: str, text: str)
     except RecursionError:
         raise UnreadableFileError("its syntax is nested more than 5,000 levels deep") from None
     facts = facts or extract_tags(source)
-    facts.matches = matches_in(source, registry.frameworks_for(language.name).frameworks)
+    facts.matches = matches_in(source, registry.frameworks_for(language.name).queries)
     facts.is_test = language.is_test(path, text)
     facts.is_generated = is_generated(text)
     facts.has_syntax_errors = source.root.has_error

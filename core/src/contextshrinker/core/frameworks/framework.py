@@ -108,6 +108,11 @@ class Framework:
             for kind, patterns in getattr(method, "rules", ())
         ]
 
+    @property
+    def queries(self) -> list[tuple[str, str, str]]:
+        rules = [rule for rule in self.rules if rule.kind == QUERY]
+        return [(rule.name, rule.patterns[0], rule.patterns[1]) for rule in rules]
+
     def _found(self, code: Code) -> Iterator[Link | Port]:
         for rule in self.rules:
             yield from code.run(rule)

@@ -6,8 +6,9 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from contextshrinker.core.errors import WorkerLostError
 from contextshrinker.core.index import jobs, overlay
-from contextshrinker.core.index.workers import WorkerLostError, Workers, cores, perform
+from contextshrinker.core.index.workers import Workers, cores, perform
 from contextshrinker.core.model import Progress
 from contextshrinker.core.store.errors import DamagedIndexError, unwritable
 from contextshrinker.core.store.folder import IndexFolder

@@ -9,12 +9,12 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from contextshrinker.core.errors import ContextShrinkerError
+from contextshrinker.core.errors import ContextShrinkerError, WorkerLostError
 from contextshrinker.core.index import jobs
 from contextshrinker.core.index.build import FILE_SECONDS, Build
 from contextshrinker.core.index.recipe import recipe
 from contextshrinker.core.index.snapshot import FileChangedError, Snapshot
-from contextshrinker.core.index.workers import WorkerLostError, Workers
+from contextshrinker.core.index.workers import Workers
 from contextshrinker.core.model import Progress
 from contextshrinker.core.registry import installed
 from contextshrinker.core.store.errors import DamagedIndexError

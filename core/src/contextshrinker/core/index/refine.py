@@ -14,6 +14,7 @@ from contextshrinker.core.language import Language
 from contextshrinker.core.links import EdgeKind, Link, Unresolved, edge_kind
 from contextshrinker.core.lsp.answers import Answer, Definition, Failure, Site
 from contextshrinker.core.lsp.pool import ServerPool
+from contextshrinker.core.lsp.provision import find_spec
 from contextshrinker.core.model import Progress
 from contextshrinker.core.registry import installed
 from contextshrinker.core.store.blobs import Blobs
@@ -24,13 +25,13 @@ from contextshrinker.core.workspace.settings import load_user_settings
 
 _BUDGET_SECONDS = 110  # for one language in one pass; the next pass goes on from there
 
-# Only a site whose name some declaration bears can lead to one. Overloads are left out, because a
-# server guesses between them when an argument's type comes from a library that it does not have.
+# Only a site whose name some declaration bears can lead to one. Overloads are left out for a
+# server that guesses between them. Their IDs end in their parameters.
 _DECLARED = """
 MATCH (d:Symbol) WHERE d.language = $language AND d.line > 0
 WITH d.file AS file, d.qualified_name AS qualified, d.name AS name,
     sum(CASE WHEN d.id ENDS WITH ')' THEN 1 ELSE 0 END) AS overloads
-WHERE overloads <= 1 RETURN DISTINCT name
+WHERE overloads <= 1 OR NOT $guesses RETURN DISTINCT name
 """
 
 
@@ -66,7 +67,10 @@ class Refiner:
         files = {p: e for p, e in snapshot.entries.items() if e.language == language.name}
         # A server knows a file by its name, so it cannot read a script or a notebook.
         named = {path: entry for path, entry in files.items() if installed().claim(path)}
-        sites = self._open_sites(snapshot, language, named, server)
+        spec = find_spec(installed(), language, snapshot.folder.root)
+        guesses = bool(spec and spec.guesses_overloads)
+        declared = snapshot.graph().stream(_DECLARED, language=language.name, guesses=guesses)
+        sites = self._open_sites(snapshot, {name for (name,) in declared}, named, server)
         answers: list[Answer] = []
         failure = None
         if sites:
@@ -82,7 +86,9 @@ class Refiner:
                     self._report(Progress(f"Asking {server}", len(answers), len(sites)))
         if answers:
             self._indexer.current()  # an edit that was made meanwhile voids the answers it touches
-            self._indexer.amend(lambda now: _overlays(snapshot, now, server, sites, answers))
+            self._indexer.amend(
+                lambda now: _overlays(snapshot, now, server, sites, answers, guesses)
+            )
         if failure:
             return str(failure), False
         if left := len(sites) - len(answers):
@@ -93,10 +99,9 @@ class Refiner:
         self._pool.close()
 
     def _open_sites(
-        self, snapshot: Snapshot, language: Language, files: Mapping[str, Entry], server: str
+        self, snapshot: Snapshot, declared: Set[str], files: Mapping[str, Entry], server: str
     ) -> dict[Site, list[Unresolved]]:
         """What has not been asked since it could have changed: production code and calls first."""
-        declared = {name for (name,) in snapshot.graph().stream(_DECLARED, language=language.name)}
         found: list[tuple[bool, bool, Site, Unresolved]] = []
         with snapshot.folder.blobs() as blobs:
             for path, entry in files.items():
@@ -109,16 +114,10 @@ class Refiner:
                 unknown = filter(_is_worth_asking, load_graph(blobs, entry.graph).unresolved)
                 unasked = [site for site in unknown if site not in asked]
                 self._unasked[path] = _Unasked(entry, frozenset(each.name for each in unasked))
-                found += [
-                    (
-                        each.role is Role.READ,
-                        entry.is_test,
-                        Site(path, each.line, each.column),
-                        each,
-                    )
-                    for each in unasked
-                    if each.name in declared
-                ]
+                for use in unasked:
+                    if use.name in declared:
+                        site = Site(path, use.line, use.column)
+                        found.append((use.role is Role.READ, entry.is_test, site, use))
         self._unasked = {p: v for p, v in self._unasked.items() if p in snapshot.entries}
         sites = defaultdict(list)
         for *_, site, unresolved in sorted(found, key=lambda row: row[:2]):
@@ -139,6 +138,7 @@ def _overlays(
     server: str,
     sites: Mapping[Site, list[Unresolved]],
     answers: Iterable[Answer],
+    guesses: bool,
 ) -> dict[str, Entry]:
     """The entries that take new answers. A file is left out if it or what it needs has moved on."""
     by_file: defaultdict[str, list[Answer]] = defaultdict(list)
@@ -151,7 +151,7 @@ def _overlays(
     }
     settled = {}
     with now.folder.blobs() as blobs:
-        places = _Places(blobs, now.entries, moved)
+        places = _Places(blobs, now.entries, moved, guesses)
         doubtful = moved | in_doubt(blobs, asked.entries, now.entries)
         for path, replies in by_file.items():
             if path in doubtful or now.entries[path].graph != asked.entries[path].graph:
@@ -174,9 +174,12 @@ def _overlays(
 
 
 class _Places:
-    """Finds the declaration that a server points at, unless it is local or an overload."""
+    """Finds the declaration that a server points at, unless it is local or only a guess."""
 
-    def __init__(self, blobs: Blobs, entries: Mapping[str, Entry], moved: Set[str]) -> None:
+    def __init__(
+        self, blobs: Blobs, entries: Mapping[str, Entry], moved: Set[str], guesses: bool
+    ) -> None:
+        self._guesses = guesses
         self._blobs = blobs
         self._entries = entries
         self._moved = moved
@@ -192,7 +195,7 @@ class _Places:
             self._files[place.path] = {
                 (each.line, each.name): each
                 for each in reversed(symbols)
-                if overloads[each.qualified_name] <= 1
+                if overloads[each.qualified_name] <= 1 or not self._guesses
             }
         return self._files[place.path].get((place.line, place.name))
 

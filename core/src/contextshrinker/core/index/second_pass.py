@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from contextshrinker.core.index.indexer import Indexer
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import Progress
-from contextshrinker.core.query.search import Searcher
 from contextshrinker.core.registry import installed
 
 if TYPE_CHECKING:
     from contextshrinker.core.index.refine import Refiner
+    from contextshrinker.core.query.search import Searcher
 
 
 class SecondPass:

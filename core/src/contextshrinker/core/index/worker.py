@@ -10,8 +10,7 @@ import threading
 from queue import Empty, SimpleQueue
 from typing import Any, BinaryIO
 
-from contextshrinker.core.errors import ContextShrinkerError
-from contextshrinker.core.index.workers import WorkerLostError
+from contextshrinker.core.errors import ContextShrinkerError, WorkerLostError
 from contextshrinker.core.registry import describe
 
 _LULL_SECONDS = 0.5
@@ -49,7 +48,7 @@ def serve(lifeline: int | None) -> None:
             os._exit(0)
         try:
             pickled, batch, seconds = inbox.get(timeout=_LULL_SECONDS if retired else None)
-        except Empty:  # freeing a linker takes long, so it waits until nobody does
+        except Empty:  # freeing a linker is slow, so it is done in a lull
             retired.clear()
             gc.collect()
             pickled, batch, seconds = inbox.get()

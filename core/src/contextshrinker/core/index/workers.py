@@ -13,7 +13,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar, cast
 
-from contextshrinker.core.errors import ContextShrinkerError
+from contextshrinker.core.errors import ContextShrinkerError, WorkerLostError
 from contextshrinker.core.index.launch import launch
 
 Item = TypeVar("Item")
@@ -22,10 +22,6 @@ Result = TypeVar("Result")
 _QUICK_SECONDS = 60
 _SMALLEST_BATCH = 8  # fewer files are not worth another worker
 _MOST_WORKERS = 16  # each holds its own copy of the most used facts
-
-
-class WorkerLostError(ContextShrinkerError):
-    """A worker crashed, ran out of time, or met an error that nobody expected."""
 
 
 class _Worker:

@@ -77,6 +77,8 @@ class LspServerSpec:
     """Tells, from a notification's method and parameters, that the server can be asked."""
     follows_edits: bool = True
     """False for a server that may answer before it has read a change. It is restarted instead."""
+    guesses_overloads: bool = False
+    """True for a server that picks an overload even where a library's types are missing."""
     language_id: str = ""
     """The protocol's name for the language, if `to_open` is given."""
     to_open: Callable[[Sandbox, Sequence[str]], Iterable[str]] | None = None

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 
 from contextshrinker.core.cancellation import stop_if_cancelled
-from contextshrinker.core.errors import ContextShrinkerError
+from contextshrinker.core.errors import ContextShrinkerError, WorkerLostError
 from contextshrinker.core.index.snapshot import Snapshot
-from contextshrinker.core.index.workers import WorkerLostError, Workers
+from contextshrinker.core.index.workers import Workers
 from contextshrinker.core.store.cypher import Ask, QueryResult, guarded
 
 SECONDS = 10

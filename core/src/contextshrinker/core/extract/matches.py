@@ -6,18 +6,15 @@ from functools import cache
 from tree_sitter import Language, Query, QueryCursor
 
 from contextshrinker.core.facts import Match
-from contextshrinker.core.frameworks.framework import QUERY, Framework
 from contextshrinker.core.language import ParsedFile
 
 _LONGEST_CAPTURE = 500
 
 
-def matches_in(source: ParsedFile, frameworks: Iterable[Framework]) -> list[Match]:
+def matches_in(source: ParsedFile, queries: Iterable[tuple[str, str, str]]) -> list[Match]:
+    """Each query comes after the name of its rule, and before a text that the file must hold."""
     found = []
-    for rule in [
-        rule for framework in frameworks for rule in framework.rules if rule.kind == QUERY
-    ]:
-        query, mentions = rule.patterns
+    for rule, query, mentions in queries:
         if mentions.encode() not in source.source:
             continue
         for _, captures in QueryCursor(_compiled(source.grammar, query)).matches(source.root):
@@ -27,7 +24,7 @@ def matches_in(source: ParsedFile, frameworks: Iterable[Framework]) -> list[Matc
                     for name, node in nodes.items()
                 }
                 line = min(node.start_point[0] for node in nodes.values()) + 1
-                found.append(Match(rule.name, line, texts))
+                found.append(Match(rule, line, texts))
     return found
 
 
