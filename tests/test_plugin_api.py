@@ -13,7 +13,7 @@ from manual import page
 PLUGINS = sorted(Path(__file__).parents[1].glob("plugins/*/src/*"))
 CLASSES = {
     name: getattr(core, name)
-    for name in "Language Lowering Scope Resolver Frame Call Framework Term Site Code".split()
+    for name in ["Language", "Lowering", "Scope", "Resolver", "Frame", "Call", "Framework", "Term", "Site", "Code"]
 } | {"Flow": core.Flow, "Unit": core.values.Unit}
 
 
@@ -67,14 +67,11 @@ def unlisted_uses(sources):
     for own in classes:
         used = defined_in(own) | attributes(own, lambda receiver: receiver in ("self", "super()"))
         found |= used & inherited(own.name)
-    known = set().union(*map(defined_in, classes), *map(listed, CLASSES), HOMONYMS)
+    known = set().union(*map(defined_in, classes), *map(listed, CLASSES))
     for tree in trees:
         found |= attributes(tree, lambda _: True) & set().union(*hidden.values()) - known
         found |= attributes(tree, lambda receiver: receiver.endswith("unit")) & hidden["Unit"]
     return sorted(found)
-
-
-HOMONYMS = set()
 
 
 def attributes(tree, is_wanted):

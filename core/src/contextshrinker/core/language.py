@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
@@ -66,6 +66,8 @@ class Language:
     """The characters that can start a declared name, and that people leave out, such as `$`."""
     spellings: tuple[tuple[str, str], ...] = ()
     """Regular expressions, each with its replacement, that turn what people type into a name."""
+    stand_ins: Callable[[str], Iterable[str]] = lambda _: ()
+    """The names to try for one that nothing declares, such as the field of a generated accessor."""
 
     def is_manifest(self, path: str, text: str) -> bool:
         """A source can be one too, such as `vite.config.ts`."""

@@ -8,6 +8,7 @@ import tree_sitter_go
 from contextshrinker.core import (
     FileFacts,
     Framework,
+    Kind,
     Language,
     Link,
     LspServerSpec,
@@ -17,6 +18,8 @@ from contextshrinker.core import (
 from contextshrinker_go.interfaces import implicit_interfaces
 from contextshrinker_go.prepare import prepare
 from contextshrinker_go.resolver import GoResolver
+
+_RECEIVER = r"(?<!\w)\((?:\w+ )?\*?(\w+)\)[. ](?=\w)"  # as in `(*Store).Open`
 
 
 @hookimpl
@@ -32,6 +35,8 @@ def register_languages() -> Sequence[Language]:
             resolver=GoResolver,
             builtins=Path(__file__).with_name("builtins.go.stub"),
             prepare=prepare,
+            privacy=lambda function: "sealed" if function.kind is Kind.FUNCTION else "module",
+            spellings=((_RECEIVER, r"\1."),),
         )
     ]
 

@@ -1,5 +1,6 @@
 """Java for contextshrinker."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +11,12 @@ from contextshrinker.core import FileFacts, Framework, Language, LspServerSpec, 
 from contextshrinker_java import mappers, templates
 from contextshrinker_java.prepare import prepare
 from contextshrinker_java.resolver import JavaResolver
+
+
+def _accessed_fields(method: str) -> list[str]:
+    """A use of a generated accessor is linked to its field."""
+    accessor = re.fullmatch(r"(?:get|set|is|with)([A-Z])(\w*)", method)
+    return [accessor[1].lower() + accessor[2]] if accessor else []
 
 
 @hookimpl
@@ -25,6 +32,9 @@ def register_languages() -> Sequence[Language]:
             resolver=JavaResolver,
             builtins=Path(__file__).with_name("Builtins.java.stub"),
             prepare=prepare,
+            privacy=lambda _: "keyword",
+            spellings=((r"\bfinal\s", ""), (r"(?<=[\w\]]) ?\.\.\.(?=[^()]*\))", "[] ")),
+            stand_ins=_accessed_fields,
         ),
         Language(
             name="thymeleaf",

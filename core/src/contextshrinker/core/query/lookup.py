@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
@@ -179,7 +180,7 @@ def _as_spelt(snapshot: Snapshot, name: str) -> list[Symbol]:
     candidates = _bearing(snapshot, bare) if qualifiers and qualifiers[-1] else []
     if not candidates:
         return []
-    receiver = qualifiers[-1].lstrip("$")
+    receiver = qualifiers[-1].lstrip(installed().sigils)
     spelling = re.compile(rf"\b{re.escape(receiver)}\s*[?!]?(?:\.|->|::)\s*{re.escape(bare)}\b")
     files = set(snapshot.holders([receiver])[receiver])
     users = neighbors(snapshot, candidates, [EdgeKind.CALLS, EdgeKind.REFERENCES], incoming=True)
@@ -210,15 +211,30 @@ def _files(snapshot: Snapshot, name: str) -> list[Symbol]:
 def _named(snapshot: Snapshot, name: str) -> list[Symbol]:
     *qualifiers, bare = _parts(name)
     found = _qualified(snapshot, qualifiers, bare) or _inherited(snapshot, qualifiers, bare)
-    if bare and not found:  # a shell takes a sigil away, and so does `$this->name`
-        found = _qualified(snapshot, qualifiers, f"${bare}")
-    if overload := re.search(r"(\([^()]*\)|#\d+)$", name):
+    for other in _stand_ins(bare) if bare else ():
+        found = found or _qualified(snapshot, qualifiers, other)
+    if overload := re.search(r"(\([^()]*\)|#\d+)$", _respelt(name)):
         suffix = _parameter_types(overload[1])
         exact = [each for each in found if each.id.replace(" ", "").endswith(suffix)]
         found = exact or found
     # A constructor that is named after its class is not another meaning of the class's name.
     owners = {(each.file, f"{each.name}.{bare}") for each in found}
     return [e for e in found if e.kind != Kind.CONSTRUCTOR or (e.file, e.name) not in owners]
+
+
+def _stand_ins(bare: str) -> Iterator[str]:
+    """A shell takes a sigil away, and so does some syntax."""
+    for language in installed().languages.values():
+        yield from (sigil + bare for sigil in language.sigils)
+        yield from language.stand_ins(bare)
+
+
+def _respelt(name: str) -> str:
+    name = _without_type_arguments(name)
+    for language in installed().languages.values():
+        for pattern, replacement in language.spellings:
+            name = re.sub(pattern, replacement, name)
+    return name
 
 
 def _qualified(snapshot: Snapshot, qualifiers: list[str], bare: str) -> list[Symbol]:
@@ -258,8 +274,7 @@ def _inherited(snapshot: Snapshot, qualifiers: list[str], bare: str) -> list[Sym
 
 def _parts(name: str) -> list[str]:
     """`pkg.(*Store).Open()`, `Store#open`, `Shop\\Store::open` or a signature, as plain names."""
-    name = _without_type_arguments(name).replace(".prototype.", ".")
-    name = re.sub(r"(?<!\w)\((?:\w+ )?\*?(\w+)\)[. ](?=\w)", r"\1.", name)  # a receiver
+    name = _respelt(name)
     words = re.sub(r"\([^()]*\)", "()", name).split()
     if any("," in word for word in words):
         return [name]  # a list, of which no part may pass for the whole
@@ -274,9 +289,8 @@ def _without_type_arguments(text: str) -> str:
 
 
 def _parameter_types(written: str) -> str:
-    """`(final List<T> all, int... rest)` as an ID has it: `(List,int[])`."""
-    written = _without_type_arguments(written).replace("...", "[] ")
-    return re.sub(r"\bfinal\s|(?<=[\w\]])\s+\w+\s*(?=[,)])|\s", "", written)
+    """`(List all, int count)` as an ID has it: `(List,int)`."""
+    return re.sub(r"(?<=[\w\]])\s+\w+\s*(?=[,)])|\s", "", written)
 
 
 def _lies_in(symbol: Symbol, qualifiers: list[str]) -> bool:
