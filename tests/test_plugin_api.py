@@ -11,10 +11,8 @@ from contextshrinker import core
 from manual import page
 
 PLUGINS = sorted(Path(__file__).parents[1].glob("plugins/*/src/*"))
-CLASSES = {
-    name: getattr(core, name)
-    for name in ["Language", "Lowering", "Scope", "Resolver", "Frame", "Call", "Framework", "Term", "Site", "Code"]
-} | {"Flow": core.Flow, "Unit": core.values.Unit}
+NAMES = "Language Lowering Scope Flow Resolver Frame Call Framework Term Site Code"
+CLASSES = {name: getattr(core, name) for name in NAMES.split()} | {"Unit": core.values.Unit}
 
 
 def members(kind):
