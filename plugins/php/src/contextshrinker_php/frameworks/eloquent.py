@@ -56,9 +56,9 @@ class Eloquent(Framework):
     def attribute_reads(self, code: Code) -> Found:
         """Reading `$album->songs` runs the method that defines the relation, or an accessor."""
         for read, model in member_uses(code, Role.READ, _MODEL):
-            if read.name.startswith("$"):
-                definition = _definition(code.resolver, v.Instance(model), read.name[1:])
-                yield read.link(code.term(definition))
+            name = read.member_name
+            if name.startswith("$") and (found := _definition(code.resolver, model, name[1:])):
+                yield read.link(code.term(found))
 
 
 def _result(resolver: Resolver, function: v.Value) -> v.Value:
@@ -85,8 +85,9 @@ def _scope(resolver: Resolver, model: v.Value, name: str) -> v.Value:
 
 
 @remembered
-def _definition(resolver: Resolver, model: v.Instance, attribute: str) -> v.Value:
+def _definition(resolver: Resolver, class_: v.Symbol, attribute: str) -> v.Value:
     """The method behind an attribute: an accessor of either style, or a relation."""
+    model = v.Instance(class_)
     name = attribute.replace("_", "")  # the names of methods ignore case
     if accessor := resolver.find_member(model, f"get{name}Attribute()"):
         return accessor
@@ -99,7 +100,7 @@ def _definition(resolver: Resolver, model: v.Instance, attribute: str) -> v.Valu
 
 
 def _attribute(resolver: Resolver, model: v.Instance, name: str) -> v.Value:
-    result = _result(resolver, _definition(resolver, model, name))
+    result = _result(resolver, _definition(resolver, model.symbol, name))
     if not isinstance(result, v.Instance) or not descends(resolver, result.symbol, _RELATION):
         return None if isinstance(result, v.External) else result
     getter = "first()" if result.symbol.name in _TO_ONE else "get()"

@@ -7,6 +7,7 @@ from contextshrinker.core import (
     HOLE,
     EdgeKind,
     Link,
+    Op,
     Site,
     Term,
 )
@@ -16,6 +17,17 @@ TEMPLATE = "template"
 """The channel on which templates are offered by name."""
 _METHODS = ("get", "post", "put", "patch", "delete", "head", "options")
 VERBS = ",".join(_METHODS)
+
+
+def imports(unit: v.Unit, *packages: str) -> bool:
+    """Whether a file has one of some packages, or anything from one, at its top level."""
+    for ref in unit.resolver.imports_of(unit).values():
+        op, text, operands = unit.expressions[ref]
+        if op != Op.MODULE:
+            text = unit.expressions[operands[0]][1]
+        if text.partition(".")[0] in packages:
+            return True
+    return False
 
 
 def default_text(term: Term) -> str:

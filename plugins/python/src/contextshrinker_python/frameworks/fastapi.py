@@ -23,6 +23,7 @@ from contextshrinker_python.frameworks.common import (
     VERBS,
     call_links,
     default_text,
+    imports,
     provided,
 )
 
@@ -62,7 +63,7 @@ class FastApi(Framework):
     @on_file()
     def dependencies(self, code: Code) -> Found:
         """A dependency is a parameter's default, or is in its type or in the alias that is."""
-        if not code.imports("fastapi*"):
+        if not imports(code.unit, "fastapi"):
             return
         for function in code.declarations:
             marks = function.annotations(_DEPENDS)

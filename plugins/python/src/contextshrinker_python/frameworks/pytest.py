@@ -18,6 +18,7 @@ from contextshrinker.core import (
 from contextshrinker.core import values as v
 from contextshrinker_python.frameworks.common import (
     all_members,
+    imports,
     is_true,
     provided,
 )
@@ -37,7 +38,7 @@ class Pytest(Framework):
 
     @on_file()
     def fixtures(self, code: Code) -> Found:
-        if not code.unit.is_test and not code.resolver.imported(code.unit, "pytest"):
+        if not _may_use_fixtures(code.resolver, code.unit):
             return
         module_marks = code.named("pytestmark")
         for function in filter(_takes_fixtures, code.declarations):
@@ -56,14 +57,20 @@ class Pytest(Framework):
                     yield function.link(fixture, EdgeKind.REFERENCES)
 
 
+@remembered
+def _may_use_fixtures(resolver: Resolver, unit: v.Unit) -> bool:
+    if imports(unit, "pytest", "pytest_asyncio"):
+        return True
+    return unit.is_test and len(_files_around(resolver, unit) or ()) > 1
+
+
 def _is_test(function: Term) -> bool:
     symbol = function.symbol
     return symbol is not None and Trait.TEST in symbol.declaration.traits
 
 
 def _takes_fixtures(function: Term) -> bool:
-    unit = function.unit
-    if not unit.is_test and not function.resolver.imported(unit, "pytest"):
+    if not _may_use_fixtures(function.resolver, function.unit):
         return False
     return function.name.startswith("test") or bool(function.annotation(_FIXTURE))
 
