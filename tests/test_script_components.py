@@ -59,3 +59,25 @@ def test_half_typed_templates_are_read_as_far_as_they_go(project):
     }
     found = callers(project({"weights.ts": FILES["weights.ts"], **halves}), "kilos")
     assert found == {"A.svelte::A", "B.vue::B", "C.astro::C"}
+
+
+def test_a_component_that_needs_no_import_is_found_when_its_file_comes(project):
+    opened = project(
+        {
+            "nuxt/package.json": '{"dependencies": {"nuxt": "4"}}',
+            "vite/package.json": '{"devDependencies": {"unplugin-vue-components": "28"}}',
+            "nuxt/app.vue": "<template><HiveCard /></template>",
+            "vite/src/App.vue": "<template><hive-card /></template>",
+        }
+    )
+    assert not [edge for edge in opened.edges() if edge.kind == "calls"]
+    cards = ["nuxt/components/hive/Card.vue", "vite/src/components/HiveCard.vue"]
+    write(opened.root, dict.fromkeys(cards, "<template><p /></template>"))
+    calls = {(edge.source.file, edge.target.file) for edge in opened.edges()}
+    assert calls == {("nuxt/app.vue", cards[0]), ("vite/src/App.vue", cards[1])}
+
+
+def test_a_template_that_is_not_read_is_still_accounted_for(project):
+    pug = '<script setup>function go() {}</script>\n<template lang="pug">a(@click="go")</template>'
+    uses = project({"A.vue": pug}).get_uses("go")
+    assert [use.line for use in uses.possible] == [2]

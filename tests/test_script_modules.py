@@ -116,3 +116,20 @@ def test_a_script_is_known_by_its_shebang(project):
     script = "#!/usr/bin/env -S node --no-warnings\n" + importing("../web/src/books/ledger.js")
     opened = project({**LEDGER, "bin/audit.sh": script, "bin/other.sh": "#!/bin/sh\nbalance()"})
     assert callers(opened, "balance") == {"bin/audit.sh::audit"}
+
+
+def test_an_edit_of_a_mount_moves_the_requests_that_reach_a_handler(project):
+    server = (
+        'import express from "express"\nimport books from "./books"\nexpress().use("{}", books)'
+    )
+    opened = project(
+        {
+            "server.js": server.format("/old"),
+            "books.js": 'import { Router } from "express"\nfunction list() {}\n'
+            'export default Router().get("/books", list)',
+            "page.js": 'function load() { fetch("/new/books") }',
+        }
+    )
+    assert "page.js::load" not in callers(opened, "list")
+    write(opened.root, {"server.js": server.format("/new")})
+    assert "page.js::load" in callers(opened, "list")

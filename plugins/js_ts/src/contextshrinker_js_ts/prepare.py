@@ -34,12 +34,15 @@ _BARE_AMPERSAND = re.compile(rb"&(?<=\w&)(?=\w)")
 _GENERIC_SIGNATURE = re.compile(
     rb"(?m)((?:[\w\])]|(?<!=)>)\n(?:[ \t]*+(?://.*|/?\*.*)?\n){0,60}+) (?= *<[\w\n])"
 )
+# And a member such as `in_stock` is taken for the operator `in`.
+_KEYWORD_LOOKALIKE = re.compile(rb"([\w\]>'\"/]\n) (?= *in(?:stanceof)?[_\d]\w*\??:)")
 
 
 def prepare(path: str, source: bytes) -> bytes:
     for syntax in _UNREAD:
         source = syntax.sub(_blank_group, source)
     source = _USING_IN_LOOP.sub(rb"\1const", source)
+    source = _KEYWORD_LOOKALIKE.sub(rb"\1;", source)
     if path.endswith("ts"):  # elsewhere, a line may start with an element
         source = _GENERIC_SIGNATURE.sub(rb"\1;", source)
     else:

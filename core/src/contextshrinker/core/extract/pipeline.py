@@ -44,7 +44,7 @@ def extract_source(registry: Registry, language: Language, path: str, text: str)
     facts.matches = matches_in(source, registry.frameworks_for(language.name).queries)
     facts.is_test = language.is_test(path, text)
     facts.is_generated = is_generated(text)
-    facts.has_syntax_errors = source.root.has_error
+    facts.has_syntax_errors |= source.root.has_error
     facts.surface = _surface(facts, text, language)
     return facts
 

@@ -181,8 +181,8 @@ class _Source:
                 return COMMENT
             case Part.STRING:
                 return STRING
-            case Part.UNPARSED:
-                return FILE
+            case Part.UNPARSED:  # such as a template, which its plugin may have failed to read
+                return self._doubt if self._entry.has_syntax_errors else FILE
             case Part.LONGER_NAME:
                 return OTHER
             case Part.CLOSING_TAG if self._sites and not self._explained:

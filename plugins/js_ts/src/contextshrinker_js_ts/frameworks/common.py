@@ -116,9 +116,9 @@ def is_project(resolver: Resolver, folder: str) -> bool:
     return any(resolver.exists(folder + name) for name in ("package.json", "tsconfig.json"))
 
 
-def path_of_folders(route: str) -> str:
-    """The URL path of a file route. A `(group)` and a `@slot` are folders that leave no trace."""
-    kept = [name for name in route.split("/") if name and not name.startswith(("(", "@"))]
+def path_of_folders(route: str, unseen: tuple[str, ...] = ("(",)) -> str:
+    """The URL path of a file route. A folder such as `(group)` leaves no trace in it."""
+    kept = [name for name in route.split("/") if name and not name.startswith(unseen)]
     return "/" + "/".join(kept)
 
 

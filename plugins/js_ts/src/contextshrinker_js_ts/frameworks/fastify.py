@@ -67,7 +67,7 @@ class Fastify(ScriptFramework):
         """`@fastify/autoload` gives each plugin under `routes/` its folders as a prefix."""
         found = file_route(code, "@fastify/autoload", _AUTOLOADED)
         if found and (plugin := code.named("default") or code.named("=")).is_function:
-            yield Router(plugin.parameter(0), found["folders"])
+            yield Router(plugin.parameter(0), found["folders"].rstrip("/"))
 
 
 def _instance(call: Site) -> Term:

@@ -24,7 +24,7 @@ class Next(ScriptFramework):
         found = file_route(code, "next", _APP)
         if found is None:
             return
-        path = path_of_folders(found["route"])
+        path = path_of_folders(found["route"], unseen=("(", "@"))  # groups and slots
         if found["kind"] == "page":
             yield Endpoint("", "GET", path, code.named("default").id, is_page=True)
             return

@@ -86,14 +86,16 @@ def _root(resolver: Resolver, folder: str) -> str | None:
 
 @remembered
 def _scanned(resolver: Resolver, root: str, is_server: bool) -> list[str]:
-    """The files whose exports are imported everywhere: those right inside certain folders."""
-    scanned = _FOR_THE_SERVER if is_server else _FOR_THE_APP
-    return [
-        path
-        for folder in [root + source + name for source in _SOURCE_FOLDERS for name in scanned]
-        for path in resolver.paths_under(folder)
-        if re.fullmatch(r"[^/]+(/index)?\.m?[jt]s", path.removeprefix(folder))
-    ]
+    """The files whose exports are imported everywhere, the least nested first.
+
+    Nuxt reads deeper folders only if its settings say so. But if they did not, a name that only
+    such a file exports would be an error.
+    """
+    names = _FOR_THE_SERVER if is_server else _FOR_THE_APP
+    scanned = [root + source + name for source in _SOURCE_FOLDERS for name in names]
+    paths = [path for folder in scanned for path in resolver.paths_under(folder)]
+    scripts = [path for path in paths if path.endswith((".js", ".mjs", ".ts", ".mts"))]
+    return sorted(scripts, key=lambda path: path.count("/"))
 
 
 @remembered

@@ -84,6 +84,7 @@ class TemplateWalk(ScriptWalk):
             reader.read()
         self.modules.finish()
         if not reader.is_complete:  # the part that was not read may use any of them
+            self.facts.has_syntax_errors = True
             for declaration in self.facts.declarations:
                 if not declaration.owner:
                     declaration.traits += (Trait.ENTRY,)
