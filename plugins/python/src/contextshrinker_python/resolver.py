@@ -106,16 +106,14 @@ class PythonResolver(PythonModules):
         found = super().constructors(of)
         if found is None:
             return None
-        for each in self.lineage(v.Instance(of.symbols[0])):
-            if isinstance(each, v.Instance):
-                if self.own_members(each.symbol, "__init__"):
+        for ancestor in self.lineage(v.Instance(of.symbols[0])):
+            if isinstance(ancestor, v.Instance):
+                if self.own_members(ancestor.symbol, "__init__"):
                     break
-                if DATACLASS in each.symbol.declaration.flags:
-                    return None
-        own = [
-            each for each in self.own_members(of.symbols[0], "__new__") if each not in found.symbols
-        ]
-        return v.Entity((*found.symbols, *own), found.bindings) if own else found
+                if DATACLASS in ancestor.symbol.declaration.flags:
+                    return None  # its generated constructor hides the inherited one
+        both = dict.fromkeys((*found.symbols, *self.own_members(of.symbols[0], "__new__")))
+        return v.Entity(tuple(both), found.bindings)
 
     def overloads_called(self, callee: v.Entity, call: Call | None) -> Sequence[v.Symbol | None]:
         return [None] if self._renames_outsider(callee) else super().overloads_called(callee, call)
@@ -216,7 +214,7 @@ class PythonResolver(PythonModules):
         value = frame.value(operands[0])
         if name == ASSIGNED:
             given = frame.value(operands[1]) if isinstance(value, v.Union) else None
-            kept = [each for each in v.alternatives(given) if self.is_a(each, value)]
+            kept = [option for option in v.alternatives(given) if self.is_a(option, value)]
             return given if kept == list(v.alternatives(given)) else value
         if name == GENERIC:
             is_class = isinstance(value, v.Entity) and value.symbols[0].kind in TYPE_KINDS
@@ -227,7 +225,7 @@ class PythonResolver(PythonModules):
                 return self.narrow(value, result.arguments[0])
             return value
         lineage = self.lineage(value) if isinstance(value, v.Instance) else ()
-        if any(v.is_builtin(each, "TypedDict") for each in lineage):
+        if any(v.is_builtin(ancestor, "TypedDict") for ancestor in lineage):
             return self.settle(self.find_member(value, name.removeprefix(KEY)))
         return frame.value(operands[1])
 

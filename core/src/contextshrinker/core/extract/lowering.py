@@ -55,8 +55,6 @@ class Lowering(Expressions):
     line_comment = b"//"
     lambdas: frozenset[str] = frozenset()
     """The nodes whose meaning depends on the type expected of them, kept in `expected`."""
-    exits: frozenset[str] = frozenset()
-    """The statements that leave a branch, such as a return."""
 
     def __init__(self, source: ParsedFile, module: str | None = None) -> None:
         super().__init__()
@@ -64,7 +62,6 @@ class Lowering(Expressions):
         self.facts = FileFacts(source.path, source.language.name, module or source.path)
         self.facts.expressions = self.table
         self.locals: Locals = {}
-        self.prefixes: dict[str, str] = {}  # of the routers that variables hold, by name
         self.scope = Scope(self, None, None, "")
         self.flow = Flow(self)
         self.deferred = Deferred(self)
@@ -167,19 +164,6 @@ class Lowering(Expressions):
         finally:
             self._handlers = outer
 
-    def leaves(self, body: Node | None) -> bool:
-        """Whether control never comes out at the end of a statement or a block."""
-        return body is not None and any(
-            each.type in self.exits for each in (body, *children(body)[-1:])
-        )
-
-    def branch(self, start: Locals, body: Node | None, outcomes: list[Locals]) -> None:
-        """Walk one way through, and keep its variables for `merge` if control comes out of it."""
-        self.locals = start
-        self.visit(body)
-        if not self.leaves(body):
-            outcomes.append(self.locals)
-
     def expecting(self, node: Node | None, expected: Ref) -> Ref:
         """Visit a node where a value of a known type is wanted, which types a lambda."""
         if node is None or node.type not in self.lambdas:
@@ -192,27 +176,6 @@ class Lowering(Expressions):
     def take_expected(self) -> Ref:
         expected, self.expected = self.expected, UNKNOWN
         return expected
-
-    def assuming(self, narrowed: Locals, node: Node | None) -> Ref:
-        """Visit a node at which a test has told more about some variables."""
-        if not narrowed:
-            return self.visit(node)
-        outer, self.locals = self.locals, {**self.locals, **narrowed}
-        ref = self.visit(node)
-        self.locals = outer
-        return ref
-
-    def merge(self, outcomes: Sequence[Locals]) -> None:
-        """Go on after branches, with each variable holding what any of them left in it."""
-        if not outcomes:
-            return
-        merged = outcomes[0].copy()
-        for outcome in outcomes[1:]:
-            for name in dict.fromkeys([*merged, *outcome]) if outcome != merged else ():
-                plain = name if isinstance(name, int) else None  # a member that is not narrowed
-                held = (merged.get(name, plain), outcome.get(name, plain))
-                merged[name] = self.either([ref for ref in held if ref is not None])
-        self.locals = merged
 
     # Declarations
 
@@ -381,11 +344,9 @@ class Lowering(Expressions):
         self._read -= {(each.source, each.expression) for each in self.facts.uses[count:]}
         del self.facts.uses[count:]
 
-    def route(self, method: str, path: str, handler: Ref, at: Node, router: str = "") -> None:
+    def route(self, method: str, path: str, handler: Ref, at: Node) -> None:
         """Record an HTTP route. It is dropped if the handler proves to be no function or class."""
-        self.use(
-            Role.ROUTE, handler, at, describe_route(method, self.prefixes.get(router, ""), path)
-        )
+        self.use(Role.ROUTE, handler, at, describe_route(method, "", path))
 
     def arguments(self, op: int, callee: Ref, nodes: Sequence[Node]) -> Ref:
         """A call or a construction. Lambdas go last, as the other arguments decide their types."""

@@ -23,7 +23,13 @@ from contextshrinker.core.facts import (
 )
 from contextshrinker.core.frameworks import framework as kinds
 from contextshrinker.core.frameworks.framework import Found, Rule
-from contextshrinker.core.frameworks.origins import last_name, matches, origins, spellings
+from contextshrinker.core.frameworks.origins import (
+    is_left_to_others,
+    last_name,
+    matches,
+    origins,
+    spellings,
+)
 from contextshrinker.core.frameworks.terms import Site, Term, annotations_of
 from contextshrinker.core.frameworks.tracing import Place, declaration, places_of, written_name
 from contextshrinker.core.links import Link
@@ -195,7 +201,7 @@ def callee_names(frame: Frame, callee: Ref) -> Iterable[str]:
         if symbol and symbol.unit.is_builtin:
             return {written, symbol.name}
         if symbol and symbol.kind in _FUNCTIONS:
-            return ()
+            return (written,) if is_left_to_others(symbol) else ()
         if symbol:
             place = declaration(symbol)
         elif op == Op.MEMBER or (type(named) is External and last_name(named.name) == written):

@@ -18,7 +18,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Op, Trait, unmarked
+from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Kind, Op, Trait, unmarked
 from contextshrinker.core.frameworks.tracing import CALLS, Place, declaration, places_of, trail
 from contextshrinker.core.resolve.memo import remembered
 from contextshrinker.core.resolve.resolver import Resolver
@@ -122,11 +122,19 @@ def _of_symbol(symbol: Symbol) -> Iterator[str]:
         for ref in declared.bases:
             yield from (origin.removesuffix("()") for origin in origins(Place(unit, ref)))
     elif symbol.kind in CALLABLE_KINDS:
-        if Trait.ABSTRACT in declared.traits:  # a mixin may count on a library to provide it
+        if is_left_to_others(symbol):
             yield f"{UNKNOWN_OWNER}.{symbol.name}"
         for annotation in declared.annotations:
             if not annotation.parameter:
                 yield from map(_instance, origins(Place(unit, annotation.expression)))
+
+
+def is_left_to_others(method: Symbol) -> bool:
+    """Whether a class or a mixin has a method with no body, which a library may well provide."""
+    if Trait.ABSTRACT not in method.declaration.traits:
+        return False
+    owner = method.unit.resolver.owner_of(method)
+    return owner is not None and owner.kind is not Kind.INTERFACE
 
 
 def _evaluated(value: Value) -> list[str]:
