@@ -57,7 +57,7 @@ def test_a_grammar_and_a_tags_query_are_enough(with_plugin):
     run = with_plugin(TAGS_ONLY)
     assert calls(run) == {("root", "leaf"), ("use", "open")}
     assert "3 open()" in run("structure", "b.toy").stdout
-    assert "possible use, by name only: b.toy:5" in run("call-chain", "open").stdout
+    assert "Possible callers, by name only (1):\n b.toy: far" in run("call-chain", "open").stdout
 
 
 @pytest.mark.parametrize(

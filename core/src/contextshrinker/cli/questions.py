@@ -7,7 +7,7 @@ import click
 
 from contextshrinker import questions
 from contextshrinker.cli.options import ProgressLine, command, project
-from contextshrinker.render.impact import render_test_files
+from contextshrinker.render.impact import doubts, render_test_files
 
 
 def answer(question: questions.Question, arguments: dict[str, Any], as_json: bool) -> None:
@@ -87,18 +87,26 @@ structure = as_command(
 @click.option("--diff", metavar="REF", help="Use the changes since a commit. Default: HEAD.")
 @_DEPTH
 @click.option("--test-files", is_flag=True, help="Print only the test files to run, one a line.")
+@click.option("--markdown", is_flag=True, help="Print a review to post on a pull request.")
 @_MAX_TOKENS
 @_JSON
-def impact(test_files: bool, as_json: bool, **arguments: Any) -> None:
+def impact(test_files: bool, markdown: bool, as_json: bool, **arguments: Any) -> None:
     """Show what a change can break, and the tests that reach it."""
-    if not test_files:
+    if test_files + markdown + as_json > 1:
+        raise click.UsageError("Give only one of --test-files, --markdown and --json.")
+    change = arguments["symbols"], arguments["diff"], arguments["depth"] or 3
+    if markdown:
+        from contextshrinker.render.review import render_review
+
+        click.echo(render_review(project().get_review(*change)))
+    elif test_files:
+        found = project().get_impact(*change)
+        for note in [*found.notes, *doubts(found)]:
+            click.echo(note, err=True)
+        if paths := render_test_files(found):
+            click.echo(paths)
+    else:
         answer(questions.get_impact, arguments, as_json)
-        return
-    found = project().get_impact(arguments["symbols"], arguments["diff"])
-    for note in found.notes:
-        click.echo(note, err=True)
-    if paths := render_test_files(found):
-        click.echo(paths)
 
 
 status = as_command(

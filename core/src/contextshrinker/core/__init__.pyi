@@ -11,6 +11,7 @@ from .analysis.results import DeepChain as DeepChain
 from .analysis.results import GodObject as GodObject
 from .analysis.results import Guideline as Guideline
 from .analysis.results import Metrics as Metrics
+from .analysis.results import Review as Review
 from .analysis.results import Violation as Violation
 from .errors import ContextShrinkerError as ContextShrinkerError
 from .extract.flow import Case as Case

@@ -291,6 +291,8 @@ class Impact:
     has_all_tests: bool = True  # False if the limit stopped the search for tests
     unfollowed: int = 0  # unlikely callers, by name only, of the affected code
     account: Account = Account()
+    routes: tuple[Route, ...] = ()  # whose handlers reach the change, at any distance
+    untested: tuple[Symbol, ...] = ()  # changed functions that no test is known to reach
 
 
 @frozen

@@ -42,7 +42,7 @@ from contextshrinker.core.workspace.root import find_root
 
 if TYPE_CHECKING:
     from contextshrinker.core.analysis.atlas import Atlas, Chunk, IndexedFile
-    from contextshrinker.core.analysis.results import ArchitectureReport, Metrics
+    from contextshrinker.core.analysis.results import ArchitectureReport, Metrics, Review
     from contextshrinker.core.index.upkeep import Upkeep
     from contextshrinker.core.search.results import CodeSearch
     from contextshrinker.core.store.cypher import QueryResult
@@ -155,11 +155,28 @@ class Project:
         limit: int | None = None,
     ) -> Impact:
         """What a change to some symbols, or since a commit, can break. By default, since HEAD."""
-        from contextshrinker.core.query.impact import impact
+        from contextshrinker.core.query.impact import asked_changes, impact
 
         names = [symbols] if isinstance(symbols, str) else symbols
-        declare = self._indexer.declared_names
-        return self._indexer.ask(lambda now: impact(now, names, diff, depth, limit, declare))
+
+        def answer(now: Snapshot) -> Impact:
+            changes = asked_changes(now, names, diff, self._indexer.declared_names)
+            return impact(now, names, changes, depth, limit)
+
+        return self._indexer.ask(answer)
+
+    def get_review(
+        self, symbols: Sequence[str] = (), diff: str | None = None, depth: int = 3
+    ) -> Review:
+        """The impact of a change, with the cycles, dead code and violations that it brings."""
+        from contextshrinker.core.analysis.review import review
+        from contextshrinker.core.query.impact import asked_changes
+
+        def answer(now: Snapshot) -> Review:
+            changes = asked_changes(now, symbols, diff, self._indexer.declared_names)
+            return review(now, symbols, changes, depth)
+
+        return self._indexer.ask(answer)
 
     def get_architecture_report(self, thresholds: Metrics | None = None) -> ArchitectureReport:
         """Metrics, cycles, dead code and other findings about the production code."""

@@ -155,8 +155,11 @@ def _caller(node: CallNode, place: str, indent: int) -> str:
     if node.relation == "overrides":
         return f"by dispatch from {name} {place}:{node.symbol.line}"
     entry = f"{name} {place}:{words.numbers(node.lines)}{words.by(node.via)}"
-    if node.evidence in ("name", "pending") and indent > 1:
-        entry = f"possibly {entry}"
+    if node.evidence in ("name", "pending"):
+        under_heading = (
+            f"{node.symbol.file}: {name} :{words.numbers(node.lines)}{words.by(node.via)}"
+        )
+        entry = f"possibly {entry}" if indent > 1 else under_heading
     elif node.relation == DECLARES:
         entry = f"callback in {entry}"
     elif node.relation == "references":

@@ -36,6 +36,8 @@ def render_impact(impact: Impact, max_tokens: int) -> str:
             text.append(
                 f"Further out, {impact.unfollowed} unlikely possible callers are not followed."
             )
+        if routes := [f"{each.method} {each.path}".lstrip() for each in impact.routes]:
+            text.append(f"Routes ({len(routes)}): {words.listing(routes, min(few, 8))}")
         helpers = [(each.symbol.file, _entry(each)) for each in impact.test_helpers]
         if helpers := helpers[:few]:
             text += [f"Used by test helpers ({len(impact.test_helpers)}):", *words.by_file(helpers)]
@@ -93,3 +95,12 @@ def _test_files(title: str, tests: list[AffectedSymbol], most: int) -> list[str]
 
 def render_test_files(impact: Impact) -> str:
     return "\n".join(dict.fromkeys(each.symbol.file for each in impact.tests))
+
+
+def doubts(impact: Impact) -> list[str]:
+    """Why other tests than those listed may be affected too."""
+    text = [f"Not read: {place}" for place in impact.account.unread]
+    if impact.other_files:
+        files = words.listing(impact.other_files, 5)
+        text.append(f"Which tests depend on these changed files is not known: {files}")
+    return text

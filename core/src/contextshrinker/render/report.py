@@ -1,6 +1,5 @@
 """The architecture report: a summary within a budget, and the whole of it in Markdown."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -11,7 +10,7 @@ from contextshrinker.core.analysis.results import (
     DeepChain,
 )
 from contextshrinker.core.model import Symbol
-from contextshrinker.render import words
+from contextshrinker.render import markdown, words
 from contextshrinker.render.budget import fit
 
 _Quote: TypeAlias = Callable[[str], str]
@@ -92,16 +91,16 @@ def render_report(report: ArchitectureReport, max_tokens: int) -> str:
 
 
 def report_markdown(report: ArchitectureReport, name: str) -> str:
-    lines = [f"# Architecture of {_code(name)}", "", _scope(report), ""]
+    lines = [f"# Architecture of {markdown.code(name)}", "", _scope(report), ""]
     for note in report.notes:
-        lines += [f"> {_prose(note)}", ""]
+        lines += [f"> {markdown.prose(note)}", ""]
     lines += ["| Metric | Value | Threshold | State | From |", "|---|--:|--:|---|---|"]
     for each in figures(report):
         state = "**over**" if each.is_crossed else "within"
         cells = f"{each.key}, {each.title.lower()}", each.value, each.threshold, state, each.basis
         lines.append(f"| {' | '.join(cells)} |")
     principles = {each.topic: each.principle for each in report.guidelines}
-    for section in _sections(report, _code, brief=False):
+    for section in _sections(report, markdown.code, brief=False):
         lines += ["", f"## {section.title} ({len(section.findings)})", "", section.about, ""]
         if section.topic in principles:
             lines += [f"> **Guideline.** {principles.pop(section.topic)}", ""]
@@ -110,7 +109,7 @@ def report_markdown(report: ArchitectureReport, name: str) -> str:
         lines += ["", "## Abstraction", "", f"> **Guideline.** {principles['abstractions']}"]
     if report.guidelines:
         lines += ["", "## Directives", "", "Paste these into an agent's system prompt.", ""]
-        lines += [f"    - {_one_line(each.directive)}" for each in report.guidelines]
+        lines += [f"    - {markdown.one_line(each.directive)}" for each in report.guidelines]
     return "\n".join([*lines, ""])
 
 
@@ -219,18 +218,3 @@ def _sections(report: ArchitectureReport, quote: _Quote, brief: bool) -> Iterato
 
 def _few(items: Sequence[str], quote: _Quote, most: int) -> str:
     return words.listing(list(map(quote, items)), most)
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.splitlines())
-
-
-def _code(text: str) -> str:
-    """A Markdown code span, whatever the text holds."""
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    padding = " " * (len(fence) > 1)
-    return f"{fence}{padding}{_one_line(text)}{padding}{fence}"
-
-
-def _prose(text: str) -> str:
-    return re.sub(r"[\\<>\[\]*_]", r"\\\g<0>", _one_line(text))

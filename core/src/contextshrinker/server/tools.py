@@ -40,7 +40,8 @@ Use it in place of grep and of reading files: search_code to find code or a bug,
 read functions or lines, get_uses for every place to change, get_call_chain to trace, \
 get_impact for the tests to run. A name is bare (open), qualified (Store.open), an ID \
 from a reply (db.py::Store.open) or path:line. Listed calls are proven; "possible" ones only share \
-the name. A reply that says "Complete" or "no other use" has searched every file: do not grep again."""
+the name. A reply that says "Complete" or "no other use" has searched every file, so do not \
+grep again."""
 
 
 class _Server(MCPServer):

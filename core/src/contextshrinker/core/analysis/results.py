@@ -2,7 +2,7 @@
 
 from attrs import frozen
 
-from contextshrinker.core.model import Symbol
+from contextshrinker.core.model import Impact, Symbol
 
 
 @frozen
@@ -102,3 +102,13 @@ class ArchitectureReport:
     modules: tuple[CandidateModule, ...]
     guidelines: tuple[Guideline, ...] = ()
     notes: tuple[str, ...] = ()  # what could make the figures incomplete
+
+
+@frozen
+class Review:
+    """A change's impact, and those findings of the report that the change brings."""
+
+    impact: Impact
+    cycles: tuple[tuple[str, ...], ...]
+    dead_code: tuple[Symbol, ...]
+    violations: tuple[Violation, ...]

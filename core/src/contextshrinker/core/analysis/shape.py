@@ -20,14 +20,20 @@ _ANY = "\0"  # after a method's ID: that method, or any that overrides it
 _NOT_AT_LOAD = ("type-only", "late")
 
 
-def import_cycles(code: Production) -> list[tuple[str, ...]]:
-    """Short cycles that between them pass through every file that is in any."""
+def load_time_imports(code: Production) -> nx.DiGraph[str]:
+    """From file to file, each with its `line`."""
     imports: nx.DiGraph[str] = nx.DiGraph()
     imports.add_edges_from(
-        (code.file_of[each.source], each.target_file)
+        (code.file_of[each.source], each.target_file, {"line": each.line})
         for each in code.edges[EdgeKind.IMPORTS]
         if each.evidence not in _NOT_AT_LOAD and code.file_of[each.source] != each.target_file
     )
+    return imports
+
+
+def import_cycles(code: Production) -> list[tuple[str, ...]]:
+    """Short cycles that between them pass through every file that is in any."""
+    imports = load_time_imports(code)
     found = []
     for tangle in nx.strongly_connected_components(imports):
         uncovered = set(tangle) if len(tangle) > 1 else set()

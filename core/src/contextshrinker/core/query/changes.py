@@ -24,23 +24,24 @@ class Removal(NamedTuple):
     language: str
 
 
-class Changes(NamedTuple):
-    symbols: list[Symbol]
-    removed: list[Removal]
-    other_files: list[str]
-    notes: list[str]
-
-
-class _Hunk(NamedTuple):
+class Hunk(NamedTuple):
     start: int  # when it adds no line, the line before the gap
     added: int
     removed: Sequence[str]
 
 
+class Changes(NamedTuple):
+    symbols: list[Symbol]
+    removed: list[Removal]
+    other_files: list[str]
+    notes: list[str]
+    hunks: dict[str, list[Hunk]]  # by source file
+
+
 def changes_since(snapshot: Snapshot, ref: str, declare: Declare) -> Changes:
     """Git says which files to look at. Their lines are compared here, as the index counts them."""
     diff = diff_since(snapshot, ref)
-    changes = Changes([], [], [], diff.notes)
+    changes = Changes([], [], [], diff.notes, {})
     versions: dict[str, tuple[str, str]] = {}
     for path, data in sorted(diff.earlier.items()):
         entry = snapshot.entries.get(path)
@@ -68,9 +69,10 @@ def changes_since(snapshot: Snapshot, ref: str, declare: Declare) -> Changes:
             )
         if language := installed().language_for(path, old):
             changes.removed.extend(Removal(path, *each, language.name) for each in gone.items())
+        lines = new.split("\n")
+        changes.hunks[path] = _hunks(old.split("\n"), lines)
         if entry:
-            lines = new.split("\n")
-            touched = _touched(symbols, _hunks(old.split("\n"), lines), gone, lines)
+            touched = _touched(symbols, changes.hunks[path], gone, lines)
             changes.symbols.extend(touched or ([] if gone else [top_level(snapshot, path)]))
         elif not gone:
             changes.other_files.append(path)
@@ -81,20 +83,20 @@ def _still_written(gone: dict[str, str], text: str) -> list[str]:
     return [name for name, bare in gone.items() if whole_word(bare).search(text)]
 
 
-def _hunks(old: list[str], new: list[str]) -> list[_Hunk]:
+def _hunks(old: list[str], new: list[str]) -> list[Hunk]:
     """Most edits are small, so the lines that both versions start and end with are set aside."""
     head = shared_start(old, new)
     tail = shared_start(reversed(old[head:]), reversed(new[head:]))
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     return [
-        _Hunk(head + start + (end > start), end - start, old[old_start:old_end])
+        Hunk(head + start + (end > start), end - start, old[old_start:old_end])
         for tag, old_start, old_end, start, end in SequenceMatcher(None, old, new).get_opcodes()
         if tag != "equal"
     ]
 
 
 def _touched(
-    symbols: list[Symbol], hunks: list[_Hunk], gone: Collection[str], lines: list[str]
+    symbols: list[Symbol], hunks: list[Hunk], gone: Collection[str], lines: list[str]
 ) -> list[Symbol]:
     touched: dict[Symbol | None, None] = {}
     for hunk in hunks:
@@ -116,7 +118,7 @@ def _touched(
     ]
 
 
-def _shortened(near: list[Symbol], gap: _Hunk, some_gone: bool, lines: list[str]) -> Symbol | None:
+def _shortened(near: list[Symbol], gap: Hunk, some_gone: bool, lines: list[str]) -> Symbol | None:
     """The declaration that lost some lines. One that ends at the gap did if they were indented."""
     lost = [line for line in gap.removed if line.strip()]
     around = [

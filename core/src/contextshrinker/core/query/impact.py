@@ -14,6 +14,7 @@ from contextshrinker.core.query.details import members
 from contextshrinker.core.query.lookup import find_listed
 from contextshrinker.core.query.occurrences import POSSIBLE, Subject, occurrences_in
 from contextshrinker.core.query.possible import unproved
+from contextshrinker.core.query.routes import all_routes
 from contextshrinker.core.query.symbols import in_order, innermost, symbols_in, top_level
 from contextshrinker.core.query.tests import TestSearch
 from contextshrinker.core.query.walk import Visit, Walk
@@ -21,18 +22,19 @@ from contextshrinker.core.query.walk import Visit, Walk
 _USES = [*RUNNING, EdgeKind.REFERENCES, EdgeKind.EXTENDS, EdgeKind.IMPLEMENTS]
 
 
+def asked_changes(
+    snapshot: Snapshot, names: Sequence[str], diff: str | None, declare: Declare
+) -> Changes:
+    """Those of a diff. With neither names nor a commit, the uncommitted ones."""
+    if diff or not names:
+        return changes_since(snapshot, diff or "HEAD", declare)
+    return Changes([], [], [], [], {})
+
+
 def impact(
-    snapshot: Snapshot,
-    names: Sequence[str],
-    diff: str | None,
-    depth: int,
-    limit: int | None,
-    declare: Declare,
+    snapshot: Snapshot, names: Sequence[str], changes: Changes, depth: int, limit: int | None
 ) -> Impact:
     named = [symbol for name in names for symbol in find_listed(snapshot, name)]
-    changes = Changes([], [], [], [])
-    if diff or not names:
-        changes = changes_since(snapshot, diff or "HEAD", declare)
     changed = list(dict.fromkeys([*named, *changes.symbols]))
     # To name a class or a file is to name all that it holds.
     held = [member for symbol in named for member in members(snapshot, symbol)]
@@ -57,6 +59,7 @@ def impact(
     possible = [*_possible_steps(walk, within), *unlikely]
     listed = [*possible, *(use for each in removed for use in each.possible_users)]
     subjects = subjects_of(snapshot, changed) + [_subject(snapshot, e) for e in changes.removed]
+    has_all_tests = walk.complete and not walk.has_left_tests
     return Impact(
         changed=tuple(changed),
         affected=tuple(each for each in proven if not each.symbol.is_test),
@@ -72,9 +75,11 @@ def impact(
             for each in proven
             if each.symbol.is_test and each.distance == 1 and not search.is_runnable(each.symbol)
         ),
-        has_all_tests=walk.complete and not walk.has_left_tests,
+        has_all_tests=has_all_tests,
         unfollowed=sum(len(visit.unlikely) for visit in within if visit.parent),
         account=account_of(snapshot, subjects, listed),
+        routes=tuple(each for each in all_routes(snapshot) if _is_run(walk, each.handler)),
+        untested=tuple(search.untested(changed)) if has_all_tests else (),
     )
 
 
@@ -106,6 +111,11 @@ def _possible_steps(walk: Walk, visits: list[Visit]) -> list[Neighbor]:
         and (not visit.symbol.is_test or visit.parent in walk.roots)
     ]
     return sorted(steps, key=lambda step: step.symbol.is_test)
+
+
+def _is_run(walk: Walk, handler: Symbol) -> bool:
+    visit = walk.first.get(handler.id)
+    return bool(visit and not (visit.is_possible or visit.is_dispatch or handler.is_test))
 
 
 def _is_unproved(walk: Walk, symbol: Symbol) -> bool:

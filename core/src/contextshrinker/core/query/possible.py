@@ -26,6 +26,7 @@ from contextshrinker.core.query.symbols import (
     to_symbol,
     top_level,
 )
+from contextshrinker.core.registry import installed
 from contextshrinker.core.resolve.lookups import shared_depth
 from contextshrinker.core.search.terms import parts_of
 from contextshrinker.core.store.records import load_facts
@@ -112,6 +113,9 @@ class _Judge:
         self._importers = importers  # the files that import the name from where we cannot tell
         self._name = bare_name(symbol)
         self._owner = symbol.name.rpartition(".")[0].rpartition(".")[2]
+        # Without rules for its modules, a language has no imports to judge by.
+        language = installed().languages[snapshot.entries[symbol.file].language]
+        self._is_outline_only = language.resolver is None
         self._lines: dict[str, list[str]] = {}
 
     def is_likely(self, site: _Site) -> bool:
@@ -121,6 +125,8 @@ class _Judge:
             return False
         if site.user == self._symbol:
             return False  # far more often it passes the work on to a namesake than it recurses
+        if self._is_outline_only:
+            return self._is_only_meaning or (site.is_member and self._is_named_by_receiver(site))
         words = parts_of(self._name.lstrip("#$"))
         if not site.is_member:
             return self._is_only_meaning and (len(words) > 1 or site.user.file in self._importers)
@@ -139,7 +145,7 @@ class _Judge:
         if kind in (Kind.METHOD, Kind.FIELD, Kind.PROPERTY) and not site.is_member:
             return False
         if kind in (Kind.FIELD, Kind.PROPERTY):
-            return site.role != "call"
+            return site.role != "call" or site.arguments < 0  # a template does not say which
         return site.role == "call" or not site.is_member or kind not in CALLABLE_KINDS
 
     def _takes(self, arguments: int) -> bool:

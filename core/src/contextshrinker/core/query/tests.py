@@ -7,7 +7,7 @@ stands for its class or file, and that for the tests which it holds.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import evolve
 
@@ -50,6 +50,23 @@ class TestSearch:
         return sorted(
             found.values(), key=lambda t: (t.is_possible, t.distance, *in_order(t.symbol))
         )
+
+    def untested(self, changed: Iterable[Symbol]) -> list[Symbol]:
+        """The changed functions of production code from which the walk came to no test."""
+        runs = defaultdict(list)
+        for visit in self._walk.visits:
+            if visit.parent:
+                runs[visit.symbol].append(visit.parent.symbol)
+        pending = [
+            v.symbol for v in self._walk.visits if v.symbol.is_test and any(self._tests_at(v))
+        ]
+        tested = set(pending)
+        while pending:
+            further = set(runs[pending.pop()]) - tested
+            tested |= further
+            pending += further
+        functions = (each for each in changed if each.kind in CALLABLE_KINDS and not each.is_test)
+        return [each for each in functions if each not in tested]
 
     def is_runnable(self, symbol: Symbol) -> bool:
         return symbol.id in self._runnable

@@ -17,9 +17,9 @@ from collections.abc import Iterable, Sequence
 
 from attrs import Factory, define
 
-from contextshrinker.core.facts import CALLABLE_KINDS, Kind
+from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Kind
 from contextshrinker.core.index.snapshot import Snapshot
-from contextshrinker.core.links import SUPER, EdgeKind
+from contextshrinker.core.links import STATIC, SUPER, EdgeKind
 from contextshrinker.core.model import DECLARES, Neighbor, Symbol
 from contextshrinker.core.query import callbacks
 from contextshrinker.core.query.edges import neighbors
@@ -114,16 +114,19 @@ class Walk:
         steps = neighbors(self._snapshot, [v.symbol for v in level], wanted, incoming=True)
         reached = []
         for parent in level:
-            found = [step for step in steps[parent.symbol.id] if step.relation in kinds]
+            users = [step for step in steps[parent.symbol.id] if not _is_link(step)]
+            found = [step for step in users if step.relation in kinds]
             if parent.is_dispatch:
                 # `super` runs the overridden method itself, and its other overrides are not ours.
                 found = [
                     step
                     for step in found
-                    if step.evidence != SUPER and step.relation != EdgeKind.OVERRIDES
+                    if step.evidence != SUPER
+                    and step.relation != EdgeKind.OVERRIDES
+                    and not _is_hook(step)
                 ]
             elif not found and (parent.parent or parent.symbol.kind in CALLABLE_KINDS):
-                found = [each for each in steps[parent.symbol.id] if each.symbol != parent.symbol]
+                found = [each for each in users if each.symbol != parent.symbol]
             for step in found:
                 reached += self.step(parent, step)
         return reached
@@ -184,6 +187,16 @@ class Walk:
                 line = parent.symbol.line if self._upward else other.line
                 reached += self.step(parent, Neighbor(other, DECLARES, (line,)))
         return reached
+
+
+def _is_hook(step: Neighbor) -> bool:
+    """Whether a framework runs this very method for a class, as `setUp`, and so no override."""
+    return step.symbol.kind in TYPE_KINDS and step.evidence != STATIC
+
+
+def _is_link(step: Neighbor) -> bool:
+    """Whether this only spells a handler's URL, as a page's link does, and so never runs it."""
+    return step.relation == EdgeKind.REFERENCES and step.evidence == "http"
 
 
 def _serves_many_callbacks(visit: Visit) -> bool:

@@ -1,0 +1,50 @@
+"""The review of a pull request."""
+
+import json
+
+from support import commit, git, write
+
+BEFORE = {
+    ".contextshrinker/boundaries.json": json.dumps([{"from_pattern": "db", "to_pattern": "web"}]),
+    "db.py": "def _quote(): ...\ndef _long_dead(): ...\n"
+    "def save():\n    _quote()\ndef old(): ...\n",
+    "web.py": "from fastapi import FastAPI\nimport db\napp = FastAPI()\n"
+    '@app.post("/orders")\ndef create():\n    db.save()\n',
+    "job.py": "import db\ndef nightly():\n    db.old()\n",
+    "test_web.py": "import web\ndef test_create():\n    web.create()\n",
+}
+AFTER = "import web\ndef _quote(): ...\ndef _long_dead(): ...\ndef save():\n    1\ndef new(): ...\n"
+
+
+def sections(markdown):
+    parts = [part.strip().split("\n") for part in markdown.split("### ")[1:]]
+    return {title.rpartition(" (")[0]: items for title, _, *items in parts}
+
+
+def test_a_review_gives_what_a_merge_brings_on_a_shallow_clone(repository, cli):
+    origin, clone = repository(BEFORE), repository({})
+    commit(origin)
+    git(origin, "checkout", "-b", "work")
+    commit(write(origin, {"db.py": AFTER}))
+    git(origin, "checkout", "main")
+    git(origin, "merge", "--no-ff", "work")
+    git(clone, "clone", "--depth=2", origin.as_uri(), ".")
+    markdown = cli(clone, "impact", "--diff", "HEAD^1", "--markdown").stdout
+    found = sections(markdown)
+    assert found["Still using a removed name"] == ["- `nightly` in `job.py:3`"]
+    assert found["New import cycles"] == ["- `db.py` → `web.py` → `db.py`"]
+    assert found["New boundary violations"] == ["- `db.py:1` imports `web.py`"]
+    assert found["Newly dead code"] == ["- `_quote` in `db.py:2`"]
+    assert found["Changed, and reached by no test"] == ["- `new` in `db.py:6`"]
+    assert found["Routes affected"] == ["- `POST /orders`"]
+    assert found["Tests to run"] == ["- `test_web.py`: 1 test"]
+    assert '["save"]:::changed' in markdown
+    assert cli(clone, "impact", "--diff", "HEAD^1", "--test-files").stdout == "test_web.py\n"
+
+
+def test_names_stay_text_in_markdown_and_mermaid(repository, cli):
+    name = 'x`<b>"](y)@me.py'
+    root = repository({"a.py": "def f(): ...\n", name: "import a\na.f()\n"})
+    markdown = cli(root, "impact", "f", "--markdown").stdout
+    assert '["x#96;#60;b#62;#34;#93;#40;y#41;#64;me.py"]' in markdown
+    assert sections(markdown)["Affected"] == [f"- `` {name}:2 ``"]
