@@ -1,4 +1,4 @@
-"""What only a set-up method calls is reached by the tests that the method runs for."""
+"""Which tests reach code that only a framework joins to them."""
 
 import pytest
 
@@ -37,3 +37,19 @@ PHP = {
 def test_an_inherited_set_up_leads_to_the_tests_of_each_subclass(project, files, expected):
     tests = project(files).get_impact(["fill"]).tests
     assert {test.symbol.file for test in tests} - {"tests/base.py", "tests/Base.php"} == expected
+
+
+def test_a_link_to_a_page_does_not_run_its_view(project):
+    files = {
+        "urls.py": (
+            "from django.urls import path, reverse\n"
+            "def help_page(request): ...\ndef home(request): return reverse('help')\n"
+            "urlpatterns = [path('help/', help_page, name='help'), path('home/', home)]\n"
+        ),
+        "tests/test_pages.py": (
+            "def test_home(client): client.get('/home/')\n"
+            "def test_help(client): client.get('/help/')\n"
+        ),
+    }
+    tests = project(files).get_impact(["help_page"]).tests
+    assert [test.symbol.name for test in tests] == ["test_help"]
