@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import tree_sitter_html
 import tree_sitter_java
 
 from contextshrinker.core import FileFacts, Framework, Language, LspServerSpec, ParsedFile, hookimpl
-from contextshrinker_java import mappers, templates
+from contextshrinker_java import mappers, openapi, templates
 from contextshrinker_java.prepare import prepare
 from contextshrinker_java.resolver import JavaResolver
 
@@ -28,6 +27,7 @@ def register_languages() -> Sequence[Language]:
             grammar=lambda _: tree_sitter_java.language,
             manifests=("application.properties", "application.yml", "application.yaml"),
             tests=r"(^|/)src/(\w+Test|test[\w-]*|it)/",
+            recognises=openapi.recognises,
             signatures_are_written=True,
             resolver=JavaResolver,
             builtins=Path(__file__).with_name("Builtins.java.stub"),
@@ -41,7 +41,8 @@ def register_languages() -> Sequence[Language]:
             extensions=(),
             recognises=templates.recognises,
             platform="java",
-            grammar=lambda _: tree_sitter_html.language,
+            grammar=lambda _: tree_sitter_java.language,
+            regions=lambda *_: [],  # the walk parses it as HTML
         ),
         Language(
             name="mybatis",
@@ -66,8 +67,11 @@ def register_frameworks() -> Sequence[Framework]:
 def extract_nodes(source: ParsedFile) -> FileFacts:
     from contextshrinker_java.lowering.file import JavaFile
 
-    walks = {"java": JavaFile, "thymeleaf": templates.TemplateFile, "mybatis": mappers.MapperFile}
-    return walks[source.language.name](source).run()
+    if source.language.name == "thymeleaf":
+        return templates.TemplateFile(source).run()
+    if source.language.name == "mybatis":
+        return mappers.MapperFile(source).run()
+    return JavaFile(source).run()
 
 
 @hookimpl

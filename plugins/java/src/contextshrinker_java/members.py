@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from contextshrinker.core import CALLABLE_KINDS, Kind, Namespace, Resolver, Trait, remembered
+from contextshrinker.core import CALLABLE_KINDS, Kind, Resolver, Trait, remembered
 from contextshrinker.core import values as v
 from contextshrinker_java.conversions import erased, is_static, parameters
-from contextshrinker_java.terms import COMPONENT, method_name
+from contextshrinker_java.terms import CALLABLE_MARK, COMPONENT, method_name
 
 _OF_OBJECT = ("equals", "hashCode", "toString")
 _METHOD = Kind.METHOD  # reading a member of an enum is slow enough to show
@@ -13,7 +13,7 @@ Shape = tuple[tuple[v.Value, str], ...]  # each parameter's erased type and arit
 
 
 def own_members(resolver: Resolver, owner: v.Symbol, name: str) -> tuple[v.Symbol, ...]:
-    unit, bare = owner.unit, name.removesuffix(Namespace.CALLABLE)
+    unit, bare = owner.unit, name.removesuffix(CALLABLE_MARK)
     symbols = resolver.declared(unit.module, owner.declaration.id, bare)
     if not symbols:
         return ()

@@ -2,9 +2,9 @@
 
 import re
 
-from contextshrinker.core import Namespace, Resolver, remembered
+from contextshrinker.core import Resolver, remembered
 from contextshrinker.core import values as v
-from contextshrinker_java.terms import PACKAGE_PREFIX, package_of
+from contextshrinker_java.terms import CALLABLE_MARK, PACKAGE_PREFIX, package_of
 
 _JAVA_LANG = re.compile(
     r"\w+(Exception|Error)|Class\w+|Deprecated|FunctionalInterface|InheritableThreadLocal|Module"
@@ -27,7 +27,7 @@ def qualified(resolver: Resolver, name: str) -> v.Value:
 
 
 def free_name(resolver: Resolver, unit: v.Unit, name: str) -> v.Value:
-    if name.endswith(Namespace.CALLABLE):  # from a static import or a parent that is outside
+    if name.endswith(CALLABLE_MARK):  # from a static import or a parent that is outside
         return v.External(name, (), v.Distance.OPAQUE)
     if name[:1].islower():
         return v.Module(package_of(name))
@@ -47,7 +47,7 @@ def missing_in(resolver: Resolver, owner: v.Module, name: str) -> v.Value:
     """A name in a package, which no file of ours declares."""
     package = _name_of(owner)
     full_name = f"{package}.{name}".removeprefix(".")
-    if name[:1].islower() and not name.endswith(Namespace.CALLABLE):
+    if name[:1].islower() and not name.endswith(CALLABLE_MARK):
         return v.Module(package_of(full_name))
     if stub := resolver.library(package, name):
         return stub

@@ -7,16 +7,15 @@ A call of an accessor that nobody wrote, such as a record's, has the field as it
 from collections.abc import Sequence
 from functools import partial
 
-from contextshrinker.core import TYPE_KINDS, Call, Frame, Kind, Namespace, Ref, Resolver, Targets
+from contextshrinker.core import TYPE_KINDS, Call, Frame, Kind, Ref, Resolver, Targets
 from contextshrinker.core import values as v
 from contextshrinker_java import inference, members, overloads, packages, references
 from contextshrinker_java.conversions import BOXES, primitive
 from contextshrinker_java.inference import Solved
-from contextshrinker_java.terms import Custom, implicit_constructor
+from contextshrinker_java.terms import CALLABLE_MARK, Custom, implicit_constructor
 
 # Reading a member of an enum is slow enough to show.
 _CLASS, _METHOD, _FIELD = Kind.CLASS, Kind.METHOD, Kind.FIELD
-_CALLABLE = Namespace.CALLABLE.value
 
 
 class JavaResolver(Resolver):
@@ -37,7 +36,7 @@ class JavaResolver(Resolver):
     def own_name(self, unit: v.Unit, name: str) -> v.Value:
         """Methods of one name that are imported from several classes are overloads."""
         found = super().own_name(unit, name)
-        if not found or not name.endswith(_CALLABLE):
+        if not found or not name.endswith(CALLABLE_MARK):
             return found
         if self.imported(unit, name):
             options = v.alternatives(found)
@@ -57,7 +56,7 @@ class JavaResolver(Resolver):
         """Only its spelling tells a nested class from a constant or a method."""
         last = name.rpartition(".")[2]
         is_constant = distance is not v.Distance.NAME and last.isupper()
-        is_class = last[:1].isupper() and not is_constant and not last.endswith(_CALLABLE)
+        is_class = last[:1].isupper() and not is_constant and not last.endswith(CALLABLE_MARK)
         if is_class and distance is not v.Distance.OPAQUE:
             return v.External(name)
         return v.External(name, (), v.Distance.OPAQUE)
@@ -73,7 +72,7 @@ class JavaResolver(Resolver):
         return members.own_members(self, owner, name)
 
     def inherited(self, lineage: Sequence[v.Value], name: str, receiver: v.Value) -> v.Value:
-        if name.endswith(_CALLABLE):
+        if name.endswith(CALLABLE_MARK):
             if isinstance(receiver, v.Instance):
                 return members.inherited_methods(self, lineage, name, receiver)
             return None

@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
+import tree_sitter_html
 from tree_sitter import Node
 
-from contextshrinker.core import HOLE, UNKNOWN, Lowering, Op, Ref, Role, first, text_of
+from contextshrinker.core import HOLE, UNKNOWN, FileFacts, Lowering, Op, Ref, Role, first, text_of
 
 INCLUDE, LINK = "thymeleaf.include", "thymeleaf.link"
 
@@ -35,6 +36,12 @@ def view_name(path: str) -> str:
 
 class TemplateFile(Lowering):
     on_comment = Lowering.skip
+
+    def run(self) -> FileFacts:
+        """A template need not be valid HTML, so the grammar's errors are not the file's."""
+        with self.embedded(tree_sitter_html.language, (0, len(self.file.source))) as root:
+            self.visit(root)
+        return self.finish()
 
     def on_text(self, node: Node) -> None:
         if b"[[" in (node.text or b"") or b"[(" in (node.text or b""):  # inlined expressions

@@ -11,7 +11,9 @@ ELEMENT: Final = "$at()"  # its method that gives what indexing does
 COMPONENT: Final = "component"  # the flag of a record's field, which has an accessor of its name
 PROTECTED: Final = "protected"
 
-method_name = Namespace.CALLABLE.mark
+# Reading a member of an enum is slow enough to show.
+CALLABLE_MARK: Final = Namespace.CALLABLE.value
+TYPE_MARK: Final = Namespace.TYPE.value
 
 
 class Custom:
@@ -25,6 +27,15 @@ class Custom:
     REFERENCED_RESULT: Final = "referenced result"  # the same operands
     COMPONENT: Final = "component"  # (record class, the value matched, literal index)
     CAPTURED: Final = "captured"  # (a local class's outer variable, the field that would hide it)
+
+
+def method_name(name: str) -> str:
+    return name + CALLABLE_MARK
+
+
+def heir_of(parent: str) -> str:
+    """The label of the classes that name a library's class, by its simple name, as a parent."""
+    return f"heir of {parent}"
 
 
 def package_of(name: str) -> str:

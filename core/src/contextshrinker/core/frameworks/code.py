@@ -37,6 +37,7 @@ from contextshrinker.core.resolve.frame import Frame
 from contextshrinker.core.resolve.memo import TooComplexError
 from contextshrinker.core.resolve.values import Entity, External, Value
 
+_NO_OBJECTS = frozenset({Op.NULL, Op.STRING, Op.LAMBDA})
 _FUNCTIONS = CALLABLE_KINDS - HOLDER_KINDS
 
 
@@ -106,10 +107,14 @@ class Code:
         It comes with that argument, and with the `identity` of the parameter that takes it. This
         reads every argument of the file, so ask `imports` first.
         """
-        for call in map(self.site, self.unit.file.calls):
-            for index, given in enumerate(call.arguments):
-                if given and given.matches(*patterns) and call.callee.is_function:
-                    yield call, given, call.callee.parameter(index)
+        for callee, calls in self.calls_by_callee.items():
+            if type(self.frame.lookup(callee)) is External:
+                continue
+            for call in map(self.site, calls):
+                for index, given in enumerate(call.arguments):
+                    may_be_object = given and given.place.op not in _NO_OBJECTS
+                    if may_be_object and given.matches(*patterns) and call.callee.is_function:
+                        yield call, given, call.callee.parameter(index)
 
     def value(self, ref: Ref) -> Value:
         """What one of the file's expressions holds. The linker shares the work."""

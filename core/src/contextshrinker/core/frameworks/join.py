@@ -34,17 +34,18 @@ class _Target(NamedTuple):
 def join(ports: Mapping[str, Sequence[Port]], tests: Container[str] = ()) -> dict[str, Joined]:
     """Each file's share. What one of the `tests` files offers, only such files reach."""
     located = [(path, port) for path in sorted(ports) for port in ports[path]]
+    endpoints = [(path, port) for path, port in located if isinstance(port, Endpoint)]
     mounts = Mounts(port for _, port in located)
-    served = [
-        route
-        for path, port in located
-        if isinstance(port, Endpoint)
-        for route in mounts.serve(port, path)
-    ]
+    real_mounts = Mounts(port for path, port in located if path not in tests)
+    served: list[Served] = []
+    for_tests: list[Served] = []  # a test may mount a real router at a path of its own
+    for path, endpoint in endpoints:
+        for_tests += mounts.serve(endpoint, path)
+        served += (mounts if path in tests else real_mounts).serve(endpoint, path)
     joined: defaultdict[str, Joined] = defaultdict(Joined)
     for route, path in dict.fromkeys((Route(r.handler, r.route, r.line), r.file) for r in served):
         joined[path].routes.append(route)
-    all_routes, all_offers = Routes(served), _Offers(located)
+    all_routes, all_offers = Routes([*dict.fromkeys(served + for_tests)]), _Offers(located)
     real_routes = Routes([route for route in served if route.file not in tests])
     real_offers = _Offers((path, port) for path, port in located if path not in tests)
     edges = _Edges()

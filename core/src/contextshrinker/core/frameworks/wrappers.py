@@ -99,11 +99,11 @@ class Wrappers:
         function_id, function = entered
         unit = function.unit
         for ref, rules in _forwarding(unit.resolver, self, unit, _own_id(function_id), depth) or ():
-            if sent := self._sent(function.at(ref), rules, depth):
-                before = self._sent(Place(unit, ref), rules, depth)
+            if sent := self.sent(function.at(ref), rules, depth):
+                before = _unbound(unit.resolver, self, Place(unit, ref), tuple(rules), depth) or ()
                 yield from (port for port in sent if port not in before)
 
-    def _sent(self, call: Place, rules: Sequence[Rule], depth: int) -> list[Request | Demand]:
+    def sent(self, call: Place, rules: Sequence[Rule], depth: int) -> list[Request | Demand]:
         if not rules:
             return list(self._through(call, depth - 1))
         site = Site(call, "", 0)
@@ -121,6 +121,14 @@ def _forwarding(
     resolver: Resolver, wrappers: Wrappers, unit: Unit, function: str, depth: int
 ) -> list[tuple[Ref, list[Rule]]]:
     return list(wrappers.forwarding(unit, function, depth))
+
+
+@remembered
+def _unbound(
+    resolver: Resolver, wrappers: Wrappers, call: Place, rules: tuple[Rule, ...], depth: int
+) -> list[Request | Demand]:
+    """What a call inside a wrapper sends, whoever calls that."""
+    return wrappers.sent(call, rules, depth)
 
 
 def _own_id(function_id: str) -> str:

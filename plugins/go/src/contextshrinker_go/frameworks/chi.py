@@ -2,7 +2,7 @@
 
 from contextshrinker.core import Endpoint, Found, Mount, Site, on_call
 from contextshrinker_go.frameworks.net_http import delegation
-from contextshrinker_go.frameworks.routing import Routing, handler_of, method_and_path, methods_of
+from contextshrinker_go.frameworks.routing import Routing, handler_of
 
 _PACKAGE = "github.com/go-chi/chi{,/v5}"
 _ROOT = f"{_PACKAGE}.{{NewRouter,NewMux,Router,Mux}}()"
@@ -35,16 +35,12 @@ class Chi(Routing):
 
     @on_call(f"{_ROOT}*.{{Get,Post,Put,Patch,Delete,Head,Options,Connect,Trace}}")
     def verb(self, call: Site) -> Found:
-        methods = [call.name.upper()]
-        return self.endpoints(call.receiver, methods, call.argument(0), call.argument(1))
+        return self.endpoints(call.receiver, call.name.upper(), call.argument(0), call.argument(1))
 
     @on_call(f"{_ROOT}*.{{Method,MethodFunc}}")
     def method(self, call: Site) -> Found:
-        methods = methods_of(call.argument(0))
-        return self.endpoints(call.receiver, methods, call.argument(1), call.argument(2))
+        return self.endpoints(call.receiver, call.argument(0), call.argument(1), call.argument(2))
 
     @on_call(f"{_ROOT}*.{{Handle,HandleFunc}}")
     def handle(self, call: Site) -> Found:
-        router, handler = self.router(call.receiver), handler_of(call.argument(1))
-        patterns = map(method_and_path, call.argument(0).texts)
-        return [Endpoint(router, *pattern, handler) for pattern in patterns]
+        return self.patterns(call.receiver, call.argument(0), call.argument(1))

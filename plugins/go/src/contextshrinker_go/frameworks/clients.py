@@ -4,6 +4,7 @@ import re
 
 from contextshrinker.core import HOLE, Found, Framework, Request, Site, Term, means, on_call
 from contextshrinker_go.frameworks.routing import methods_of
+from contextshrinker_go.frameworks.tables import rows
 
 _CLIENT = "net/http{,.DefaultClient,.Client(),/httptest.*.Client()}"
 _RESTY = "{github.com/go-resty/resty*,resty.dev/*}.{R,NewRequest}()*"
@@ -22,8 +23,8 @@ class HttpClients(Framework):
     @on_call("net/http{,/httptest}.{NewRequest,NewRequestWithContext}")
     def request(self, call: Site) -> Found:
         """The method, the URL and the body come last."""
-        for method in methods_of(call.argument(-3)):
-            yield from (Request(method, url) for url in call.argument(-2).texts)
+        for method, url in rows(call.argument(-3), call.argument(-2)):
+            yield from (Request(verb, text) for verb in methods_of(method) for text in url.texts)
 
     @means("fmt.Sprintf")
     def formatted(self, call: Term) -> str | None:

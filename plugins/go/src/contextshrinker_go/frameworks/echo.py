@@ -1,7 +1,7 @@
 """The routes of echo. A route's handler comes right after its path, before its middleware."""
 
 from contextshrinker.core import Found, Site, on_call
-from contextshrinker_go.frameworks.routing import Routing, methods_of
+from contextshrinker_go.frameworks.routing import Routing
 
 _PACKAGE = "github.com/labstack/echo{,/v4,/v5}"
 _ROOT = f"{_PACKAGE}.{{New,Echo,Group}}()"
@@ -21,9 +21,8 @@ class Echo(Routing):
     @on_call(f"{_ROOT}*.{{GET,POST,PUT,PATCH,DELETE,HEAD,OPTIONS,CONNECT,TRACE,Any}}")
     def verb(self, call: Site) -> Found:
         method = call.name.removeprefix("Any")
-        return self.endpoints(call.receiver, [method], call.argument(0), call.argument(1))
+        return self.endpoints(call.receiver, method, call.argument(0), call.argument(1))
 
     @on_call(f"{_ROOT}*.{{Add,Match}}")
     def add(self, call: Site) -> Found:
-        methods = methods_of(call.argument(0))
-        return self.endpoints(call.receiver, methods, call.argument(1), call.argument(2))
+        return self.endpoints(call.receiver, call.argument(0), call.argument(1), call.argument(2))

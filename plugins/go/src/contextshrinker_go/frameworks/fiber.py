@@ -1,7 +1,7 @@
 """The routes of fiber. A route's handler comes last, after its middleware."""
 
 from contextshrinker.core import Found, Site, on_call
-from contextshrinker_go.frameworks.routing import Routing, methods_of
+from contextshrinker_go.frameworks.routing import Routing
 
 _PACKAGE = "github.com/gofiber/fiber{,/v2,/v3}"
 _ROOT = f"{_PACKAGE}.{{New,App,Router,Group}}()"
@@ -29,9 +29,8 @@ class Fiber(Routing):
     @on_call(*(f"{_ROOT}*.{verb}" for verb in _VERBS))
     def verb(self, call: Site) -> Found:
         method = call.name.removeprefix("All").upper()
-        return self.endpoints(call.receiver, [method], call.argument(0), call.argument(-1))
+        return self.endpoints(call.receiver, method, call.argument(0), call.argument(-1))
 
     @on_call(f"{_ROOT}*.Add")
     def add(self, call: Site) -> Found:
-        methods = methods_of(call.argument(0))
-        return self.endpoints(call.receiver, methods, call.argument(1), call.argument(-1))
+        return self.endpoints(call.receiver, call.argument(0), call.argument(1), call.argument(-1))

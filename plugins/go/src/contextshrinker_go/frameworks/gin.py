@@ -1,7 +1,7 @@
 """The routes of gin. A route's handler comes last, after its middleware."""
 
 from contextshrinker.core import Found, Site, on_call
-from contextshrinker_go.frameworks.routing import Routing, methods_of
+from contextshrinker_go.frameworks.routing import Routing
 
 _PACKAGE = "github.com/gin-gonic/gin"
 _ROOT = f"{_PACKAGE}.{{New,Default,Engine,RouterGroup,IRouter,IRoutes}}()"
@@ -22,9 +22,8 @@ class Gin(Routing):
     @on_call(*(f"{_ROOT}*.{verb}" for verb in _VERBS))
     def verb(self, call: Site) -> Found:
         method = call.name.removeprefix("Any")
-        return self.endpoints(call.receiver, [method], call.argument(0), call.argument(-1))
+        return self.endpoints(call.receiver, method, call.argument(0), call.argument(-1))
 
     @on_call(f"{_ROOT}*.{{Handle,Match}}")
     def handle(self, call: Site) -> Found:
-        methods = methods_of(call.argument(0))
-        return self.endpoints(call.receiver, methods, call.argument(1), call.argument(-1))
+        return self.endpoints(call.receiver, call.argument(0), call.argument(1), call.argument(-1))

@@ -3,6 +3,7 @@
 from contextshrinker.core import Code, Endpoint, Found, Mount, Site, Term, on_file
 from contextshrinker_go.frameworks.net_http import delegation
 from contextshrinker_go.frameworks.routing import Routing, handler_of, methods_of
+from contextshrinker_go.frameworks.tables import rows
 
 _PACKAGE = "github.com/gorilla/mux"
 _ROOT = f"{_PACKAGE}.{{NewRouter,Router}}()"
@@ -25,7 +26,8 @@ class Gorilla(Routing):
         for call in calls:
             if call.name == "Subrouter":
                 router, steps = self._chain(call.receiver)
-                yield Mount(router, call.identity, _path(steps), source=call.source, line=call.line)
+                prefix = _path([step.argument(0) for step in _path_steps(steps)])
+                yield Mount(router, call.identity, prefix, source=call.source, line=call.line)
             elif call.identity not in continued:
                 yield from self._route(call)
 
@@ -45,17 +47,23 @@ class Gorilla(Routing):
         if mount := delegation(router, handlers[-1]):
             yield mount
             return
-        path, handler = _path(steps), handler_of(handlers[-1])
-        if [step.name for step in steps if step.name in _PATHS][-1:] == ["PathPrefix"]:
-            path = f"{path.rstrip('/')}/*"
+        paths = _path_steps(steps)
         listed = [given for step in steps if step.name == "Methods" for given in step.arguments]
-        for method in [method for given in listed for method in methods_of(given)] or [""]:
-            yield Endpoint(router, method, path, handler, source=last.source, line=last.line)
+        for handler, *cells in rows(handlers[-1], *[step.argument(0) for step in paths], *listed):
+            path, methods = _path(cells[: len(paths)]), cells[len(paths) :]
+            if paths and paths[-1].name == "PathPrefix":
+                path = f"{path.rstrip('/')}/*"
+            for method in [method for given in methods for method in methods_of(given)] or [""]:
+                endpoint = router, method, path, handler_of(handler)
+                yield Endpoint(*endpoint, source=last.source, line=last.line)
 
 
-def _path(steps: list[Term]) -> str:
+def _path_steps(steps: list[Term]) -> list[Term]:
+    return [step for step in steps if step.name in _PATHS]
+
+
+def _path(parts: list[Term]) -> str:
     path = ""
-    for step in steps:
-        if step.name in _PATHS:
-            path = path.rstrip("/") + step.argument(0).text
+    for part in parts:
+        path = path.rstrip("/") + part.text
     return path

@@ -1,7 +1,7 @@
 """The routes of the standard library's `ServeMux`."""
 
-from contextshrinker.core import Endpoint, Found, Mount, Site, Term, on_call
-from contextshrinker_go.frameworks.routing import Routing, handler_of, layers, method_and_path
+from contextshrinker.core import Found, Mount, Site, Term, on_call
+from contextshrinker_go.frameworks.routing import Routing, layers
 
 _MUX = "net/http.{NewServeMux(),ServeMux(),DefaultServeMux}"
 _ANY_ROUTER = (
@@ -20,11 +20,9 @@ class NetHttp(Routing):
 
     @on_call("net/http.{Handle,HandleFunc}", f"{_MUX}.{{Handle,HandleFunc}}")
     def handle(self, call: Site) -> Found:
-        router, handler = self.router(call.receiver), call.argument(1)
-        if mount := delegation(router, handler):
+        if mount := delegation(self.router(call.receiver), call.argument(1)):
             return [mount]
-        patterns = map(method_and_path, call.argument(0).texts)
-        return [Endpoint(router, *pattern, handler_of(handler)) for pattern in patterns]
+        return self.patterns(call.receiver, call.argument(0), call.argument(1))
 
 
 def delegation(parent: str, handler: Term) -> Mount | None:

@@ -1,6 +1,6 @@
 """What Go's routers share: how one is handed on, and how a handler is wrapped."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import ClassVar
 
 from contextshrinker.core import (
@@ -16,6 +16,7 @@ from contextshrinker.core import (
     on_file,
 )
 from contextshrinker.core import values as v
+from contextshrinker_go.frameworks.tables import rows
 from contextshrinker_go.terms import STORE, receiving
 
 _METHOD_CONSTANT = "net/http.Method"
@@ -38,17 +39,32 @@ class Routing(Framework):
     def router(self, term: Term) -> str:
         return term.behind(*self.chained).identity
 
-    def endpoints(self, router: Term, methods: Iterable[str], path: Term, handler: Term) -> Found:
-        key, handler_id = self.router(router), handler_of(handler)
+    def endpoints(self, router: Term, method: Term | str, path: Term, handler: Term) -> Found:
+        """The method is written in an argument, or else is known. An empty one is any."""
+        yield from self._place(router)
+        key = self.router(router)
+        if isinstance(method, str):
+            routes = [([method], *row) for row in rows(path, handler)]
+        else:
+            routes = [(methods_of(verbs), *rest) for verbs, *rest in rows(method, path, handler)]
+        for methods, row_path, row_handler in routes:
+            handler_id = handler_of(row_handler)
+            for verb in methods:
+                yield from (Endpoint(key, verb, text, handler_id) for text in row_path.texts)
+
+    def patterns(self, router: Term, pattern: Term, handler: Term) -> Found:
+        """For a pattern such as `GET /items`."""
+        for row_pattern, row_handler in rows(pattern, handler):
+            for method, path in map(_method_and_path, row_pattern.texts):
+                yield Endpoint(self.router(router), method, path, handler_of(row_handler))
+
+    def _place(self, router: Term) -> Found:
         if self.groups and router.matches(*self.groups):
-            yield Router(key, HOLE)  # unless a mount says where it is
-        for text in path.texts:
-            yield from (Endpoint(key, method, text, handler_id) for method in methods)
+            yield Router(self.router(router), HOLE)  # unless a mount says where it is
 
     def mounts(self, parent: Term, prefix: Term, child: str) -> Found:
+        yield from self._place(parent)
         key = self.router(parent)
-        if self.groups and parent.matches(*self.groups):
-            yield Router(key, HOLE)
         yield from (Mount(key, child, text) for text in prefix.texts or [prefix.text])
 
     @on_file()
@@ -57,11 +73,13 @@ class Routing(Framework):
         if not code.imports(self.package):
             return
         for call, given, parameter in code.passed(*self.routers):
+            yield from self._place(given)
             for receiver in _receivers(call.callee, parameter):
                 yield Mount(self.router(given), receiver, source=call.source, line=call.line)
         for store in code.calls(STORE):
             holder, given = store.arguments
             if given.matches(*self.routers):
+                yield from self._place(given)
                 yield Mount(self.router(given), holder.identity)
 
 
@@ -77,14 +95,14 @@ def _receivers(callee: Term, parameter: str) -> Iterator[str]:
 
 def methods_of(term: Term) -> list[str]:
     """The HTTP methods that a value or a list stands for. An empty one is any."""
-    methods = []
+    methods: list[str] = []
     for item in term.items or [term]:
         constants = [name for name in item.origins if name.startswith(_METHOD_CONSTANT)]
         methods += [name.removeprefix(_METHOD_CONSTANT) for name in constants] or item.texts
     return [method.upper() for method in methods if HOLE not in method] or [""]
 
 
-def method_and_path(pattern: str) -> tuple[str, str]:
+def _method_and_path(pattern: str) -> tuple[str, str]:
     """The parts of one of net/http's patterns: `GET example.com/items/{id}`."""
     method, _, rest = pattern.strip().rpartition(" ")
     host, slash, path = rest.partition("/")

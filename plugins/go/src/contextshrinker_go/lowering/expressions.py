@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from contextshrinker.core import NULL, UNKNOWN, Op, Ref, Role, first, text_of
+from contextshrinker.core import NULL, Op, Ref, Role, first, text_of
 from contextshrinker_go.lowering.types import base_name, last_name
 from contextshrinker_go.terms import ELEMENT
 
@@ -60,31 +60,36 @@ class Expressions:
         made = walk.visit(written)
         if name := base_name(written)[0]:
             walk.use(Role.CALL, walk.types.named(name), last_name(name))
-        items = self._items(node.named_children[-1], made, is_map=written.type == "map_type")
-        if text_of(written) == "[]string":
-            return walk.listing(items, made)
-        return made
+        # Frameworks read a list of methods, and a table with paths in it, item by item.
+        is_read = written.text == b"[]string" or walk.file.source.find(b'"/', *node.byte_range) > 0
+        return self._literal(
+            node.named_children[-1], made, is_read, is_map=written.type == "map_type"
+        )
 
-    def _items(self, listed: Node, made: Ref, *, is_map: bool = False) -> list[Ref]:
+    def _literal(self, listed: Node, made: Ref, is_read: bool, *, is_map: bool = False) -> Ref:
         walk, items = self.walk, []
         for element in listed.named_children:
-            field = UNKNOWN
+            field = ""
             if element.type == "keyed_element":
                 keyed, *_, element = element.named_children
                 key = keyed.named_children[0]
                 if key.type == "identifier" and not is_map:
-                    field = walk.read(walk.member(made, text_of(key)), key)
+                    field = text_of(key)
+                    walk.read(walk.member(made, field), key)
                 else:
                     walk.visit(key)
-            value = first(element)
-            if value is not None and value.type == "literal_value":  # its type is left out
-                self._items(value, walk.invoke(made, ELEMENT))
-                items.append(UNKNOWN)
-            elif value is not None:
-                items.append(walk.visit(value))
-                if field:
-                    walk.variables.store(field, items[-1], value)
-        return items
+            written = first(element)
+            if written is None:
+                continue
+            if written.type == "literal_value":  # its type is left out
+                value = self._literal(written, walk.invoke(made, ELEMENT), is_read)
+            else:
+                value = walk.visit(written)
+            if field:
+                walk.variables.store(walk.member(made, field), value, written)
+            if is_read:
+                items.append(walk.named(field, value) if field else value)
+        return walk.listing(items, made) if is_read else made
 
 
 def string_value(literal: Node | None) -> str:

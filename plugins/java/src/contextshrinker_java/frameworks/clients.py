@@ -5,7 +5,7 @@ import re
 from contextshrinker.core import HOLE, Found, Framework, Request, Site, Term, means, on_call
 from contextshrinker_java.frameworks.common import as_url, chain, joined
 from contextshrinker_java.frameworks.settings import configured
-from contextshrinker_java.frameworks.spring_web import context_path
+from contextshrinker_java.frameworks.spring_prefixes import context_path
 
 _VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 _ANY_VERB = f"{{{','.join(_VERBS)}}}"

@@ -16,11 +16,15 @@ _URI_VARIABLE = re.compile(r"\$?\{(?:[^{}]|\{[^{}]*\})*\}")
 
 def ancestry(of: Term) -> list[Term]:
     """A class and its ancestors that are ours, the nearest first."""
-    own = of.symbol and of.resolver.own_instance(of.symbol)
+    own = _own_instance(of)
     if not isinstance(own, v.Instance):
         return []
     ancestors = [base for base in of.resolver.lineage(own) if isinstance(base, v.Instance)]
     return [Term.of(base.symbol) for base in ancestors if not base.symbol.unit.is_builtin]
+
+
+def _own_instance(of: Term) -> v.Value:
+    return of.resolver.own_instance(of.symbol) if of.symbol else None
 
 
 def annotation(declaration: Term, *patterns: str) -> Term:
@@ -71,7 +75,7 @@ def methods(of: Term) -> Iterator[list[Term]]:
 
 def _overridden(method: v.Symbol, heir: Term, ancestors: list[Term]) -> list[v.Symbol]:
     resolver = heir.resolver
-    own = heir.symbol and resolver.own_instance(heir.symbol)
+    own = _own_instance(heir)
     views = [resolver.ancestor(own, base.symbol) for base in ancestors if base.symbol]
     bases = [base for view in views for base in resolver.overridden(method, view)]
     return [base for base in dict.fromkeys(bases) if not base.unit.is_builtin]

@@ -2,10 +2,10 @@
 
 import re
 
-from contextshrinker.core import Found, Framework, Kind, Namespace, Resolver, Site, Term, on_call
+from contextshrinker.core import Found, Framework, Kind, Resolver, Site, Term, on_call
 from contextshrinker.core import values as v
 from contextshrinker_java.frameworks.common import STUBS
-from contextshrinker_java.terms import method_name
+from contextshrinker_java.terms import CALLABLE_MARK, method_name
 
 _ACCESSOR = re.compile(r"(get|is|set|with)([^a-z]\w*)")
 _GENERATORS = {
@@ -35,8 +35,8 @@ class Lombok(Framework):
             return None
         if name in _MAKE_BUILDER or name == f"{owner.symbol.name}Builder":
             return _builder(resolver, owner, name)
-        if name.endswith(Namespace.CALLABLE):
-            return _accessor(resolver, owner, name.removesuffix(Namespace.CALLABLE))
+        if name.endswith(CALLABLE_MARK):
+            return _accessor(resolver, owner, name.removesuffix(CALLABLE_MARK))
         return None
 
     @on_call("lombok.*.build")
@@ -81,7 +81,7 @@ def _builder(resolver: Resolver, built: v.Instance, name: str) -> v.Value:
 
 
 def _builder_method(resolver: Resolver, builder: v.Instance, name: str) -> v.Value:
-    built, bare = builder.arguments[0], name.removesuffix(Namespace.CALLABLE)
+    built, bare = builder.arguments[0], name.removesuffix(CALLABLE_MARK)
     if isinstance(built, v.Instance):
         for candidate in (bare, f"{bare}s"):  # `@Singular` adds one item to a plural
             if field := _field(resolver, built, candidate):

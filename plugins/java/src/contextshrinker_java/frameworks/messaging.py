@@ -36,9 +36,11 @@ class Messaging(Framework):
     @on_call(f"{_AMQP}Template().{{send,convertAndSend,convertSendAndReceive}}")
     def to_rabbit(self, call: Site) -> Found:
         """The routing key comes first, or after an exchange. It is often the queue's name."""
-        count = len(call.arguments)
-        has_exchange = (count > 2 and not call.argument(2).is_function) or count > 3
-        return _demands("amqp", call.argument(int(has_exchange)))
+        values = [given for given in call.arguments if not given.is_function]
+        if len(values) > 2:
+            yield from _demands("amqp", values[1])
+        elif len(values) == 2:
+            yield from _demands("amqp", values[0])
 
     @on_annotation(f"{_AMQP}.RabbitListener")
     def from_rabbit(self, mark: Site) -> Found:

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from contextshrinker.core import HOLE, Resolver, Term, remembered
 from contextshrinker_java.frameworks.common import element
+from contextshrinker_java.openapi import first_document
 
 _FOLDERS = ("src/main/resources/config/", "src/main/resources/")  # the first wins
 _PROPERTY = re.compile(r"(?m)^[ \t]*([\w.\[\]-]+)[ \t]*[=:][ \t]*(.*?)[ \t]*$")
 _PLACEHOLDER = re.compile(r"\$\{([^${}:]+)(?::((?:[^${}]|\{\})*))?\}")
+_INJECTS_SETTING = "org.springframework.beans.factory.annotation.Value"
 _MAX_NESTING = 6
 _MAX_SETTINGS = 20_000  # a YAML file's aliases can multiply its entries
 _LONGEST_VALUE = 500
@@ -44,10 +46,9 @@ def expanded(near: Term, text: str, unknown: str | None = HOLE) -> str:
 
 def configured(term: Term, unknown: str | None = HOLE) -> list[str]:
     """The strings of a value or a list, which may be settings or a field that is given one."""
-    texts = []
+    texts: list[str] = []
     for item in term.items or [term]:
-        injected = item.annotation("org.springframework.beans.factory.annotation.Value")
-        texts += element(injected).texts or item.texts
+        texts += item.texts or element(item.annotation(_INJECTS_SETTING)).texts
     return [expanded(term, text, unknown) for text in texts]
 
 
@@ -68,12 +69,7 @@ def _settings(resolver: Resolver, root: str) -> dict[str, str]:
 
 def _yaml_entries(text: str) -> Iterator[tuple[str, str]]:
     """Those of the first document. Later ones are for profiles."""
-    import yaml
-
-    try:
-        pending = [("", next(yaml.load_all(text, yaml.BaseLoader), None))]
-    except (yaml.YAMLError, RecursionError):
-        return
+    pending = [("", first_document(text))]
     for key, value in pending:
         if isinstance(value, str):
             yield key.removeprefix("."), value

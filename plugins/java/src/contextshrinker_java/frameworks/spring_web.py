@@ -15,6 +15,7 @@ from contextshrinker.core import (
     on_annotation,
     on_file,
 )
+from contextshrinker_java import openapi
 from contextshrinker_java.frameworks.common import (
     ancestry,
     annotation,
@@ -26,12 +27,14 @@ from contextshrinker_java.frameworks.common import (
     line_in,
     methods,
 )
-from contextshrinker_java.frameworks.settings import configured, setting
+from contextshrinker_java.frameworks.settings import configured, module_root
+from contextshrinker_java.frameworks.spring_prefixes import configured_prefix, context_path
 
 WEB = "{org.springframework.web.bind.annotation.,}"
 MAPPING = f"{WEB}{{Request,Get,Post,Put,Patch,Delete}}Mapping"
 _EXCHANGE = "org.springframework.web.service.annotation.{Http,Get,Post,Put,Patch,Delete}Exchange"
 _CONTROLLER = (f"{WEB}RestController", "{org.springframework.stereotype.,}Controller")
+_GENERATED = "*{Api,ApiDelegate}"  # how OpenAPI Generator names its interfaces
 _FEIGN = "org.springframework.cloud.*.FeignClient"
 
 
@@ -42,19 +45,17 @@ class SpringWeb(Framework):
     @on_file()
     def routes(self, code: Code) -> Found:
         for controller, line in controllers(code):
-            base = context_path(controller)
+            base = joined(context_path(controller), configured_prefix(controller))
             prefixes = _paths(first_annotation(ancestry(controller), MAPPING, _EXCHANGE))
-            for method, mapping in handlers(controller):
-                place = {"source": method.id, "line": line_in(code, method, line)}
-                if method.unit is not code.unit:
-                    place["source"] = controller.id
-                paths = [joined(base, one, other) for one in prefixes for other in _paths(mapping)]
-                for verb in _verbs(mapping):
-                    yield from (Endpoint("", verb, path, method.id, **place) for path in paths)
+            for method, verb, path in _mapped(controller):
+                source = method.id if method.unit is code.unit else controller.id
+                own_line = line_in(code, method, line)
+                for prefix in prefixes:
+                    whole = joined(base, prefix, path)
+                    yield Endpoint("", verb, whole, method.id, source=source, line=own_line)
 
     @on_annotation(_FEIGN)
     def feign(self, client: Site) -> Found:
-        """A method that it inherits is shared with the server, and so is sent by its callers."""
         host = next(iter(configured(client.argument(None, "url"))), "") or HOLE
         base = joined(host, *configured(client.argument(None, "path"))[:1])
         return _requests(client.target, base, MAPPING)
@@ -69,7 +70,9 @@ class SpringWeb(Framework):
 
 def controllers(code: Code) -> Iterator[tuple[Term, int]]:
     for candidate, line in concrete_classes(code):
-        if candidate.annotations() and annotation(candidate, *_CONTROLLER, MAPPING):
+        if not candidate.annotations():
+            continue
+        if annotation(candidate, *_CONTROLLER, MAPPING) or candidate.matches("*ApiDelegate"):
             yield candidate, line
 
 
@@ -80,10 +83,24 @@ def handlers(controller: Term) -> Iterator[tuple[Term, Term]]:
             yield versions[0], mapping
 
 
-def context_path(near: Term) -> str:
-    """What the settings put before every route."""
-    keys = "server.servlet.context-path", "server.context-path", "spring.webflux.base-path"
-    return joined(setting(near, *keys), setting(near, "spring.mvc.servlet.path"))
+def _mapped(controller: Term) -> Iterator[tuple[Term, str, str]]:
+    """Each handler, method and path. A generated interface's are read from what it is made of."""
+    mapped = set()
+    for method, mapping in handlers(controller):
+        mapped.add(method.id)
+        yield from ((method, verb, path) for verb in _verbs(mapping) for path in _paths(mapping))
+    if controller.matches(_GENERATED):
+        operations = (
+            openapi.operations(controller.resolver, module_root(controller.unit.path)) or {}
+        )
+        for method in controller.members:
+            if method.is_function and method.id not in mapped and _is_public(method):
+                for verb, path in operations.get(openapi.key(method.name), ()):
+                    yield method, verb, path
+
+
+def _is_public(method: Term) -> bool:
+    return method.symbol is not None and method.symbol.declaration.signature.startswith("public ")
 
 
 def _requests(client: Term, base: str, pattern: str) -> Found:

@@ -16,7 +16,8 @@ from contextshrinker.core import (
 )
 from contextshrinker_java import templates
 from contextshrinker_java.frameworks.common import annotation, as_url, joined, line_in
-from contextshrinker_java.frameworks.spring_web import WEB, context_path, controllers, handlers
+from contextshrinker_java.frameworks.spring_prefixes import context_path
+from contextshrinker_java.frameworks.spring_web import WEB, controllers, handlers
 
 TEMPLATE = "template"
 _SENDS_BODY = f"{WEB}{{RestController,ResponseBody}}"

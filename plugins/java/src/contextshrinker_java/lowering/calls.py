@@ -14,7 +14,7 @@ from contextshrinker_java.terms import Custom, method_name
 if TYPE_CHECKING:
     from contextshrinker_java.lowering.file import JavaFile
 
-_PLAIN_CALL = 4  # the children of a call that has just a receiver, a dot, a name and arguments
+_PLAIN_CALLS = (2, 4)  # how many children `name()` and `receiver.name()` have
 
 
 class Calls:
@@ -22,24 +22,26 @@ class Calls:
         self.walk = walk
 
     def on_method_invocation(self, node: Node) -> Ref:
-        walk, target = self.walk, self.walk.take_expected()
+        walk = self.walk
+        target = walk.expected and walk.take_expected()
         receiver, name = (
             node.child_by_field_name("object"),
             node.child_by_field_name("name") or node,
         )
-        spelt = text_of(name)
+        spelt, is_plain = text_of(name), node.child_count in _PLAIN_CALLS
         if receiver is None:
             if spelt in (SUPER_CALL, THIS_CALL):
                 return self._delegate(node, name, to_parent=spelt == SUPER_CALL)
             callee = walk.names.member_or_global(method_name(spelt))
         else:
             owner = walk.visit(receiver)
-            if node.child_count != _PLAIN_CALL and children(node)[1].type == "super":
+            if not is_plain and children(node)[1].type == "super":
                 owner = walk.add(Op.CUSTOM, Custom.SUPER, (owner,))  # as in `Outer.super.run()`
             callee = walk.member(owner, method_name(spelt))
-        if explicit := node.child_by_field_name("type_arguments"):
+        typed = callee
+        if not is_plain and (explicit := node.child_by_field_name("type_arguments")):
             typed = walk.add(Op.APPLY, "", (callee, *walk.each(explicit)))
-        else:
+        elif target:
             typed = self._targeted(callee, target, node)
         return self._call(Op.CALL, callee, typed, node, name)
 
@@ -81,7 +83,11 @@ class Calls:
     def _call(self, op: int, callee: Ref, typed: Ref, node: Node, at: Node) -> Ref:
         """A call of `callee`, which `typed` is with what is known of its type arguments."""
         walk = self.walk
-        made = walk.arguments(op, typed, children(node.child_by_field_name("arguments")))
+        listed = node.child_by_field_name("arguments")
+        if listed and listed.named_child_count:
+            made = walk.arguments(op, typed, children(listed))
+        else:
+            made = typed and walk.add(op, "", (typed,))
         if typed == callee:
             return walk.call_site(walk.use(Role.CALL, made, at), at)
         walk.call_site(walk.use(Role.CALL, walk.with_callee(made, callee), at), at)

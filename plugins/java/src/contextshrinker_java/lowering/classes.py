@@ -23,7 +23,7 @@ from contextshrinker.core import (
 from contextshrinker_java.lowering.annotations import Modifiers
 from contextshrinker_java.lowering.names import Enclosing, type_key
 from contextshrinker_java.lowering.parameters import id_suffix, parameters_in
-from contextshrinker_java.terms import COMPONENT, implicit_constructor
+from contextshrinker_java.terms import COMPONENT, heir_of, implicit_constructor
 
 if TYPE_CHECKING:
     from contextshrinker_java.lowering.file import JavaFile
@@ -96,7 +96,10 @@ class Classes:
             elif clause.type in ("super_interfaces", "extends_interfaces"):
                 parents += children(first(clause))
         for parent in parents:
-            named = walk.use(Role.BASE, *walk.types.named(parent))
+            named, name = walk.types.named(parent)
+            walk.use(Role.BASE, named, name)
+            if walk.variables.is_followed(name) or walk.facts.wildcard_imports:
+                declaration.labels += (heir_of(text_of(name)),)
             declaration.bases += (walk.instance(named, *walk.types.arguments(parent)),)
 
     def anonymous(self, name: Node, body: Node, parent: Ref, base: Ref) -> Ref:

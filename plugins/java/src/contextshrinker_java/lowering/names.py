@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from contextshrinker.core import UNKNOWN, Declaration, Namespace, Op, Ref, Role, children, text_of
-from contextshrinker_java.terms import Custom, method_name
+from contextshrinker.core import UNKNOWN, Declaration, Op, Ref, Role, children, text_of
+from contextshrinker_java.terms import CALLABLE_MARK, TYPE_MARK, Custom, method_name
 
 if TYPE_CHECKING:
     from contextshrinker_java.lowering.file import JavaFile
 
-type_key = Namespace.TYPE.mark
-"""The key in `locals` of a local class or a type variable, which a variable does not hide."""
+
+def type_key(name: str) -> str:
+    """The key in `locals` of a local class or a type variable, which a variable does not hide."""
+    return name + TYPE_MARK
 
 
 class Enclosing:
@@ -81,7 +83,7 @@ class Names:
         if ref is None:
             self._used.add(name)
             scope: tuple[Ref, ...] = ()
-            is_method = name.endswith(Namespace.CALLABLE)
+            is_method = name.endswith(CALLABLE_MARK)
             if enclosing.ref and (is_method or enclosing.inherits or name in enclosing.members):
                 scope = (enclosing.ref,)
             ref = enclosing.names[name] = self.walk.add(Op.NAME, name, scope)
@@ -104,7 +106,7 @@ class Names:
         walk = self.walk
         variables = outer.captured.copy()
         for name in list(walk.locals):
-            if isinstance(name, str) and not name.endswith(Namespace.TYPE):
+            if isinstance(name, str) and not name.endswith(TYPE_MARK):
                 variables[name] = walk.locals.pop(name)
         this = walk.unary(Op.THIS, enclosing.ref)
         for name, value in variables.items():
