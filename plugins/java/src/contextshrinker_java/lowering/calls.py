@@ -23,7 +23,7 @@ class Calls:
 
     def on_method_invocation(self, node: Node) -> Ref:
         walk = self.walk
-        target = walk.expected and walk.take_expected()
+        target = walk.take_expected()
         receiver, name = (
             node.child_by_field_name("object"),
             node.child_by_field_name("name") or node,
