@@ -1,4 +1,7 @@
-"""What the Java and Go plugins say of declarations."""
+"""What the Java and Go plugins say of declarations and routes."""
+
+from contextshrinker.core import Project
+from support import write
 
 JUNIT = """
 class CartTest {
@@ -68,3 +71,50 @@ def test_repaired_syntax_is_shown_as_written(project):
     assert "super(1) in case final checks" in constructor.doc
     assert method.symbol.signature == "func (t T) Map[U any](u U)"
     assert "new(1)" in method.doc
+
+
+def test_one_of_many_overloads_is_chosen(project):
+    classes = "".join(f"class T{number} {{}}" for number in range(20))
+    overloads = "".join(f"void visit(T{number} node) {{}}" for number in range(19))
+    source = f"""{classes} class Heir extends T3 {{}}
+    class V {{
+        {overloads} void visit(T19... nodes) {{}} void visit(Object any) {{}}
+        void heir(Heir node) {{ visit(node); }}
+        void array(T19[] nodes) {{ visit(nodes); }}
+        void other(V visitor) {{ visit(visitor); }}
+    }}"""
+    calls = [edge for edge in project({"V.java": source}).edges() if edge.kind == "calls"]
+    assert {(edge.source.name, edge.target.id) for edge in calls} == {
+        ("V.heir", "V.java::V.visit(T3)"),
+        ("V.array", "V.java::V.visit(T19[])"),
+        ("V.other", "V.java::V.visit(Object)"),
+    }
+
+
+def test_an_edit_of_a_mount_or_a_setting_moves_the_routes(repository):
+    main = """package main
+    import "github.com/gin-gonic/gin"
+    func main() { wire(gin.New().Group("/v1")) }"""
+    wire = """package main
+    import "github.com/gin-gonic/gin"
+    func wire(g *gin.RouterGroup) { g.GET("/items", nil) }"""
+    paths = """import org.springframework.web.servlet.config.annotation.*;
+    class Paths implements WebMvcConfigurer {
+        void set(PathMatchConfigurer paths) { paths.addPathPrefix("/v1", type -> true); }
+    }"""
+    settings, java = "src/main/resources/application.properties", "src/main/java/"
+    controller = '@RestController class C { @GetMapping("/pets") void all() {} }'
+    root = repository({"main.go": main, "wire.go": wire, f"{java}C.java": controller})
+
+    def routes_after(edits):
+        write(root, edits)
+        with Project(root) as found:
+            rows = found.query_graph("MATCH ()-[r:ROUTES]->() RETURN r.route").rows
+        return {route for (route,) in rows}
+
+    assert routes_after({}) == {"GET /v1/items", "GET /pets"}
+    added = {settings: "server.servlet.context-path=/shop", f"{java}Paths.java": paths}
+    assert routes_after(added) == {"GET /v1/items", "GET /shop/v1/pets"}
+    moved = {"main.go": main.replace("v1", "v22"), f"{java}Paths.java": paths.replace("v1", "v22")}
+    assert routes_after(moved) == {"GET /v22/items", "GET /shop/v22/pets"}
+    assert routes_after({settings: ""}) == {"GET /v22/items", "GET /v22/pets"}

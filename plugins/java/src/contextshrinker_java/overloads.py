@@ -62,7 +62,8 @@ def _by_first_parameter(resolver: Resolver, callee: v.Entity) -> dict[v.Symbol |
         key = None
         for signature in resolver.signatures(v.Entity((symbol,), callee.bindings)):
             wanted = resolver.parameter(signature, 0)
-            if isinstance(wanted, v.Instance) and is_ours(wanted):
+            is_variadic = signature.arities == Arity.VARIADIC  # so it takes an array too
+            if isinstance(wanted, v.Instance) and is_ours(wanted) and not is_variadic:
                 key = wanted.symbol
         groups.setdefault(key, []).append(index)
     return groups

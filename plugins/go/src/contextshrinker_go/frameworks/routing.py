@@ -44,10 +44,10 @@ class Routing(Framework):
         yield from self._place(router)
         key = self.router(router)
         if isinstance(method, str):
-            routes = [([method], *row) for row in rows(path, handler)]
+            routes = [([method], row) for row in rows(path, handler)]
         else:
-            routes = [(methods_of(verbs), *rest) for verbs, *rest in rows(method, path, handler)]
-        for methods, row_path, row_handler in routes:
+            routes = [(methods_of(verbs), row) for verbs, *row in rows(method, path, handler)]
+        for methods, (row_path, row_handler) in routes:
             handler_id = handler_of(row_handler)
             for verb in methods:
                 yield from (Endpoint(key, verb, text, handler_id) for text in row_path.texts)
