@@ -19,6 +19,7 @@ from contextshrinker.core.facts import (
     Match,
     Op,
     Ref,
+    Trait,
     Use,
 )
 from contextshrinker.core.frameworks import framework as kinds
@@ -32,10 +33,10 @@ from contextshrinker.core.frameworks.origins import (
 )
 from contextshrinker.core.frameworks.terms import Site, Term, annotations_of
 from contextshrinker.core.frameworks.tracing import Place, declaration, places_of, written_name
-from contextshrinker.core.links import Link
+from contextshrinker.core.links import EdgeKind, Link
 from contextshrinker.core.resolve.frame import Frame
 from contextshrinker.core.resolve.memo import TooComplexError
-from contextshrinker.core.resolve.values import Entity, External, Value
+from contextshrinker.core.resolve.values import Entity, External, Instance, Value
 
 _NO_OBJECTS = frozenset({Op.NULL, Op.STRING, Op.LAMBDA})
 _FUNCTIONS = CALLABLE_KINDS - HOLDER_KINDS
@@ -87,6 +88,16 @@ class Code:
             Site(declaration(symbol), symbol.id, symbol.declaration.line)
             for symbol in self.unit.by_id.values()
         ]
+
+    def set_up_links(self, *methods: str) -> Iterator[Link]:
+        """A reference from each class of tests to those of these methods that it has."""
+        declarations = self.unit.file.declarations if self.unit.is_test else ()
+        owners = {test.owner for test in declarations if Trait.TEST in test.traits}
+        for class_ in [self.unit.by_id[owner] for owner in sorted(owners - {""})]:
+            site = Site(declaration(class_), class_.id, class_.declaration.line)
+            for name in methods:
+                found = self.resolver.find_member(Instance(class_), name)
+                yield site.link(self.term(found), EdgeKind.REFERENCES)
 
     def named(self, name: str) -> Term:
         """What the file exports under a name, or else what the name means at its top level."""

@@ -16,6 +16,7 @@ from contextshrinker.core import (
     Endpoint,
     Found,
     Framework,
+    Link,
     Mount,
     Request,
     Site,
@@ -58,7 +59,10 @@ class LaravelRoutes(Framework):
 
     @on_file()
     def routes(self, code: Code) -> Found:
-        return _RouteFile(code).ports()
+        for port in _RouteFile(code).ports():
+            yield port
+            if isinstance(port, Endpoint):  # which names its method only by a string, if at all
+                yield Link(EdgeKind.REFERENCES, port.source, port.handler, (port.line,), "")
 
     @on_call("illuminate.foundation.*.withRouting")
     def configured(self, call: Site) -> Found:

@@ -1,7 +1,6 @@
 """unittest, and pytest's classes: a class of tests refers to the set-up methods that run for it."""
 
-from contextshrinker.core import Code, EdgeKind, Found, Framework, Link, Trait, on_file
-from contextshrinker.core import values as v
+from contextshrinker.core import Code, Found, Framework, on_file
 
 _METHODS = (
     *("setUp", "asyncSetUp", "setUpClass", "setUpTestData", "setup_method", "setup_class"),
@@ -15,14 +14,4 @@ class Unittest(Framework):
 
     @on_file()
     def set_up(self, code: Code) -> Found:
-        if not code.unit.is_test:
-            return
-        declarations = code.unit.facts.declarations
-        owners = {test.owner for test in declarations if Trait.TEST in test.traits}
-        for owner in sorted(owners - {""}):
-            class_ = code.unit.symbols[owner]
-            for name in _METHODS:
-                if method := code.term(code.resolver.find_member(v.Instance(class_), name)):
-                    yield Link(
-                        EdgeKind.REFERENCES, class_.id, method.id, (class_.declaration.line,), ""
-                    )
+        return code.set_up_links(*_METHODS)
