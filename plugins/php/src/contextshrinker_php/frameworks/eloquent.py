@@ -95,8 +95,8 @@ def _definition(resolver: Resolver, class_: v.Symbol, attribute: str) -> v.Value
     result = _result(resolver, named)
     if isinstance(result, v.External):
         return named if result.name.startswith(_ELOQUENT) else None
-    class_ = class_in(result)
-    return named if class_ and descends(resolver, class_, _RELATION) else None
+    relation = class_in(result)
+    return named if relation and descends(resolver, relation, _RELATION) else None
 
 
 def _attribute(resolver: Resolver, model: v.Instance, name: str) -> v.Value:
