@@ -66,10 +66,10 @@ class Statements:
 
     def on_if_statement(self, node: Node) -> None:
         walk = self.walk
-        test, *arms = children(node)
-        condition = walk.condition(test)
+        condition = walk.condition(children(node)[0])
         walk.flow.reserve([*condition.if_true, *condition.if_false])
-        walk.flow.branch(condition, *arms[:2])
+        then, otherwise = map(node.child_by_field_name, ("consequence", "alternative"))
+        walk.flow.branch(condition, then, otherwise)
 
     def on_while_statement(self, node: Node) -> None:
         self._loop(node, runs_once=node.type == "do_statement")
