@@ -113,3 +113,16 @@ def test_a_call_through_super_beside_a_plain_one_still_dispatches(project):
     assert "Middle.only" not in affected
     lines = {(e.evidence, e.lines) for e in found.edges() if e.source.name == "Middle.both"}
     assert lines == {("super", (5,)), ("static", (6,))}
+
+
+def test_a_call_of_an_inherited_method_names_its_receiver(project):
+    found = project(
+        {
+            "a.py": "class Top:\n def step(self): ...\n"
+            "class Left(Top):\n def own(self): self.step()\nclass Right(Top): ...\n"
+            "def plain(top: Top): top.step()\ndef left(one: Left): one.step()\n"
+            "def both(one: Left, other: Right): one.step(); other.step()\n"
+        }
+    )
+    rows = found.query_graph("MATCH (a)-[r:CALLS]->() RETURN a.name, r.receiver").rows
+    assert dict(rows) == {"own": "a.py::Left", "left": "a.py::Left", "plain": None, "both": None}

@@ -48,6 +48,7 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
     lines: tuple[int, ...] = ()  # ascending; empty when the edge holds at the declaration itself
     evidence: str = STATIC  # an import may also be "type-only" or "late"
     via: str = ""  # what is sent: "POST /api/orders", or the key of a task or an event
+    receiver: str = ""  # for a call of an inherited method, the subtype that it is called on
 
 
 class Unresolved(Struct, frozen=True, array_like=True, gc=False):

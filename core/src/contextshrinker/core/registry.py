@@ -41,10 +41,10 @@ class Claim(NamedTuple):
 
 
 class Frameworks(NamedTuple):
-    """What is added to one language. Each hook is a `resolve_edges`, with the name of its giver."""
+    """What is added to one language. Each hook is a `resolve_edges`, with who gives it."""
 
     frameworks: list[Framework]
-    hooks: list[tuple[str, Callable[..., Any]]]
+    hooks: list[tuple[str, Callable[..., Any], Framework | None]]
     queries: list[tuple[str, str, str]]
     errors: list[str]
 
@@ -130,10 +130,11 @@ class Registry:
                     if language in framework.languages:
                         added.frameworks.append(framework)
                         added.queries.extend(framework.queries)
-                        added.hooks.append((framework.name, _hooks_of(framework).resolve_edges))
+                        hook = _hooks_of(framework).resolve_edges
+                        added.hooks.append((framework.name, hook, framework))
                 own = _hooks_of(self._manager.get_plugin(plugin.name)).resolve_edges
                 if not plugin.languages and own.get_hookimpls():
-                    added.hooks.append((plugin.name, own))
+                    added.hooks.append((plugin.name, own, None))
         return self._additions[language]
 
     def sources(self, language: Language) -> Iterator[Path]:

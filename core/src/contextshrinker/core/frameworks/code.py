@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -22,15 +21,14 @@ from contextshrinker.core.facts import (
     Trait,
     Use,
 )
-from contextshrinker.core.frameworks import framework as kinds
-from contextshrinker.core.frameworks.framework import Found, Rule
+from contextshrinker.core.frameworks.framework import Found, Framework, Rule, Trigger
 from contextshrinker.core.frameworks.origins import (
+    compiled,
     is_left_to_others,
     last_name,
-    matches,
     origins,
-    spellings,
 )
+from contextshrinker.core.frameworks.rulebook import Rulebook, names_in
 from contextshrinker.core.frameworks.terms import Site, Term, annotations_of
 from contextshrinker.core.frameworks.tracing import Place, declaration, places_of, written_name
 from contextshrinker.core.links import EdgeKind, Link
@@ -45,20 +43,21 @@ _FUNCTIONS = CALLABLE_KINDS - HOLDER_KINDS
 class Code:
     """The calls, annotations and declarations of the file being linked."""
 
-    def __init__(self, frame: Frame) -> None:
+    def __init__(self, frame: Frame, rulebook: Rulebook) -> None:
         self.unit = frame.unit
         self.path = frame.unit.path
         self.resolver = frame.resolver
         self.frame = frame
+        self._rulebook = rulebook
+        self._origins: dict[Ref, tuple[str, ...]] = {}
 
     def calls(self, *patterns: str) -> list[Site]:
         """The calls whose callees have such an origin, in the order of their lines."""
-        named = self._callees_by_name
+        named, fits = self._callees_by_name, compiled(patterns).fullmatch
         found: list[CallSite] = []
-        for callee in {ref for name in names_in(patterns) & named.keys() for ref in named[name]}:
-            with suppress(TooComplexError, RecursionError):
-                if matches(Place(self.unit, callee), patterns):
-                    found += self.calls_by_callee[callee]
+        for callee in {ref for name in names_in(patterns) if name in named for ref in named[name]}:
+            if any(map(fits, self._origins_of(callee))):
+                found += self.calls_by_callee[callee]
         found.sort(key=lambda site: (site.line, site.column, site.expression))
         return list(map(self.site, found))
 
@@ -79,8 +78,12 @@ class Code:
 
     def annotations(self, *patterns: str) -> list[Site]:
         """The decorators and annotations with such an origin."""
-        names = names_in(patterns)
-        return _fitting([site for own, site in self._annotations if own & names], patterns)
+        names, fits = names_in(patterns), compiled(patterns).fullmatch
+        return [
+            site
+            for callee, own, site in self._annotations
+            if not names.isdisjoint(own) and any(map(fits, self._origins_of(callee)))
+        ]
 
     @cached_property
     def declarations(self) -> list[Site]:
@@ -110,7 +113,7 @@ class Code:
 
     def imports(self, *patterns: str) -> bool:
         """Whether the file imports a library whose name fits a pattern."""
-        return any(module.matches(*patterns) for module in self._modules)
+        return any(map(compiled(patterns).fullmatch, self._libraries))
 
     def passed(self, *patterns: str) -> Iterator[tuple[Site, Term, str]]:
         """Each call that passes a value with such an origin to a function of ours.
@@ -138,6 +141,22 @@ class Code:
         site.column = call.column
         return site
 
+    @cached_property
+    def due(self) -> dict[Framework, list[Rule]]:
+        """The rules that may find something here."""
+        book = self._rulebook
+        rules = book.for_path(self.path) + book.named(Trigger.CALL, self._callees_by_name)
+        annotated = {name for _, names, _ in self._annotations for name in names}
+        rules += book.named(Trigger.ANNOTATION, annotated)
+        if book.all(Trigger.SUBCLASS) and self._subclasses:
+            rules += book.all(Trigger.SUBCLASS)
+        if self.unit.file.matches:
+            rules += book.all(Trigger.QUERY)
+        due: dict[Framework, list[Rule]] = {}
+        for rule in rules:
+            due.setdefault(rule.framework, []).append(rule)
+        return due
+
     def run(self, rule: Rule) -> Found:
         """What one rule finds here. A port takes the place of its site, unless it names one."""
         for subject, source, line in self._subjects(rule):
@@ -146,15 +165,16 @@ class Code:
 
     def _subjects(self, rule: Rule) -> Iterable[tuple[object, str, int]]:
         sites: list[Site] = []
-        if rule.kind == kinds.CALL:
+        if rule.trigger is Trigger.CALL:
             sites = self.calls(*rule.patterns)
-        elif rule.kind == kinds.ANNOTATION:
+        elif rule.trigger is Trigger.ANNOTATION:
             sites = self.annotations(*rule.patterns)
-        elif rule.kind == kinds.SUBCLASS:
-            sites = _fitting(self._subclasses, rule.patterns)
-        elif rule.kind == kinds.FILE and re.search(rule.patterns[0], self.path):
+        elif rule.trigger is Trigger.SUBCLASS:
+            fits = compiled(rule.patterns).fullmatch
+            sites = [site for site, ways in self._subclasses if any(map(fits, ways))]
+        elif rule.trigger is Trigger.FILE:
             return [(self, self.path, 1)]
-        elif rule.kind == kinds.QUERY:
+        elif rule.trigger is Trigger.QUERY:
             found = [match for match in self.unit.file.matches if match.rule == rule.name]
             return [(match, self._source_of(match), match.line) for match in found]
         return [(site, site.source, site.line) for site in sites]
@@ -167,18 +187,25 @@ class Code:
         ]
         return max(around, key=lambda s: s.declaration.start_line).id if around else self.path
 
-    @cached_property
-    def _subclasses(self) -> list[Site]:
-        return [
-            Site(declaration(symbol), symbol.id, symbol.declaration.line)
-            for symbol in self.unit.by_id.values()
-            if symbol.declaration.bases and symbol.kind in TYPE_KINDS
-        ]
+    def _origins_of(self, ref: Ref) -> tuple[str, ...]:
+        if ref not in self._origins:
+            self._origins[ref] = _origins(Place(self.unit, ref))
+        return self._origins[ref]
 
     @cached_property
-    def _modules(self) -> list[Term]:
+    def _subclasses(self) -> list[tuple[Site, tuple[str, ...]]]:
+        """Each type that has some ancestor from a library, with its origins."""
+        found = []
+        for symbol in self.unit.by_id.values():
+            is_heir = symbol.declaration.bases and symbol.kind in TYPE_KINDS
+            if is_heir and (ways := _origins(place := declaration(symbol))):
+                found.append((Site(place, symbol.id, symbol.declaration.line), ways))
+        return found
+
+    @cached_property
+    def _libraries(self) -> list[str]:
         refs = [ref for ref, (op, _, _) in enumerate(self.unit.expressions) if op == Op.MODULE]
-        return [Term(Place(self.unit, ref)) for ref in refs]
+        return [origin for ref in refs for origin in self._origins_of(ref)]
 
     @cached_property
     def calls_by_callee(self) -> dict[Ref, list[CallSite]]:
@@ -197,17 +224,17 @@ class Code:
         return by_name
 
     @cached_property
-    def _annotations(self) -> list[tuple[set[str], Site]]:
+    def _annotations(self) -> list[tuple[Ref, Collection[str], Site]]:
         found = []
         for symbol in self.unit.by_id.values():
             for site in annotations_of(symbol) if symbol.declaration.annotations else ():
                 op, _, operands = site.place.expression
                 callee = operands[0] if op in (Op.CALL, Op.NEW) else site.place.ref
-                found.append((set(callee_names(self.frame, callee)), site))
+                found.append((callee, callee_names(self.frame, callee), site))
         return found
 
 
-def callee_names(frame: Frame, callee: Ref) -> Iterable[str]:
+def callee_names(frame: Frame, callee: Ref) -> Collection[str]:
     """The names that a callee's origins can end in. Most calls are ruled out by these alone."""
     written, callee = written_name(frame.unit, callee)
     op = frame.unit.expressions[callee][0]
@@ -229,21 +256,11 @@ def callee_names(frame: Frame, callee: Ref) -> Iterable[str]:
         return ()
 
 
-@cache
-def names_in(patterns: tuple[str, ...]) -> frozenset[str]:
-    names = frozenset(map(last_name, spellings(patterns)))
-    if any("*" in name for name in names):
-        raise ValueError(f"the last name of a pattern must be spelt out: {patterns}")
-    return names
-
-
-def _fitting(sites: Iterable[Site], patterns: tuple[str, ...]) -> list[Site]:
-    found = []
-    for site in sites:
-        with suppress(TooComplexError, RecursionError):
-            if site.invokes(*patterns):
-                found.append(site)
-    return found
+def _origins(place: Place) -> tuple[str, ...]:
+    try:
+        return origins(place)
+    except (TooComplexError, RecursionError):
+        return ()
 
 
 def placed(found: Found, source: str, line: int) -> Found:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from enum import IntEnum, auto
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, TypeVar
+
+from msgspec import Struct
 
 from contextshrinker.core.hookspecs import hookimpl
 from contextshrinker.core.links import Link
@@ -20,19 +23,32 @@ if TYPE_CHECKING:
 Found: TypeAlias = Iterable[Link | Port]
 """What a rule yields."""
 Method = TypeVar("Method", bound=Callable[..., Any])
-CALL, ANNOTATION, SUBCLASS, FILE, QUERY, MEANING = range(6)
 
 
-class Rule(NamedTuple):
-    kind: int
+class Trigger(IntEnum):
+    CALL = auto()
+    ANNOTATION = auto()
+    SUBCLASS = auto()
+    FILE = auto()
+    QUERY = auto()
+    MEANING = auto()
+
+
+class Rule(Struct, eq=False):
+    trigger: Trigger
     patterns: tuple[str, ...]
+    framework: Framework
     name: str
     run: Callable[..., Any]
 
 
-def _rule(kind: int, patterns: tuple[str, ...]) -> Callable[[Method], Method]:
+def _rule(trigger: Trigger, patterns: tuple[str, ...]) -> Callable[[Method], Method]:
+    is_by_name = trigger in (Trigger.CALL, Trigger.ANNOTATION, Trigger.MEANING)
+    if is_by_name and any("*" in pattern.rpartition(".")[2] for pattern in patterns):
+        raise ValueError(f"the last name of a pattern must be spelt out: {patterns}")
+
     def mark(method: Method) -> Method:
-        vars(method).setdefault("rules", []).append((kind, patterns))
+        vars(method).setdefault("rules", []).append((trigger, patterns))
         return method
 
     return mark
@@ -43,27 +59,27 @@ def on_call(*patterns: str) -> Callable[[Method], Method]:
 
     In a pattern, `*` is any text and `{a,b}` is either word. The last name must be spelt out.
     """
-    return _rule(CALL, patterns)
+    return _rule(Trigger.CALL, patterns)
 
 
 def on_annotation(*patterns: str) -> Callable[[Method], Method]:
     """The rule gets the `Site` of each such decorator or annotation, with its `target`."""
-    return _rule(ANNOTATION, patterns)
+    return _rule(Trigger.ANNOTATION, patterns)
 
 
 def on_subclass(*patterns: str) -> Callable[[Method], Method]:
     """The rule gets the `Site` of each type that has such an ancestor."""
-    return _rule(SUBCLASS, patterns)
+    return _rule(Trigger.SUBCLASS, patterns)
 
 
 def on_file(path: str = "") -> Callable[[Method], Method]:
     """The rule gets the `Code` of each file in whose path a regular expression is found."""
-    return _rule(FILE, (path,))
+    return _rule(Trigger.FILE, (path,))
 
 
 def on_query(query: str, *, mentions: str) -> Callable[[Method], Method]:
     """The rule gets each `Match` of a tree-sitter query, in the files that hold some text."""
-    return _rule(QUERY, (query, mentions))
+    return _rule(Trigger.QUERY, (query, mentions))
 
 
 def means(*patterns: str) -> Callable[[Method], Method]:
@@ -71,7 +87,7 @@ def means(*patterns: str) -> Callable[[Method], Method]:
 
     That is another term, a text, a value of the evaluator's, or None for nothing special.
     """
-    return _rule(MEANING, patterns)
+    return _rule(Trigger.MEANING, patterns)
 
 
 class Framework:
@@ -97,22 +113,18 @@ class Framework:
 
     @hookimpl
     def resolve_edges(self, code: Code) -> list[Link | Port]:
-        return list(self._found(code))
+        return [found for rule in code.due.get(self, ()) for found in code.run(rule)]
 
     @cached_property
     def rules(self) -> list[Rule]:
         return [
-            Rule(kind, patterns, f"{self.name}.{name}", getattr(self, name))
+            Rule(trigger, patterns, self, f"{self.name}.{name}", getattr(self, name))
             for name in dir(type(self))
             if callable(method := getattr(type(self), name))
-            for kind, patterns in getattr(method, "rules", ())
+            for trigger, patterns in getattr(method, "rules", ())
         ]
 
     @property
     def queries(self) -> list[tuple[str, str, str]]:
-        rules = [rule for rule in self.rules if rule.kind == QUERY]
+        rules = [rule for rule in self.rules if rule.trigger is Trigger.QUERY]
         return [(rule.name, rule.patterns[0], rule.patterns[1]) for rule in rules]
-
-    def _found(self, code: Code) -> Iterator[Link | Port]:
-        for rule in self.rules:
-            yield from code.run(rule)

@@ -179,11 +179,11 @@ def spellings(patterns: tuple[str, ...]) -> tuple[str, ...]:
 
 
 @cache
-def _compiled(patterns: tuple[str, ...]) -> re.Pattern[str]:
+def compiled(patterns: tuple[str, ...]) -> re.Pattern[str]:
     """In a pattern, `*` is any text, and `{a,b}` is either word."""
     syntax = {"*": ".*", "{": "(?:", ",": "|", "}": ")"}
     return re.compile("|".join("".join(syntax.get(c) or re.escape(c) for c in p) for p in patterns))
 
 
 def matches(place: Place, patterns: tuple[str, ...]) -> bool:
-    return any(map(_compiled(patterns).fullmatch, origins(place)))
+    return any(map(compiled(patterns).fullmatch, origins(place)))

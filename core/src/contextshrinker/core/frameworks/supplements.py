@@ -1,13 +1,14 @@
 """Hands the evaluator what frameworks know of types: their stubs, and their rules for values."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
 
 from contextshrinker.core.facts import UNKNOWN, Op, Ref
-from contextshrinker.core.frameworks.code import callee_names, names_in
-from contextshrinker.core.frameworks.framework import MEANING, Framework, Rule
+from contextshrinker.core.frameworks.code import callee_names
+from contextshrinker.core.frameworks.framework import Framework, Trigger
 from contextshrinker.core.frameworks.origins import last_name
+from contextshrinker.core.frameworks.rulebook import Rulebook
 from contextshrinker.core.frameworks.terms import Term
 from contextshrinker.core.frameworks.tracing import Place
 from contextshrinker.core.resolve.frame import Call, Frame
@@ -17,13 +18,13 @@ from contextshrinker.core.resolve.resolver import Resolver
 from contextshrinker.core.resolve.values import External, Symbol, Unit, Value
 
 
-def supplements_of(frameworks: Sequence[Framework]) -> Supplements:
+def supplements_of(frameworks: Sequence[Framework], rulebook: Rulebook) -> Supplements:
     def overriding(name: str) -> list[Any]:
         default = getattr(Framework, name)
         return [getattr(f, name) for f in frameworks if getattr(type(f), name) is not default]
 
     injectors = overriding("argument")
-    meanings = _Meanings([r for f in frameworks for r in f.rules if r.kind == MEANING], injectors)
+    meanings = _Meanings(rulebook, injectors)
     return Supplements(
         {module: stub for framework in frameworks for module, stub in framework.stubs.items()},
         [partial(_named, method) for method in overriding("member")],
@@ -48,15 +49,13 @@ def _held(found: object) -> Any:
 class _Meanings:
     """A rule serves two readers: the evaluator takes a type from it, and a trail a step."""
 
-    def __init__(self, rules: Sequence[Rule], injectors: Sequence[Any]) -> None:
+    def __init__(self, rulebook: Rulebook, injectors: Sequence[Any]) -> None:
         self._injectors = injectors
-        self._rules: dict[str, list[Rule]] = {}
-        for rule in rules:
-            for name in names_in(rule.patterns):
-                self._rules.setdefault(name, []).append(rule)
+        self._rulebook = rulebook
 
     def result(self, resolver: Resolver, callee: External, call: Call) -> Value:
-        if last_name(callee.name.replace("\\", ".").removesuffix("()")) not in self._rules:
+        name = last_name(callee.name.replace("\\", ".").removesuffix("()"))
+        if not self._rulebook.named(Trigger.MEANING, [name]):
             return None
         unit = call.frame.unit
         ref = (_calls(resolver, unit) or {}).get(call.operands, UNKNOWN)
@@ -68,7 +67,7 @@ class _Meanings:
     def stands_for(self, place: Place) -> Place | None:
         found: object = None
         if place.op != Op.ARGUMENT:
-            found = self._meaning(place) if self._rules else None
+            found = self._meaning(place)
         elif self._injectors:
             _, text, (_, default) = place.expression
             function_id, _, name = text.split("\n")
@@ -81,8 +80,8 @@ class _Meanings:
 
     def _meaning(self, call: Place) -> object:
         term = Term(call)
-        names = sorted(callee_names(Frame(call.unit), call.expression[2][0]))
-        for rule in [rule for name in names for rule in self._rules.get(name, ())]:
+        names = _callee_names(call.unit.resolver, call.unit, call.expression[2][0]) or ()
+        for rule in self._rulebook.named(Trigger.MEANING, names):
             if term.invokes(*rule.patterns) and (found := rule.run(term)) is not None:
                 return found
         return None
@@ -98,3 +97,8 @@ class _Meanings:
 def _calls(resolver: Resolver, unit: Unit) -> dict[tuple[Ref, ...], Ref]:
     calls = (Op.CALL, Op.NEW)
     return {operands: ref for ref, (op, _, operands) in enumerate(unit.expressions) if op in calls}
+
+
+@remembered
+def _callee_names(resolver: Resolver, unit: Unit, callee: Ref) -> Collection[str]:
+    return callee_names(Frame(unit), callee)

@@ -260,6 +260,8 @@ class Term:
     def annotations(self, *patterns: str) -> list[Site]:
         """The annotations of a declaration and its parameters that fit a pattern, or all."""
         symbol = self.place.symbol or self.symbol
+        if symbol is None or not symbol.declaration.annotations:
+            return []
         return [site for site in annotations_of(symbol) if not patterns or site.invokes(*patterns)]
 
     def annotation(self, *patterns: str) -> Term:

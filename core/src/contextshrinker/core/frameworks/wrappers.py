@@ -15,8 +15,9 @@ from functools import lru_cache
 
 from contextshrinker.core.facts import HOLDER_KINDS, CallSite, Op, Ref
 from contextshrinker.core.frameworks import tracing
-from contextshrinker.core.frameworks.code import Code, callee_names, names_in, placed
-from contextshrinker.core.frameworks.framework import Found, Rule
+from contextshrinker.core.frameworks.code import Code, callee_names, placed
+from contextshrinker.core.frameworks.framework import Found, Rule, Trigger
+from contextshrinker.core.frameworks.rulebook import Rulebook
 from contextshrinker.core.frameworks.terms import Site
 from contextshrinker.core.frameworks.tracing import Place
 from contextshrinker.core.ports import Demand, Request
@@ -35,29 +36,26 @@ _LIKELY_NAME = re.compile(
     r"|request|fetch|api$|^api|http|ajax|json$"
 )
 _LIKELY_VALUE = re.compile(r"(?i)(url|uri|path|endpoint|route|href)$")
+_NAMES = frozenset({Op.NAMED, Op.ARGUMENT, Op.NAME, Op.MEMBER})
+_MAY_BE_ADDRESSES = _NAMES | {Op.STRING, Op.CONCAT, Op.GIVEN, Op.OBJECT}
 
 
 class Wrappers:
-    """`rules` are all the rules for calls in one language."""
-
-    def __init__(self, rules: Sequence[Rule]) -> None:
-        self._rules: dict[str, list[Rule]] = {}
-        for rule in rules:
-            for name in names_in(rule.patterns):
-                self._rules.setdefault(name, []).append(rule)
+    def __init__(self, rulebook: Rulebook) -> None:
+        self._rulebook = rulebook
 
     def found(self, code: Code) -> Found:
-        for callee, calls in code.calls_by_callee.items() if self._rules else ():
-            with suppress(TooComplexError, RecursionError):
-                yield from self._found(code, callee, calls)
+        for callee, calls in (
+            code.calls_by_callee.items() if self._rulebook.all(Trigger.CALL) else ()
+        ):
+            if likely := _likely(code.unit, callee, calls):
+                with suppress(TooComplexError, RecursionError):
+                    yield from self._found(code, callee, likely)
 
     def _found(self, code: Code, callee: Ref, calls: list[CallSite]) -> Found:
         named = _named(code.frame, callee)
-        if not _is_ours(named):
-            return
-        likely = [call for call in calls if _is_likely(code.unit, call.expression)]
-        if likely and self._may_send(Place(code.unit, callee), named, MAX_WRAPPERS):
-            for site in map(code.site, likely):
+        if _is_ours(named) and self._may_send(Place(code.unit, callee), named, MAX_WRAPPERS):
+            for site in map(code.site, calls):
                 sent = dict.fromkeys(self._through(site.place, MAX_WRAPPERS))
                 yield from placed(sent, site.source, site.line)
 
@@ -78,9 +76,8 @@ class Wrappers:
         frame = Frame(unit)
         for ref in dict.fromkeys(unit.calls_by_function.get(function, ())):
             callee, *arguments = unit.expressions[ref][2]
-            names = sorted(callee_names(frame, callee))
-            rules = [rule for name in names for rule in self._rules.get(name, ())]
-            if not (rules or _is_likely(unit, ref)):
+            rules = self._rulebook.named(Trigger.CALL, callee_names(frame, callee))
+            if not (rules or _is_likely(unit, callee, arguments)):
                 continue
             if not any(_has_parameter(unit.resolver, unit, argument) for argument in arguments):
                 continue
@@ -109,7 +106,7 @@ class Wrappers:
         site = Site(call, "", 0)
         return [
             port
-            for rule in dict.fromkeys(rules)
+            for rule in rules
             if site.invokes(*rule.patterns)
             for port in rule.run(site) or ()
             if isinstance(port, Request | Demand)
@@ -154,11 +151,27 @@ def _is_given(unit: Unit, callee: Ref) -> bool:
     return op == Op.ARGUMENT
 
 
-def _is_likely(unit: Unit, call: Ref) -> bool:
-    callee, *arguments = unit.expressions[call][2]
+def _likely(unit: Unit, callee: Ref, calls: list[CallSite]) -> list[CallSite]:
+    if _is_likely_name(tracing.written_name(unit, callee)[0]):
+        return calls
+    found = []
+    for call in calls:
+        for ref in unit.expressions[call.expression][2][1:]:
+            if unit.expressions[ref][0] in _MAY_BE_ADDRESSES and _is_address(unit, ref):
+                found.append(call)
+                break
+    return found
+
+
+def _is_likely(unit: Unit, callee: Ref, arguments: list[Ref]) -> bool:
     if _is_likely_name(tracing.written_name(unit, callee)[0]):
         return True
     return any(_is_address(unit, ref) for ref in arguments)
+
+
+@lru_cache(1 << 14)
+def _is_likely_value(name: str) -> bool:
+    return bool(_LIKELY_VALUE.search(name))
 
 
 @lru_cache(1 << 14)
@@ -175,8 +188,8 @@ def _is_address(unit: Unit, ref: Ref) -> bool:
     if op == Op.NAMED and _is_address(unit, operands[0]):
         return True
     if op == Op.OBJECT:
-        return any(map(_LIKELY_VALUE.search, text.split("\n")))
-    return op in (Op.NAMED, Op.ARGUMENT, Op.NAME, Op.MEMBER) and bool(_LIKELY_VALUE.search(text))
+        return any(map(_is_likely_value, text.split("\n")))
+    return op in _NAMES and _is_likely_value(text)
 
 
 @remembered

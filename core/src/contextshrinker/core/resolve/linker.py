@@ -6,6 +6,9 @@ be external, and gives nothing. Or it is unknown, and is kept by its name.
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
+
+from msgspec import Struct
 
 from contextshrinker.core.facts import (
     CALLABLE_KINDS,
@@ -50,9 +53,19 @@ _CALLS, _REFERENCES, _PROPERTY, _FIELD = (
     Kind.PROPERTY,
     Kind.FIELD,
 )
-_CALL = Role.CALL
+_CALL, _IMPORT, _ROUTE = Role.CALL, Role.IMPORT, Role.ROUTE
+_DISPATCHED = frozenset({Kind.METHOD, Kind.PROPERTY})
 _IMPORT_EVIDENCE = {Role.IMPORT: STATIC, Role.LATE_IMPORT: "late", Role.TYPE_IMPORT: "type-only"}
 _IMPORT_STRENGTH = {role: rank for rank, role in enumerate(_IMPORT_EVIDENCE)}
+
+
+class _Callee(Struct, gc=False):
+    """What all the calls of one expression have in common."""
+
+    called: Targets
+    read: Targets  # the fields that are only read on the way
+    evidence: str = STATIC
+    receiver: str = ""
 
 
 class FileLinker:
@@ -67,10 +80,9 @@ class FileLinker:
         self._uses = uses
         self._resolver = unit.resolver
         self._frame = frame
-        self._edges: dict[tuple[EdgeKind, str, Symbol, str], list[int]] = {}
+        self._edges: dict[tuple[EdgeKind, str, Symbol, str, str], list[int]] = {}
         self._imports: list[tuple[Module, Use]] = []
-        self._called: dict[Ref, tuple[Targets, Targets, str]] = {}
-        self._calls_at = {(site.line, site.column): site.expression for site in unit.file.calls}
+        self._callees: dict[Ref, _Callee] = {}
 
     def links(self) -> list[Link]:
         handlers = {
@@ -89,28 +101,42 @@ class FileLinker:
         return [*self._use_links(), *self._import_links(), *self._inheritance_links()]
 
     def needs(self) -> Needs:
-        used = {target.unit.module for _, _, target, _ in self._edges}
+        used = {target.unit.module for _, _, target, _, _ in self._edges}
         imported = {module.key for module, _ in self._imports}
         return Needs(self._unit.module, tuple(sorted(used | imported)))
 
     # One use
 
     def _call(self, use: Use) -> None:
-        if use.expression not in self._called:
-            called, read = self._reached(use.expression)
-            evidence = SUPER if called and self._is_on_super(use.expression) else STATIC
-            self._called[use.expression] = called, read, evidence
-        called, read, evidence = self._called[use.expression]
-        self._add(_CALLS, use, called, evidence)
-        if read:
-            self._add(_REFERENCES, use, read)
+        callee = self._callees.get(use.expression)
+        if callee is None:
+            callee = self._callees[use.expression] = _Callee(*self._reached(use.expression))
+            if callee.called:
+                self._note_receiver(callee, use.expression)
+        if callee.called:
+            self._add(_CALLS, use, callee.called, callee.evidence, callee.receiver)
+        if callee.read:
+            self._add(_REFERENCES, use, callee.read)
 
-    def _is_on_super(self, ref: Ref) -> bool:
+    def _note_receiver(self, callee: _Callee, ref: Ref) -> None:
+        """What a method is called on limits the overrides that the call can reach."""
         expressions = self._unit.expressions
         op, _, operands = expressions[ref]
-        if op == Op.CALL:
+        while op in (Op.CALL, Op.CUSTOM, Op.APPLY) and operands:
             op, _, operands = expressions[operands[0]]
-        return op == Op.MEMBER and expressions[operands[0]][0] == Op.SUPER
+            if op == Op.CALL:
+                return
+        if op != Op.MEMBER:
+            return
+        if expressions[operands[0]][0] == Op.SUPER:
+            callee.evidence = SUPER
+            return
+        method, receiver = callee.called[0], self._frame.value(operands[0])
+        if method and method.kind in _DISPATCHED and type(receiver) is Instance:
+            heir = receiver.symbol
+            is_owner = heir.unit is method.unit and heir.declaration.id == method.declaration.owner
+            if heir.declaration.bases and not (is_owner or heir.unit.is_builtin):
+                callee.receiver = heir.id
 
     def _reached(self, ref: Ref) -> tuple[Targets, Targets]:
         """What a call runs, and the fields that it only reads on the way."""
@@ -155,8 +181,10 @@ class FileLinker:
         if source not in symbols and source != use.source:
             source = ""
         call = Use(use.role, source, use.expression, use.line, use.column)
-        evidence = SUPER if self._is_on_super(use.expression) else STATIC
-        self._add(edge_kind(use.role, accessor.kind), call, [accessor], evidence)
+        callee = _Callee([accessor], ())
+        self._note_receiver(callee, use.expression)
+        kind = edge_kind(use.role, accessor.kind)
+        self._add(kind, call, callee.called, callee.evidence, callee.receiver)
 
     def _mention(self, use: Use) -> None:
         for value in alternatives(self._frame.lookup(use.expression)):
@@ -201,10 +229,13 @@ class FileLinker:
     def _id(self, source: str) -> str:
         return f"{self._unit.path}::{source}" if source else self._unit.path
 
-    def _add(self, kind: EdgeKind, use: Use, reached: Targets, evidence: str = STATIC) -> None:
+    def _add(
+        self, kind: EdgeKind, use: Use, reached: Targets, evidence: str = STATIC, receiver: str = ""
+    ) -> None:
         for target in reached:
             if target is not None and not target.unit.is_builtin:
-                self._edges.setdefault((kind, use.source, target, evidence), []).append(use.line)
+                edge = kind, use.source, target, evidence, receiver
+                self._edges.setdefault(edge, []).append(use.line)
         if None in reached:
             self._unknown(use)
 
@@ -218,38 +249,43 @@ class FileLinker:
         op, name, operands = expressions[plain(expressions, use.expression)]
         if op in (Op.CALL, Op.NEW, Op.CUSTOM) and operands:
             op, name, operands = expressions[plain(expressions, operands[0])]
-        if op in (Op.MEMBER, Op.NAME) and use.role != Role.ROUTE:
-            role = Role.IMPORT if use.role in _IMPORT_EVIDENCE else use.role
-            if op == Op.NAME:  # after `import { a as b }`, a call of `b` may be one of `a`
-                imported, original, _ = expressions[self._unit.file.imports.get(name, 0)]
-                name = original if imported == Op.MEMBER and original != "default" else name
+        if (op == Op.MEMBER or op == Op.NAME) and use.role is not _ROUTE:
+            role = _IMPORT if use.role in _IMPORT_EVIDENCE else use.role
+            count = self._count(use) if role is _CALL else -1
             place = self._id(use.source), unmarked(name), use.line, use.column
-            self.unresolved.append(Unresolved(role, *place, self._count(use), op == Op.MEMBER))
+            self.unresolved.append(Unresolved(role, *place, count, op == Op.MEMBER))
+
+    @cached_property
+    def _calls_at(self) -> dict[tuple[int, int], Ref]:
+        return {(site.line, site.column): site.expression for site in self._unit.file.calls}
 
     def _count(self, use: Use) -> int:
-        """How many arguments a use passes, or -1 if it is no call or spreads a list."""
-        call = self._calls_at.get((use.line, use.column)) if use.role is _CALL else None
+        """How many arguments a call passes, or -1 if it spreads a list."""
+        call = self._calls_at.get((use.line, use.column))
         if call is None:
             return -1
         expressions = self._unit.expressions
-        _, _, (_, *arguments) = expressions[call]
-        return -1 if any(expressions[ref][0] == Op.SPREAD for ref in arguments) else len(arguments)
+        operands = expressions[call][2]
+        for ref in operands:
+            if expressions[ref][0] == Op.SPREAD:
+                return -1
+        return len(operands) - 1
 
     # Links
 
     def _use_links(self) -> Iterator[Link]:
         """A call of something makes a reference to it from the same source a mere naming."""
-        edges = self._edges
-        for (kind, source, target, evidence), lines in edges.items():
-            if kind is _REFERENCES and (_CALLS, source, target, STATIC) in edges:
+        called = {(source, target) for kind, source, target, _, _ in self._edges if kind is _CALLS}
+        for (kind, source, target, evidence, receiver), lines in self._edges.items():
+            if kind is _REFERENCES and (source, target) in called:
                 self.namings.update([Naming(target.id, line) for line in lines])
             else:
                 ordered = tuple(sorted(set(lines)) if len(lines) > 1 else lines)
-                yield Link(kind, self._id(source), target.id, ordered, evidence)
+                yield Link(kind, self._id(source), target.id, ordered, evidence, "", receiver)
 
     def _import_links(self) -> Iterator[Link]:
         """An import of a module with many files leads to those that the importer uses."""
-        used = {target.unit for _, _, target, _ in self._edges}
+        used = {target.unit for _, _, target, _, _ in self._edges}
         linked = {self._unit.path}
         for module, use in sorted(self._imports, key=lambda pair: _IMPORT_STRENGTH[pair[1].role]):
             paths = sorted([unit.path for unit in used if unit.module == module.key])

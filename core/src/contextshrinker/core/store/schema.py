@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from contextshrinker.core.facts import FileFacts, Role, Trait
 from contextshrinker.core.links import STATIC, EdgeKind, Link, Naming, Unresolved
@@ -57,6 +58,7 @@ NODES = {
 }
 RELATIONS = {
     **{kind.name: _EDGE for kind in EdgeKind},
+    "CALLS": Relation("Symbol", _EDGE.columns | {"receiver": "STRING"}),
     **dict.fromkeys(INHERITANCE, Relation("Symbol", _EDGE.columns | {"file": "STRING"})),
     **dict.fromkeys(_SENT, Relation("Symbol", _EDGE.columns | {"via": "STRING"})),
     "ROUTES": Relation("Symbol", {"line_offset": "INT32", "route": "STRING"}),
@@ -122,23 +124,24 @@ def add_rows(rows: Rows, graph: FileGraph, answers: Sequence[Settled], joined: J
     rows["NAMED"] += [(symbol.id, symbol.name) for symbol in graph.symbols[1:] if symbol.name]
     rows["ROUTES"] += {(path, route.handler, route.line, route.route) for route in joined.routes}
 
-    edges: dict[tuple[str, str, str, int], Link] = {}
     answered = [link for answer in answers for link in answer.links]
     tables = [(_TABLES[link.kind], link) for link in (*answered, *joined.links, *graph.links)]
     tables += [("MAY_SEND", link) for link in joined.possible]
+    edges: dict[tuple[str, str, str, int], Link] = {}
     for table, link in tables:
         start = line_of.get(link.source, 0)
         for line in link.lines or (start,):
             edge = table, link.source, link.target, line - start
-            if edge not in edges or link.evidence in (STATIC, edges[edge].evidence):
-                edges[edge] = link  # on one line, a plain use outweighs any other
-    for (table, *edge_row), link in edges.items():
-        if table in INHERITANCE:
-            rows[table].append((*edge_row, link.evidence, path))
+            edges[edge] = _wider(edges[edge], link) if edge in edges else link
+    for (table, source, target, offset), link in edges.items():
+        row: Row = source, target, offset, link.evidence
+        if table == "CALLS":
+            row += (link.receiver,)
+        elif table in INHERITANCE:
+            row += (path,)
         elif table in _SENT:
-            rows[table].append((*edge_row, link.evidence, link.via))
-        else:
-            rows[table].append((*edge_row, link.evidence))
+            row += (link.via,)
+        rows[table].append(row)
 
     settled = {answer.site for answer in answers if answer.links or answer.external}
     rows["UNRESOLVED"] += {
@@ -153,6 +156,12 @@ def add_rows(rows: Rows, graph: FileGraph, answers: Sequence[Settled], joined: J
         for site in graph.unresolved
         if site.name and site not in settled
     }
+
+
+def _wider(one: Link, other: Link) -> Link:
+    """One row for two uses on one line. It must let dispatch reach all that either can."""
+    link = other if other.evidence == STATIC else one
+    return link if one.receiver == other.receiver else replace(link, receiver="")
 
 
 def names_in(rows: Rows) -> set[str]:

@@ -17,7 +17,6 @@ from contextshrinker.core import (
 )
 from contextshrinker.core import values as v
 from contextshrinker_python.frameworks.common import (
-    all_members,
     imports,
     is_true,
     provided,
@@ -118,7 +117,10 @@ def _offered(resolver: Resolver, holder: v.Symbol | v.Unit) -> dict[str, v.Symbo
     """The fixtures of a class or a file, by the names that tests ask for."""
     offered: dict[str, v.Symbol] = {}
     if isinstance(holder, v.Symbol):
-        candidates = list(all_members(Term.of(holder)).values())
+        for base in reversed(resolver.bases(v.Instance(holder))):
+            if isinstance(base, v.Instance):
+                offered |= _offered(resolver, base.symbol) or {}
+        candidates = Term.of(holder).members
     else:
         candidates = [Term.of(symbol) for symbol in resolver.top_level(holder)]
         if holder.path.endswith("conftest.py") or resolver.imported(holder, "pytest"):

@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from contextshrinker.core.extract.pipeline import MAX_FRAMES, extract_source
 from contextshrinker.core.facts import FileFacts
 from contextshrinker.core.frameworks.code import Code
-from contextshrinker.core.frameworks.framework import CALL, Found
+from contextshrinker.core.frameworks.framework import Found
 from contextshrinker.core.frameworks.handlers import InlineHandlers
+from contextshrinker.core.frameworks.rulebook import Rulebook
 from contextshrinker.core.frameworks.supplements import supplements_of
 from contextshrinker.core.frameworks.wrappers import Wrappers
 from contextshrinker.core.language import Language
@@ -55,7 +56,7 @@ class Linker:
         unit = self._engine.unit(path)
         frame, handlers = Frame(unit), InlineHandlers(unit.file)
         failures = list(self._registry.frameworks_for(unit.file.language).errors)
-        found = handlers.resolve(self._from_plugins(Code(frame), failures))
+        found = handlers.resolve(self._from_plugins(frame, failures))
         file = FileLinker(frame, handlers.uses())
         links = file.links() + [item for item in found if isinstance(item, Link)]
         ports = [item for item in found if not isinstance(item, Link)]
@@ -66,15 +67,17 @@ class Linker:
         made = lookups.pack(self._engine.memo.take_lookups())
         return Linked(graph, file.needs(), made, tuple(dict.fromkeys(ports)), "; ".join(failures))
 
-    def _from_plugins(self, code: Code, failures: list[str]) -> Iterator[Link | Port]:
+    def _from_plugins(self, frame: Frame, failures: list[str]) -> Iterator[Link | Port]:
         """A framework that fails costs only what it would have added."""
-        language = self._registry.languages[code.unit.file.language]
+        language = self._registry.languages[frame.unit.file.language]
+        code = Code(frame, _rulebook(self._registry, language))
         given = {"file": code.unit.file, "resolver": code.resolver, "code": code}
         with suppress(TooComplexError):
             yield from self._registry.hook("resolve_edges", language)(**given) or ()
         finders: list[tuple[str, Callable[[], Found | None]]] = [
             (name, partial(hook, **given))
-            for name, hook in self._registry.frameworks_for(language.name).hooks
+            for name, hook, framework in self._registry.frameworks_for(language.name).hooks
+            if framework is None or framework in code.due
         ]
         finders.append(("a wrapper", partial(_wrappers(self._registry, language).found, code)))
         for name, find in finders:
@@ -97,14 +100,19 @@ def _endpoint(path: str, route: Route) -> Endpoint:
 
 
 @cache
+def _rulebook(registry: Registry, language: Language) -> Rulebook:
+    return Rulebook(registry.frameworks_for(language.name).frameworks)
+
+
+@cache
 def _supplements(registry: Registry, language: Language) -> Supplements:
-    return supplements_of(registry.frameworks_for(language.name).frameworks)
+    frameworks = registry.frameworks_for(language.name).frameworks
+    return supplements_of(frameworks, _rulebook(registry, language))
 
 
 @cache
 def _wrappers(registry: Registry, language: Language) -> Wrappers:
-    frameworks = registry.frameworks_for(language.name).frameworks
-    return Wrappers([rule for each in frameworks for rule in each.rules if rule.kind == CALL])
+    return Wrappers(_rulebook(registry, language))
 
 
 @cache
