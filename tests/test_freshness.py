@@ -3,6 +3,8 @@
 import os
 import random
 import threading
+import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +14,12 @@ from samples import EVERY_LANGUAGE, SHOP
 from servers import eventually
 from support import callers, commit, git, write
 
+CASES = Path(__file__).with_name("cases")
+APPLICATIONS = [
+    *(path.stem for path in sorted(CASES.glob("frameworks-*.toml"))),
+    *("go-routers", "java-web", "java-templates-and-mappers"),
+    *("js-express", "js-queues-and-events", "ts-file-routes", "ts-http-clients", "ts-nest"),
+]
 PAIR = {"a.py": "def one(): ...\ndef two(): ...\n", "b.py": "from a import *\ndef use(): one()\n"}
 
 
@@ -27,6 +35,52 @@ def test_random_edits_leave_the_graph_of_a_fresh_index(project, tmp_path, seed, 
         kept.index(quick=True)
         if number % 12 == 0:
             assert whole_graph(kept) == fresh_graph(kept.root, tmp_path), history
+
+
+def case_files(name):
+    return tomllib.loads((CASES / f"{name}.toml").read_text(encoding="utf-8"))["files"]
+
+
+@pytest.mark.parametrize(
+    ("case", "edits"),
+    [
+        ("frameworks-routes-and-requests", 10),
+        *(pytest.param(name, 40, marks=pytest.mark.slow) for name in APPLICATIONS),
+    ],
+)
+def test_random_edits_to_an_application_leave_the_same_routes(project, tmp_path, case, edits):
+    files = case_files(case)
+    kept = project(files)
+    kept.index(quick=True)
+    editor, history = Editor(kept.root, files, random.Random(edits)), []
+    for number in range(1, edits + 1):
+        history.append(editor.edit())
+        kept.index(quick=True)
+        if number % 5 == 0:
+            assert whole_graph(kept) == fresh_graph(kept.root, tmp_path), history
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "lost"),
+    [
+        ("pottery/main.py", "api.include_router(kilns.router)", "", "load"),
+        ("pottery/config.py", '"/v2"', '"/v3"', "load"),
+        ("pottery/base.py", "(APIRouter)", "", "byClosure"),
+        ("web/http.ts", "fetch(BASE", "print(BASE", "byFunction"),
+    ],
+)
+def test_a_request_follows_an_edit_to_a_file_on_its_way(project, path, old, new, lost):
+    files = case_files("frameworks-routes-and-requests")
+    found = project(files)
+
+    def senders():
+        return {edge.source.name for edge in found.edges() if edge.kind == "sends"}
+
+    before = senders()
+    write(found.root, {path: files[path].replace(old, new)})
+    assert lost in before - senders()
+    write(found.root, files)
+    assert senders() == before
 
 
 def test_a_save_that_keeps_the_size_and_the_time_is_seen(project):

@@ -117,3 +117,43 @@ def extract_nodes(source):
     )
     assert calls(run) == {("root", "leaf")}
     assert "b.toy" in run("search-code", "opens").stdout
+
+
+FRAMEWORK = """
+from contextshrinker.core import Framework, hookimpl, on_call
+
+class Timers(Framework):
+    name, languages = "timers", ("python",)
+
+    @on_call("timers.later")
+    def later(self, call):
+        yield call.link(call.argument(0))
+
+@hookimpl
+def register_frameworks():
+    return [Timers()]
+"""
+TIMED = {"a.py": FILES["a.py"] + "import timers\ndef plan(): timers.later(root)\n"}
+
+
+def test_a_plugin_with_only_a_framework_adds_edges_and_is_listed(with_plugin):
+    run = with_plugin(FRAMEWORK, TIMED)
+    assert calls(run) == {("root", "leaf"), ("plan", "root")}
+    assert '"evidence":"timers"' in run("export", "edges").stdout
+    assert "toy 1.0, frameworks: timers" in run("plugins").stdout
+
+
+@pytest.mark.parametrize("line", ["yield call.link(call.argument(0))", "return [Timers()]"])
+def test_a_failing_framework_costs_only_its_own_edges(with_plugin, line):
+    run = with_plugin(FRAMEWORK.replace(line, "raise KeyError('out of order')"), TIMED)
+    assert calls(run) == {("root", "leaf")}
+    assert "out of order" in run("status").stdout
+
+
+def test_a_plugin_with_only_the_hook_for_edges_is_called(with_plugin):
+    run = with_plugin(
+        "from contextshrinker.core import hookimpl\n@hookimpl\ndef resolve_edges(code):\n"
+        "    return [call.link(call.argument(0)) for call in code.calls('timers.later')]",
+        TIMED,
+    )
+    assert calls(run) == {("root", "leaf"), ("plan", "root")}
