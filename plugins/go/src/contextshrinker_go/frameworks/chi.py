@@ -4,8 +4,8 @@ from contextshrinker.core import Endpoint, Found, Mount, Site, on_call
 from contextshrinker_go.frameworks.net_http import delegation
 from contextshrinker_go.frameworks.routing import Routing, handler_of
 
-_PACKAGE = "github.com/go-chi/chi{,/v5}"
-_ROOT = f"{_PACKAGE}.{{NewRouter,NewMux,Router,Mux}}()"
+_PACKAGE = "github.com/go-chi/chi"
+_ROOT = f"{_PACKAGE}{{,/v5}}.{{NewRouter,NewMux,Router,Mux}}()"
 
 
 class Chi(Routing):

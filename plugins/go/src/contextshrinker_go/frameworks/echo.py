@@ -3,15 +3,15 @@
 from contextshrinker.core import Found, Site, on_call
 from contextshrinker_go.frameworks.routing import Routing
 
-_PACKAGE = "github.com/labstack/echo{,/v4,/v5}"
-_ROOT = f"{_PACKAGE}.{{New,Echo,Group}}()"
+_PACKAGE = "github.com/labstack/echo"
+_ROOT = f"{_PACKAGE}{{,/v4,/v5}}.{{New,Echo,Group}}()"
 
 
 class Echo(Routing):
     name = "echo"
     package = _PACKAGE
     routers = (_ROOT, f"{_ROOT}*.{{Group,Host}}()")
-    groups = (f"{_PACKAGE}.Group()",)
+    groups = (f"{_PACKAGE}{{,/v4,/v5}}.Group()",)
     chained = ("Host",)
 
     @on_call(f"{_ROOT}*.Group")

@@ -3,8 +3,8 @@
 from contextshrinker.core import Found, Site, on_call
 from contextshrinker_go.frameworks.routing import Routing
 
-_PACKAGE = "github.com/gofiber/fiber{,/v2,/v3}"
-_ROOT = f"{_PACKAGE}.{{New,App,Router,Group}}()"
+_PACKAGE = "github.com/gofiber/fiber"
+_ROOT = f"{_PACKAGE}{{,/v2,/v3}}.{{New,App,Router,Group}}()"
 _VERBS = ("Get", "Post", "Put", "Patch", "Delete", "Head", "Options", "All")
 
 
@@ -12,7 +12,7 @@ class Fiber(Routing):
     name = "fiber"
     package = _PACKAGE
     routers = (_ROOT, f"{_ROOT}*.{{Group,Use}}()")
-    groups = (f"{_PACKAGE}.Group()",)
+    groups = (f"{_PACKAGE}{{,/v2,/v3}}.Group()",)
     chained = ("Use", "Name", "Add", *_VERBS)
 
     @on_call(f"{_ROOT}*.{{Group,Route}}")

@@ -1,6 +1,6 @@
 """The routes of the standard library's `ServeMux`."""
 
-from contextshrinker.core import Found, Mount, Site, Term, on_call
+from contextshrinker.core import Code, Found, Mount, Site, Term, on_call
 from contextshrinker_go.frameworks.routing import Routing, layers
 
 _MUX = "net/http.{NewServeMux(),ServeMux(),DefaultServeMux}"
@@ -17,6 +17,12 @@ class NetHttp(Routing):
     name = "net/http"
     package = "net/http"
     routers = (_MUX,)
+
+    def is_used_in(self, code: Code) -> bool:
+        """Most files that import the package only have handlers."""
+        declarations = [symbol.declaration for symbol in code.unit.symbols.values()]
+        is_taken = any("ServeMux" in declaration.signature for declaration in declarations)
+        return is_taken or bool(code.calls("net/http.NewServeMux"))
 
     @on_call("net/http.{Handle,HandleFunc}", f"{_MUX}.{{Handle,HandleFunc}}")
     def handle(self, call: Site) -> Found:

@@ -10,10 +10,12 @@ from contextshrinker.core import (
     Found,
     Framework,
     Mount,
+    Resolver,
     Router,
     Term,
     Trait,
     on_file,
+    remembered,
 )
 from contextshrinker.core import values as v
 from contextshrinker_go.frameworks.tables import rows
@@ -28,13 +30,20 @@ class Routing(Framework):
 
     languages = ("go",)
     package: ClassVar[str]
-    """A pattern for the paths under which it is imported."""
+    """The start of the paths under which it is imported."""
     routers: ClassVar[tuple[str, ...]]
     """Patterns for the origins of its routers."""
     groups: ClassVar[tuple[str, ...]] = ()
     """Patterns for the types of routers that are never a root."""
     chained: ClassVar[tuple[str, ...]] = ()
     """The methods that give their router back."""
+
+    def is_used_in(self, code: Code) -> bool:
+        """A file can make a group of a router that it finds in a field, and import nothing."""
+        imports = _external_imports(code.resolver, code.unit) or ()
+        if any(path.startswith(self.package) for path in imports):
+            return True
+        return bool(code.calls(f"{self.package}*.{{Group,Subrouter}}"))
 
     def router(self, term: Term) -> str:
         return term.behind(*self.chained).identity
@@ -70,7 +79,7 @@ class Routing(Framework):
     @on_file()
     def handed_on(self, code: Code) -> Found:
         """A parameter or a field that is given a router has that router's routes."""
-        if not code.imports(self.package):
+        if not self.is_used_in(code):
             return
         for call, given, parameter in code.passed(*self.routers):
             yield from self._place(given)
@@ -81,6 +90,12 @@ class Routing(Framework):
             if given.matches(*self.routers):
                 yield from self._place(given)
                 yield Mount(self.router(given), holder.identity)
+
+
+@remembered
+def _external_imports(resolver: Resolver, unit: v.Unit) -> list[str]:
+    imported = [resolver.evaluate(unit, ref, ()) for ref in resolver.imports_of(unit).values()]
+    return [package.name for package in imported if isinstance(package, v.External)]
 
 
 def _receivers(callee: Term, parameter: str) -> Iterator[str]:

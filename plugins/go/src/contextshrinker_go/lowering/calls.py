@@ -29,7 +29,7 @@ class Calls:
         callee, at = self._callee(parts[0])
         if parts[1].type == "type_arguments":
             callee = walk.add(Op.APPLY, "", (callee, *walk.each(parts[1])))
-        arguments = walk.each(parts[-1])
+        arguments = [*map(walk.visit, children(parts[-1]))]
         call = walk.call(callee, *arguments)
         if arguments and at is parts[0] and text_of(at) in _LIKE_FIRST_ARGUMENT:
             return walk.add(Op.CUSTOM, Custom.PREDECLARED, (arguments[0], callee, call))
@@ -42,7 +42,7 @@ class Calls:
         walk, kind = self.walk, node.type
         if kind == "selector_expression":
             owner, *_, name = node.named_children
-            method = walk.member(walk.visit(owner), text_of(name))
+            method = walk.add(Op.MEMBER, text_of(name), (walk.visit(owner),))
             return walk.use(Role.CALL, method, name), name
         if kind == "identifier":
             spelt = text_of(node)

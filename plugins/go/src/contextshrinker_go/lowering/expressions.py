@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from contextshrinker.core import NULL, Op, Ref, Role, first, text_of
+from contextshrinker.core import NULL, UNKNOWN, Op, Ref, Role, first, text_of
 from contextshrinker_go.lowering.types import base_name, last_name
 from contextshrinker_go.terms import ELEMENT
 
@@ -28,7 +28,8 @@ class Expressions:
 
     def on_selector_expression(self, node: Node) -> Ref:
         walk, parts = self.walk, node.named_children
-        return walk.read(walk.member(walk.visit(parts[0]), text_of(parts[-1])), parts[-1])
+        member = walk.add(Op.MEMBER, text_of(parts[-1]), (walk.visit(parts[0]),))
+        return walk.read(member, parts[-1])
 
     def on_unary_expression(self, node: Node) -> Ref:
         walk = self.walk
@@ -69,13 +70,13 @@ class Expressions:
     def _literal(self, listed: Node, made: Ref, is_read: bool, *, is_map: bool = False) -> Ref:
         walk, items = self.walk, []
         for element in listed.named_children:
-            field = ""
+            name, field = "", UNKNOWN
             if element.type == "keyed_element":
                 keyed, *_, element = element.named_children
                 key = keyed.named_children[0]
                 if key.type == "identifier" and not is_map:
-                    field = text_of(key)
-                    walk.read(walk.member(made, field), key)
+                    name = text_of(key)
+                    field = walk.read(walk.member(made, name), key)
                 else:
                     walk.visit(key)
             written = first(element)
@@ -86,9 +87,9 @@ class Expressions:
             else:
                 value = walk.visit(written)
             if field:
-                walk.variables.store(walk.member(made, field), value, written)
+                walk.variables.store(field, value, written)
             if is_read:
-                items.append(walk.named(field, value) if field else value)
+                items.append(walk.named(name, value) if name else value)
         return walk.listing(items, made) if is_read else made
 
 

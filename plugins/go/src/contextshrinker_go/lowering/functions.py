@@ -9,7 +9,18 @@ from typing import TYPE_CHECKING
 import tree_sitter_go
 from tree_sitter import Node
 
-from contextshrinker.core import Arity, Declaration, Kind, Op, Ref, Trait, children, first, text_of
+from contextshrinker.core import (
+    Arity,
+    Declaration,
+    Kind,
+    Op,
+    Ref,
+    Role,
+    Trait,
+    children,
+    first,
+    text_of,
+)
 from contextshrinker_go.lowering.types import base_name
 from contextshrinker_go.terms import receiving
 
@@ -45,7 +56,7 @@ class Functions:
                 walk.types.receiver_parameters(owner, variables)
                 own_variables = self._method_type_parameters(node, name)
                 function.flags = tuple(walk.types.pointer_flags(node))
-                this = walk.unary(Op.THIS, walk.name(text_of(owner)))
+                this = walk.unary(Op.THIS, walk.use(Role.MENTION, walk.name(text_of(owner)), owner))
                 bound = {text_of(receiver.child_by_field_name("name")): this}
             else:
                 own_variables = walk.types.parameters(node.child_by_field_name("type_parameters"))

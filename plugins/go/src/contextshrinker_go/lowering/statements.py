@@ -23,7 +23,8 @@ class Statements:
         walk = self.walk
         with walk.scoped():
             for statements in node.named_children:
-                walk.visit(statements)
+                for statement in statements.named_children:
+                    walk.visit(statement)
 
     def on_return_statement(self, node: Node) -> None:
         walk = self.walk

@@ -36,13 +36,13 @@ class Types:
     def named(self, node: Node) -> Ref:
         """Record the use of a type's name, and give what it names. A type variable names none."""
         walk = self.walk
-        if node.type == "qualified_type":
-            package, name = node.named_children[0], node.named_children[-1]
-            owner = walk.locals.get(text_of(package)) or walk.name(text_of(package))
-            return walk.read(walk.member(owner, text_of(name)), name)
-        local = walk.locals.get(text_of(node))
+        package, dot, name = text_of(node).rpartition(".")
+        if dot:
+            owner = walk.locals.get(package) or walk.add(Op.NAME, package.rstrip())
+            return walk.read(walk.add(Op.MEMBER, name.lstrip(), (owner,)), node.children[-1])
+        local = walk.locals.get(name)
         if local is None:
-            return walk.read(walk.name(text_of(node)), node)
+            return walk.read(walk.add(Op.NAME, name), node)
         if local in self._declared:
             return walk.read(local, node)
         return UNKNOWN

@@ -42,7 +42,7 @@ class Variables:
         walk, name = self.walk, text_of(node)
         local = walk.locals.get(name)
         if local is None:
-            return walk.read(walk.name(name), node)
+            return walk.read(walk.add(Op.NAME, name), node)
         return local
 
     # Declarations
@@ -95,8 +95,8 @@ class Variables:
         return [walk.item(values[0], 0, values[0]), *rest]
 
     def on_short_var_declaration(self, node: Node) -> None:
-        names = children(node.child_by_field_name("left"))
-        values = self._unpacked(node.child_by_field_name("right"), len(names))
+        names, right = children(node.child_by_field_name("left")), node.child_by_field_name("right")
+        values = self._unpacked(right, len(names))
         for name, value in zip(names, values, strict=False):
             self.walk.flow.let(text_of(name), value)
 

@@ -25,7 +25,7 @@ class Lombok(Framework):
     stubs = {"lombok": STUBS / "Lombok.java.stub"}
 
     def member(self, resolver: Resolver, owner: v.Value, name: str) -> v.Value:
-        if isinstance(owner, v.Entity) and owner.symbols[0].kind is Kind.CLASS:
+        if isinstance(owner, v.Entity) and owner.symbols[0].kind in (Kind.CLASS, Kind.ENUM):
             owner = resolver.instantiate(owner)
         if not isinstance(owner, v.Instance):
             return None
