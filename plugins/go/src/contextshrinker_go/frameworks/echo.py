@@ -1,6 +1,6 @@
 """The routes of echo. A route's handler comes right after its path, before its middleware."""
 
-from contextshrinker.core import Found, Site, on_call
+from contextshrinker.core import Found, Site, Term, on_call
 from contextshrinker_go.frameworks.routing import Routing
 
 _PACKAGE = "github.com/labstack/echo"
@@ -13,6 +13,12 @@ class Echo(Routing):
     routers = (_ROOT, f"{_ROOT}*.{{Group,Host}}()")
     groups = (f"{_PACKAGE}{{,/v4,/v5}}.Group()",)
     chained = ("Host",)
+
+    def located(self, router: Term, path: str) -> tuple[str, str]:
+        """Echo puts no slash between the two, so `s` in the group `/user` is `/users`."""
+        if path[:1] not in "/" and router.call and router.name == "Group":
+            return self.located(router.call.receiver, router.argument(0).text + path)
+        return super().located(router, path)
 
     @on_call(f"{_ROOT}*.Group")
     def group(self, call: Site) -> Found:

@@ -51,15 +51,18 @@ class Routing(Framework):
     def endpoints(self, router: Term, method: Term | str, path: Term, handler: Term) -> Found:
         """The method is written in an argument, or else is known. An empty one is any."""
         yield from self._place(router)
-        key = self.router(router)
         if isinstance(method, str):
             routes = [([method], row) for row in rows(path, handler)]
         else:
             routes = [(methods_of(verbs), row) for verbs, *row in rows(method, path, handler)]
         for methods, (row_path, row_handler) in routes:
             handler_id = handler_of(row_handler)
-            for verb in methods:
-                yield from (Endpoint(key, verb, text, handler_id) for text in row_path.texts)
+            for key, text in [self.located(router, text) for text in row_path.texts]:
+                yield from (Endpoint(key, verb, text, handler_id) for verb in methods)
+
+    def located(self, router: Term, path: str) -> tuple[str, str]:
+        """The router that a path is below, after a slash, and that path."""
+        return self.router(router), path
 
     def patterns(self, router: Term, pattern: Term, handler: Term) -> Found:
         """For a pattern such as `GET /items`."""
