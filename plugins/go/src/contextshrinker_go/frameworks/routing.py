@@ -1,5 +1,6 @@
 """What Go's routers share: how one is handed on, and how a handler is wrapped."""
 
+import re
 from collections.abc import Iterator
 from typing import ClassVar
 
@@ -9,6 +10,7 @@ from contextshrinker.core import (
     Endpoint,
     Found,
     Framework,
+    Kind,
     Mount,
     Resolver,
     Router,
@@ -23,6 +25,7 @@ from contextshrinker_go.terms import STORE, receiving
 
 _METHOD_CONSTANT = "net/http.Method"
 _MAX_MIDDLEWARE = 8
+_DEPLOYMENT_BASE = re.compile(r"(?i)(base|sub|context)_?(url|path)$")
 
 
 class Routing(Framework):
@@ -57,7 +60,7 @@ class Routing(Framework):
             routes = [(methods_of(verbs), row) for verbs, *row in rows(method, path, handler)]
         for methods, (row_path, row_handler) in routes:
             handler_id = handler_of(row_handler)
-            for key, text in [self.located(router, text) for text in row_path.texts]:
+            for key, text in [self.located(router, text) for text in paths(row_path)]:
                 yield from (Endpoint(key, verb, text, handler_id) for verb in methods)
 
     def located(self, router: Term, path: str) -> tuple[str, str]:
@@ -67,7 +70,7 @@ class Routing(Framework):
     def patterns(self, router: Term, pattern: Term, handler: Term) -> Found:
         """For a pattern such as `GET /items`."""
         for row_pattern, row_handler in rows(pattern, handler):
-            for method, path in map(_method_and_path, row_pattern.texts):
+            for method, path in map(_method_and_path, paths(row_pattern)):
                 yield Endpoint(self.router(router), method, path, handler_of(row_handler))
 
     def _place(self, router: Term) -> Found:
@@ -77,7 +80,7 @@ class Routing(Framework):
     def mounts(self, parent: Term, prefix: Term, child: str) -> Found:
         yield from self._place(parent)
         key = self.router(parent)
-        yield from (Mount(key, child, text) for text in prefix.texts or [prefix.text])
+        yield from (Mount(key, child, text) for text in paths(prefix) or [prefix.text])
 
     @on_file()
     def handed_on(self, code: Code) -> Found:
@@ -109,6 +112,16 @@ def _receivers(callee: Term, parameter: str) -> Iterator[str]:
         return
     for implementation in callee.resolver.labelled(receiving(method.name)):
         yield parameter.replace(method.id, implementation.id)
+
+
+def paths(term: Term) -> list[str]:
+    """A field such as `BaseURL` moves a whole deployment. Unless it is set, it is empty."""
+    texts = list(term.texts)
+    if all(text.startswith(HOLE) for text in texts):
+        fields = [part.symbol for part in term.parts if not part.texts]
+        if any(s and s.kind is Kind.FIELD and _DEPLOYMENT_BASE.search(s.name) for s in fields):
+            return [text.removeprefix(HOLE) for text in texts] or [""]
+    return texts
 
 
 def methods_of(term: Term) -> list[str]:

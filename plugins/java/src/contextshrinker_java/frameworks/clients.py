@@ -1,4 +1,4 @@
-"""Requests through Spring's clients and test clients, REST Assured and the JDK's client."""
+"""Requests through Spring's clients and test clients, REST Assured, JAX-RS and the JDK."""
 
 import re
 
@@ -12,6 +12,7 @@ _ANY_VERB = f"{{{','.join(_VERBS)}}}"
 _MOCK_MVC = "org.springframework.*.{MockMvcRequestBuilders,RestDocumentationRequestBuilders}"
 _TEMPLATE = "org.springframework.*.{RestTemplate,TestRestTemplate,RestOperations}()"
 _FLUENT = "org.springframework.*.{WebClient,RestClient,WebTestClient,RestTestClient,MockMvcTester}"
+_JAX_RS = "{javax.ws.rs.client,jakarta.ws.rs.client,org.glassfish.jersey.test}"
 _URI_BUILDER = "org.springframework.web.*UriComponentsBuilder"
 _OF_TESTS = "*.{Test*,*TestClient,MockMvc*,RestDocumentation*}"
 _FORMAT = re.compile(r"%[-+# 0-9.,]*[a-zA-Z]")
@@ -63,6 +64,19 @@ class HttpClients(Framework):
     def rest_assured(self, call: Site) -> Found:
         if not any(step.name in _VERBS for step in chain(call.receiver)):  # not a response's `get`
             yield from _requests(call, call.name, call.argument(0), HOLE)
+
+    @on_call(f"{_JAX_RS}*.request()*.{_ANY_VERB}")
+    def jax_rs(self, call: Site) -> Found:
+        steps = chain(call.receiver)
+        if any(step.name in _VERBS for step in steps):  # a method of the response
+            return
+        url = ""
+        for step in reversed(steps):
+            if step.name in ("target", "path"):
+                url = joined(url, next(iter(_urls(step.argument(0))), HOLE))
+        if "://" not in url:
+            url = joined(HOLE, url)
+        yield Request(call.name.upper(), as_url(url))
 
     @on_call("java.net.http.HttpRequest.newBuilder()*.build")
     def jdk(self, call: Site) -> Found:
