@@ -75,7 +75,7 @@ def test_importing_the_library_loads_nothing_heavy():
 # Each may import only those before it.
 LAYERS = """
     errors cancellation text roles facts links ports language hookspecs registry model
-    extract resolve frameworks workspace store search lsp index query analysis project
+    extract resolve frameworks workspace dependencies store search lsp index query analysis project
 """
 
 

@@ -13,6 +13,9 @@ from .analysis.results import Guideline as Guideline
 from .analysis.results import Metrics as Metrics
 from .analysis.results import Review as Review
 from .analysis.results import Violation as Violation
+from .dependencies import Dependencies as Dependencies
+from .dependencies import Package as Package
+from .dependencies import Workspace as Workspace
 from .errors import ContextShrinkerError as ContextShrinkerError
 from .extract.flow import Case as Case
 from .extract.flow import Condition as Condition

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import pluggy
 
 if TYPE_CHECKING:
+    from contextshrinker.core.dependencies import Dependencies, Workspace
     from contextshrinker.core.facts import FileFacts
     from contextshrinker.core.frameworks.code import Code
     from contextshrinker.core.frameworks.framework import Framework
@@ -55,4 +56,10 @@ def resolve_edges(file: FileFacts, resolver: Resolver, code: Code) -> Iterable[L
 @hookspec(firstresult=True)
 def lsp_server_spec(language: Language, root: Path) -> LspServerSpec | None:
     """Describe the language server that answers what the first pass leaves unknown."""
+    raise NotImplementedError
+
+
+@hookspec(firstresult=True)
+def find_dependencies(language: Language, workspace: Workspace) -> Iterable[Dependencies] | None:
+    """Find what is installed for the workspace's projects, by reading files alone."""
     raise NotImplementedError

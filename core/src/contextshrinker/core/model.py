@@ -158,6 +158,7 @@ class SymbolDetail:
     called_unseen: bool  # it has no caller here, but a runtime, framework or library may call it
     account: Account = Account()
     asked_lines: tuple[int, ...] = ()  # the line that the name gave, or the ends of its range
+    package: str = ""  # for a declaration of a dependency, as `httpx@0.28.1`
 
 
 @frozen
@@ -324,6 +325,7 @@ class Status:
     syntax_errors: tuple[str, ...] = ()
     second_pass: dict[str, str] = Factory(dict)  # for each language, and for "embeddings"
     problems: tuple[str, ...] = ()
+    dependencies: dict[str, str] = Factory(dict)  # for each language, what is installed
 
 
 @frozen

@@ -34,6 +34,7 @@ from contextshrinker.core.model import (
     Uses,
 )
 from contextshrinker.core.query import calls, details, edges, lookup, paths, status, structure, uses
+from contextshrinker.core.query.libraries import Libraries
 from contextshrinker.core.query.routes import routes_for
 from contextshrinker.core.query.search import Searcher
 from contextshrinker.core.store.errors import DamagedIndexError
@@ -117,11 +118,13 @@ class Project:
     def get_symbol(self, name: str | Sequence[str], *, limit: int | None = None) -> SymbolReport:
         """The source and the direct relations of each declaration that has one of some names."""
         names = [name] if isinstance(name, str) else name
-        return self._indexer.ask(lambda now: details.symbol_report(now, names, limit))
+        return self._indexer.ask(
+            lambda now: details.symbol_report(now, self._libraries(now), names, limit)
+        )
 
     def get_uses(self, name: str) -> Uses:
         """Every line that holds a name, sorted by whether a change to it must touch the line."""
-        return self._indexer.ask(lambda now: uses.uses(now, name))
+        return self._indexer.ask(lambda now: uses.uses(now, self._libraries(now), name))
 
     def get_call_chain(
         self,
@@ -133,7 +136,9 @@ class Project:
     ) -> CallChain:
         """A tree of callers or callees for each namesake, at most five calls deep."""
         return self._indexer.ask(
-            lambda now: calls.call_chain(now, target_function, depth, direction, limit)
+            lambda now: calls.call_chain(
+                now, self._libraries(now), target_function, depth, direction, limit
+            )
         )
 
     def get_call_paths(self, start: str, end: str) -> CallPaths:
@@ -144,7 +149,9 @@ class Project:
         self, file_path: str | Path = ".", *, limit: int | None = None
     ) -> FileOutline | FolderMap:
         """A file's outline, or a folder's most used symbols."""
-        return self._indexer.ask(lambda now: structure.structure(now, str(file_path), limit))
+        return self._indexer.ask(
+            lambda now: structure.structure(now, self._libraries(now), str(file_path), limit)
+        )
 
     def get_impact(
         self,
@@ -256,6 +263,9 @@ class Project:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _libraries(self, snapshot: Snapshot) -> Libraries:
+        return Libraries(self._indexer, snapshot)
 
     def _embeddings(self, snapshot: Snapshot) -> str:
         return str(self._searcher.semantics().status(self._searcher.index(snapshot)))

@@ -51,7 +51,10 @@ def render_call_chain(chain: CallChain, max_tokens: int, tests: bool = False) ->
         few = most if tests else min(most, _FEW)
         text = [_heading(chain)]
         for tree, sure, unsure in zip(trees, proven, likely, strict=False):
-            text.append(f"{words.clip(tree.symbol.id, 400)} :{words.span(tree.symbol)}")
+            place = (
+                f":{words.span(tree.symbol)}" if tree.symbol.file else "(where imports prove it)"
+            )
+            text.append(f"{words.clip(tree.symbol.id, 400)} {place}")
             text += _section(tree, sure, shown, wanted, upward) + _ending(tree, upward)
             followed = {node.symbol for node in tree.children if node.relation == "references"}
             named = [each for each in tree.references if each.symbol not in followed]

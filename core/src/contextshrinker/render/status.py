@@ -25,6 +25,7 @@ def render_status(status: Status, max_tokens: int) -> str:
                 f"Graph: {words.count(status.symbols, 'symbol')}; {edges}; "
                 f"{words.count(status.unresolved, 'unresolved call')}"
             )
+        lines += [f"Dependencies of {name}: {text}" for name, text in status.dependencies.items()]
         return "\n".join([*lines, *second_pass(status), *warnings(status, most)])
 
     return fit(render, max_tokens // 240, max_tokens)

@@ -116,7 +116,9 @@ def _numbered(lines: dict[int, str], kept: Container[int]) -> list[str]:
 def _relations(detail: SymbolDetail, most: int) -> str:
     is_method = any(e.relation == "overrides" for e in detail.supertypes + detail.subtypes)
     text = words.uses("Callers", detail.callers, most)
-    if not text and detail.symbol.kind in ("function", "method", "constructor"):
+    if not text and detail.package:
+        text = ["No call of it is proven by an import."]
+    elif not text and detail.symbol.kind in ("function", "method", "constructor"):
         dispatched = is_method and detail.supertypes
         unsure = detail.possible_callers or any(e.relation != "imports" for e in detail.references)
         kind = "direct " if dispatched else "proven " if unsure else ""
@@ -130,6 +132,6 @@ def _relations(detail: SymbolDetail, most: int) -> str:
         ("Overridden by" if is_method else "Subtypes", detail.subtypes),
     ):
         text += words.definitions(title, [each.symbol for each in found], most)
-    if detail.symbol.line:
+    if detail.symbol.line and not detail.package:
         text += render_account(detail.account, min(most, 3))
     return "\n".join(text)

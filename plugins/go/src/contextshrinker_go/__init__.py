@@ -6,6 +6,7 @@ from pathlib import Path
 import tree_sitter_go
 
 from contextshrinker.core import (
+    Dependencies,
     FileFacts,
     Framework,
     Kind,
@@ -13,6 +14,7 @@ from contextshrinker.core import (
     Link,
     LspServerSpec,
     ParsedFile,
+    Workspace,
     hookimpl,
 )
 from contextshrinker_go.interfaces import implicit_interfaces
@@ -65,3 +67,10 @@ def lsp_server_spec(root: Path) -> LspServerSpec:
     from contextshrinker_go.server import server_spec
 
     return server_spec(root)
+
+
+@hookimpl
+def find_dependencies(workspace: Workspace) -> list[Dependencies]:
+    from contextshrinker_go.dependencies import installed_packages
+
+    return installed_packages(workspace)

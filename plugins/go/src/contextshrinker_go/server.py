@@ -1,4 +1,4 @@
-"""gopls, on modules that are stripped of their dependencies and toolchain."""
+"""gopls, on modules that are stripped of their toolchain, with copies of their dependencies."""
 
 import json
 import os
@@ -49,12 +49,18 @@ def server_spec(root: Path) -> LspServerSpec:
 
 def _setup(sandbox: Sandbox) -> ServerSetup:
     modules = _modules(sandbox)
+    packages = {p.name: p for found in sandbox.dependencies for p in found.packages}
+    copies = {name: sandbox.home / "packages" / name for name in packages.keys() - modules.keys()}
+    required = "".join(f"require {name} {packages[name].version}\n" for name in sorted(copies))
+    replaced = "".join(f"replace {n} => {json.dumps(str(copies[n]))}\n" for n in sorted(copies))
     generated = {
-        sandbox.source / folder / "go.mod": f"module {name}\n{_GO_LINE}"
+        sandbox.source / folder / "go.mod": f"module {name}\n{_GO_LINE}{required}"
         for name, folder in modules.items()
     }
+    generated |= {copy / "go.mod": f"module {name}\n{_GO_LINE}" for name, copy in copies.items()}
     uses = (json.dumps(f"./{folder}", ensure_ascii=False) for folder in modules.values())
-    generated[sandbox.source / "go.work"] = _GO_LINE + "".join(f"use {each}\n" for each in uses)
+    used = "".join(f"use {each}\n" for each in uses)
+    generated[sandbox.source / "go.work"] = _GO_LINE + used + replaced
     generated[sandbox.home / _CONFIG_FOLDER / "go/telemetry/mode"] = "off"
     environment = {
         "PATH": os.pathsep.join(str(sandbox.tools / each) for each in ("go/bin", "bin")),
@@ -65,6 +71,8 @@ def _setup(sandbox: Sandbox) -> ServerSetup:
     return ServerSetup(
         environment=environment | _OFFLINE,
         generated=generated,
+        libraries={copy: packages[name].modules[name] for name, copy in copies.items()},
+        library_files=(".go",),
         options=_OPTIONS,
         settings={"gopls": _OPTIONS},
     )

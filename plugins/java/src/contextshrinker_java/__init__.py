@@ -6,7 +6,16 @@ from pathlib import Path
 
 import tree_sitter_java
 
-from contextshrinker.core import FileFacts, Framework, Language, LspServerSpec, ParsedFile, hookimpl
+from contextshrinker.core import (
+    Dependencies,
+    FileFacts,
+    Framework,
+    Language,
+    LspServerSpec,
+    ParsedFile,
+    Workspace,
+    hookimpl,
+)
 from contextshrinker_java import mappers, openapi, templates
 from contextshrinker_java.prepare import prepare
 from contextshrinker_java.resolver import JavaResolver
@@ -79,3 +88,10 @@ def lsp_server_spec(language: Language, root: Path) -> LspServerSpec | None:
     from contextshrinker_java.server import server_spec
 
     return server_spec(root) if language.name == "java" else None
+
+
+@hookimpl
+def find_dependencies(language: Language, workspace: Workspace) -> list[Dependencies] | None:
+    from contextshrinker_java.dependencies import installed_packages
+
+    return installed_packages(workspace) if language.name == "java" else None

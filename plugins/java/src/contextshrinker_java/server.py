@@ -84,14 +84,29 @@ def _command(sandbox: Sandbox) -> list[str | Path]:
 
 
 def _setup(sandbox: Sandbox) -> ServerSetup:
+    jars = {
+        sandbox.home / "jars" / f"{number}.jar": package.modules[package.name]
+        for number, package in enumerate(
+            p for found in sandbox.dependencies for p in found.packages
+        )
+    }
+    entries = [f'<classpathentry kind="lib" path={quoteattr(jar.as_posix())}/>' for jar in jars]
     return ServerSetup(
+        libraries=jars,
+        library_files=(".jar",),
         generated={
             sandbox.source / ".project": _PROJECT,
-            sandbox.source / ".classpath": _CLASSPATH.format("\n  ".join(_source_entries(sandbox))),
+            sandbox.source / ".classpath": _CLASSPATH.format(
+                "\n  ".join([*_source_entries(sandbox), *entries])
+            ),
             sandbox.source / ".settings/org.eclipse.jdt.core.prefs": _PREFERENCES,
             sandbox.home / "hosts": "",  # with no host names, its check for Gradle goes nowhere
         },
-        options={"settings": {"java": _SETTINGS}},
+        options={
+            "settings": {"java": _SETTINGS},
+            # Without this, it gives no place for what a jar declares.
+            "extendedClientCapabilities": {"classFileContentsSupport": True},
+        },
     )
 
 

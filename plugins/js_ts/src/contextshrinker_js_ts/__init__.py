@@ -9,12 +9,14 @@ import tree_sitter_typescript
 
 from contextshrinker.core import (
     Declaration,
+    Dependencies,
     FileFacts,
     Framework,
     Kind,
     Language,
     LspServerSpec,
     ParsedFile,
+    Workspace,
     hookimpl,
     interpreter,
 )
@@ -114,3 +116,10 @@ def lsp_server_spec(root: Path) -> LspServerSpec:
     from contextshrinker_js_ts.server import server_spec
 
     return server_spec(root)
+
+
+@hookimpl
+def find_dependencies(workspace: Workspace) -> list[Dependencies]:
+    from contextshrinker_js_ts.dependencies import installed_packages
+
+    return installed_packages(workspace)

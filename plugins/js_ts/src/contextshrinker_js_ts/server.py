@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from contextshrinker.core import LspServerSpec, NpmPackage, Resolver, Sandbox, ServerSetup, folders
+from contextshrinker_js_ts.dependencies import typings_of
 from contextshrinker_js_ts.modules.files import Importer
 from contextshrinker_js_ts.modules.specifiers import resolve
 
 _VERSION = "7.1.2"
 _BARE_IMPORT = re.compile(r"""(?:from|import|require)[\s(]{0,9}["']([\w@#~$][^"'*\s]{0,200})["']""")
+_GLOBAL_TYPES = {"node", "jest", "mocha", "jasmine"}  # which no file imports
 _COMPILER_OPTIONS = {
     "allowJs": True,
     "allowImportingTsExtensions": True,
@@ -24,7 +26,6 @@ _COMPILER_OPTIONS = {
     "noEmit": True,
     "strict": True,
     "target": "esnext",
-    "types": [],
 }
 _NO_TYPE_DOWNLOADS = {
     "disableAutomaticTypeAcquisition": True,
@@ -50,16 +51,33 @@ def _command(sandbox: Sandbox) -> list[str | Path]:
 
 
 def _setup(sandbox: Sandbox) -> ServerSetup:
-    generated = {}
+    generated, libraries = {}, dict(_libraries(sandbox))
+    at_top = sandbox.source / "node_modules/@types"
+    types = sorted(_GLOBAL_TYPES & {path.name for path in libraries if path.parent == at_top})
     for folder, aliases in _projects(sandbox).items():
         paths = {name: [(sandbox.source / path).as_posix()] for name, path in aliases.items()}
-        project = {"compilerOptions": {**_COMPILER_OPTIONS, "paths": paths}}
+        project = {"compilerOptions": {**_COMPILER_OPTIONS, "paths": paths, "types": types}}
         generated[sandbox.source / folder / "tsconfig.json"] = json.dumps(project, sort_keys=True)
     return ServerSetup(
         generated=generated,
+        libraries=libraries,
+        library_files=(".d.ts", ".d.mts", ".d.cts", "package.json"),
         options={"disablePushDiagnostics": True, "userPreferences": _NO_TYPE_DOWNLOADS},
         settings={"typescript": _NO_TYPE_DOWNLOADS, "js/ts": _NO_TYPE_DOWNLOADS},
     )
+
+
+def _libraries(sandbox: Sandbox) -> Iterator[tuple[Path, Path]]:
+    """The typings of the packages that the source imports, and of those that they import."""
+    if not sandbox.dependencies:
+        return
+    imports = {name for path in sandbox.files for name in _BARE_IMPORT.findall(sandbox.read(path))}
+    names = {"/".join(name.split("/")[: 1 + name.startswith("@")]) for name in imports}
+    for found in sandbox.dependencies:
+        typings = map(typings_of, names | _GLOBAL_TYPES)
+        for package in found.with_requirements([*names, *typings]):
+            folder = sandbox.source / found.project / "node_modules" / package.name
+            yield folder, next(iter(package.modules.values()))
 
 
 def _projects(sandbox: Sandbox) -> dict[str, dict[str, str]]:

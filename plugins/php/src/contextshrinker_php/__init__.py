@@ -5,7 +5,15 @@ from pathlib import Path
 
 import tree_sitter_php
 
-from contextshrinker.core import FileFacts, Framework, Language, ParsedFile, hookimpl
+from contextshrinker.core import (
+    Dependencies,
+    FileFacts,
+    Framework,
+    Language,
+    ParsedFile,
+    Workspace,
+    hookimpl,
+)
 from contextshrinker_php.resolver import PhpResolver
 
 _BLADE = ".blade.php"
@@ -48,3 +56,10 @@ def extract_nodes(source: ParsedFile) -> FileFacts:
     if source.path.endswith(_BLADE):
         return extract_blade(source)
     return PhpFile(source).run()
+
+
+@hookimpl
+def find_dependencies(workspace: Workspace) -> list[Dependencies]:
+    from contextshrinker_php.dependencies import installed_packages
+
+    return installed_packages(workspace)

@@ -8,11 +8,13 @@ import tree_sitter_python
 
 from contextshrinker.core import (
     Declaration,
+    Dependencies,
     FileFacts,
     Framework,
     Language,
     LspServerSpec,
     ParsedFile,
+    Workspace,
     hookimpl,
     interpreter,
 )
@@ -73,6 +75,13 @@ def lsp_server_spec(language: Language, root: Path) -> LspServerSpec | None:
     from contextshrinker_python.server import server_spec
 
     return server_spec(root) if language.name == "python" else None
+
+
+@hookimpl
+def find_dependencies(language: Language, workspace: Workspace) -> list[Dependencies] | None:
+    from contextshrinker_python.dependencies import installed_packages
+
+    return installed_packages(workspace) if language.name == "python" else None
 
 
 def _recognises(path: str, text: str) -> Literal["source"] | None:

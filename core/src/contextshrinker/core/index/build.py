@@ -61,8 +61,9 @@ class Build:
         if not self._previous or graph != self._previous.graph:
             self._folder.accept(graph)
         self._workers.shrink(1)
-        notes = self._previous.notes if self._previous else {}
-        manifest = Manifest(recipe, scan, entries, graph, 0, notes)
+        manifest = Manifest(recipe, scan, entries, graph, 0, {})
+        if previous := self._previous:
+            manifest = replace(manifest, notes=previous.notes, environment=previous.environment)
         return replace(manifest, cache_bytes=self._collect(manifest))
 
     def _extract(self, recipe: dict[str, str], paths: list[str]) -> dict[str, Entry]:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from contextshrinker.core.errors import ContextShrinkerError, WorkerLostError
 from contextshrinker.core.index import jobs
 from contextshrinker.core.index.build import FILE_SECONDS, Build
+from contextshrinker.core.index.inventory import Inventory
 from contextshrinker.core.index.recipe import recipe
 from contextshrinker.core.index.snapshot import FileChangedError, Snapshot
 from contextshrinker.core.index.workers import Workers
@@ -21,9 +22,10 @@ from contextshrinker.core.store.errors import DamagedIndexError
 from contextshrinker.core.store.folder import IndexFolder
 from contextshrinker.core.store.manifest import Entry, Manifest
 from contextshrinker.core.workspace.scan import Scan, scan
-from contextshrinker.core.workspace.stamps import UNSETTLED
+from contextshrinker.core.workspace.stamps import UNSETTLED, outdated
 
 Answer = TypeVar("Answer")
+Item = TypeVar("Item")
 
 _ATTEMPTS = 5
 _MANY_STAMPS = 1000  # fewer are checked sooner than they are shared out
@@ -42,6 +44,8 @@ class Indexer:
         self._reindex = reindex
         self._process_id = os.getpid()
         self.on_progress = on_progress
+        self.inventory = Inventory()
+        self.on_installation: Callable[[], None] = lambda: None
         self._snapshot: Snapshot | None = None
         self._halves: tuple[Scan, bytes, Scan] | None = None
         self._writer = threading.Lock()  # hands over between threads sooner than the file lock
@@ -62,6 +66,28 @@ class Indexer:
         return question(self.current())
 
     def current(self) -> Snapshot:
+        snapshot = self._matching_files()
+        if not outdated(self.folder.root, snapshot.manifest.environment):
+            return snapshot
+        self.amend(self._without_outdated_answers)
+        self.annotate({})
+        self.on_installation()
+        return self._matching_files()
+
+    def _without_outdated_answers(self, snapshot: Snapshot) -> dict[str, Entry]:
+        """A package has been installed, upgraded or removed, so a server may answer otherwise."""
+        answered = {path: entry for path, entry in snapshot.entries.items() if entry.overlay}
+        fingerprints = {
+            language: self.inventory.of(snapshot, language).fingerprint
+            for language in {entry.language for entry in answered.values()}
+        }
+        return {
+            path: replace(entry, overlay=None)
+            for path, entry in answered.items()
+            if entry.overlay and entry.overlay.dependencies != fingerprints[entry.language]
+        }
+
+    def _matching_files(self) -> Snapshot:
         self.check_open()
         self._check_root()
         snapshot = self.published()
@@ -109,14 +135,25 @@ class Indexer:
                 self._publish(build.write(old.recipe, snapshot.scan, old.entries | entries))
 
     def annotate(self, notes: dict[str, str]) -> None:
+        """Record how second passes have ended, and the state of the dependencies that they saw."""
         with self.writing():
-            if (snapshot := self.published()) and snapshot.manifest.notes != notes:
-                self._publish(replace(snapshot.manifest, notes=notes))
+            if snapshot := self.published():
+                notes = snapshot.manifest.notes | notes
+                environment: dict[str, int] = {}
+                for language in notes:
+                    environment |= self.inventory.of(snapshot, language).stamps
+                manifest = replace(snapshot.manifest, notes=notes, environment=environment)
+                if manifest != snapshot.manifest:
+                    self._publish(manifest)
 
     def declared_names(self, files: Sequence[tuple[str, str]]) -> dict[str, dict[str, str]]:
         """Parse texts that are not on disk, such as a file's version in an earlier commit."""
+        return self.run(jobs.declared_names, files)
+
+    def run(self, job: Callable[[Sequence[Item]], Answer], items: Sequence[Item]) -> Answer:
+        """Do part of a question in a worker, where a grammar or a plugin can crash safely."""
         with self._writer:
-            return self.workers.run(jobs.declared_names, files, FILE_SECONDS)
+            return self.workers.run(job, items, FILE_SECONDS)
 
     def check_open(self) -> None:
         self._check_process()

@@ -35,6 +35,13 @@ WHERE overloads <= 1 OR NOT $guesses RETURN DISTINCT name
 """
 
 
+class _Server(NamedTuple):
+    """What an answer depends on, beside the source."""
+
+    release: str
+    dependencies: str
+
+
 class _Unasked(NamedTuple):
     """The names of a file's sites that have no answer, for as long as its entry is this one."""
 
@@ -63,7 +70,9 @@ class Refiner:
         """Ask and publish. Gives a line for `status`, and whether another pass would do more."""
         if not self._pool.serves(language):
             return "", False
-        server = self._pool.release(language)
+        release = self._pool.release(language)
+        dependencies = self._indexer.inventory.of(snapshot, language.name)
+        server = _Server(release, dependencies.fingerprint)
         files = {p: e for p, e in snapshot.entries.items() if e.language == language.name}
         # A server knows a file by its name, so it cannot read a script or a notebook.
         named = {path: entry for path, entry in files.items() if installed().claim(path)}
@@ -77,13 +86,13 @@ class Refiner:
             keys = {path: entry.content for path, entry in files.items() if entry.has_facts}
             stop = self._indexer.closed
             for result in self._pool.definitions(
-                language, keys, list(sites), _BUDGET_SECONDS, stop
+                language, keys, list(sites), _BUDGET_SECONDS, stop, dependencies.found
             ):
                 if isinstance(result, Failure):
                     failure = result
                 else:
                     answers.append(result)
-                    self._report(Progress(f"Asking {server}", len(answers), len(sites)))
+                    self._report(Progress(f"Asking {release}", len(answers), len(sites)))
         if answers:
             self._indexer.current()  # an edit that was made meanwhile voids the answers it touches
             self._indexer.amend(
@@ -92,14 +101,16 @@ class Refiner:
         if failure:
             return str(failure), False
         if left := len(sites) - len(answers):
-            return f"{server} has {left} sites left; `contextshrinker index` goes on", bool(answers)
-        return f"done ({server})", False
+            return f"{release} has {left} sites left; `contextshrinker index` goes on", bool(
+                answers
+            )
+        return f"done ({release})", False
 
     def close(self) -> None:
         self._pool.close()
 
     def _open_sites(
-        self, snapshot: Snapshot, declared: Set[str], files: Mapping[str, Entry], server: str
+        self, snapshot: Snapshot, declared: Set[str], files: Mapping[str, Entry], server: _Server
     ) -> dict[Site, list[Unresolved]]:
         """What has not been asked since it could have changed: production code and calls first."""
         found: list[tuple[bool, bool, Site, Unresolved]] = []
@@ -125,9 +136,9 @@ class Refiner:
         return sites
 
 
-def _current_answers(blobs: Blobs, entry: Entry, server: str) -> list[Settled]:
+def _current_answers(blobs: Blobs, entry: Entry, server: _Server) -> list[Settled]:
     overlay = entry.overlay
-    if overlay and overlay.server == server:
+    if overlay and (overlay.server, overlay.dependencies) == server:
         return load_answers(blobs, overlay.key)
     return []
 
@@ -135,7 +146,7 @@ def _current_answers(blobs: Blobs, entry: Entry, server: str) -> list[Settled]:
 def _overlays(
     asked: Snapshot,
     now: Snapshot,
-    server: str,
+    server: _Server,
     sites: Mapping[Site, list[Unresolved]],
     answers: Iterable[Answer],
     guesses: bool,
@@ -168,7 +179,7 @@ def _overlays(
     entries = {}
     for (path, known_answers), key in zip(settled.items(), keys, strict=True):
         targets = {file_of(link.target) for answer in known_answers for link in answer.links}
-        overlay = Overlay(key, server, tuple(sorted(targets)))
+        overlay = Overlay(key, server.release, tuple(sorted(targets)), server.dependencies)
         entries[path] = replace(now.entries[path], overlay=overlay)
     return entries
 

@@ -23,6 +23,7 @@ class Upkeep:
         self._refreshed = threading.Event()
         self._watcher = Watcher(indexer.folder.root, self._changed.set)
         self._failures: dict[threading.Event, str] = {}
+        indexer.on_installation = self._refreshed.set
         self._changed.set()
         for signal, step in ((self._changed, self._refresh), (self._refreshed, self._refine)):
             threading.Thread(target=self._repeat, args=(signal, step), daemon=True).start()

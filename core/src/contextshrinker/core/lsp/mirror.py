@@ -1,7 +1,9 @@
 """The copy of the source that a server sees, and the translation of positions to and from it."""
 
 import re
+import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -9,6 +11,7 @@ from urllib.request import url2pathname
 from lsprotocol import types
 
 from contextshrinker.core import text
+from contextshrinker.core.dependencies import files_in
 from contextshrinker.core.errors import UnreadableFileError
 from contextshrinker.core.language import Language
 from contextshrinker.core.lsp.answers import Definition, Site
@@ -66,7 +69,8 @@ class Mirror:
             parts = urlsplit(uri)
             file = Path(url2pathname(_ESCAPED_DRIVE.sub(r"\1:", parts.path)))
             inside = parts.scheme == "file" and file.is_relative_to(self.folder)
-            self._paths[uri] = file.relative_to(self.folder).as_posix() if inside else None
+            path = file.relative_to(self.folder).as_posix() if inside else None
+            self._paths[uri] = path if path in self.sources else None  # the rest are libraries
         return self._paths[uri]
 
     def definition(self, path: str, start: types.Position) -> Definition | None:
@@ -99,6 +103,18 @@ class Mirror:
             return None
         (self.folder / path).unlink()
         return types.FileChangeType.Deleted
+
+
+def copy_libraries(libraries: Mapping[Path, Path], endings: tuple[str, ...]) -> None:
+    """A copy, unlike a link, can be neither written through nor followed out of its package."""
+    for target, location in libraries.items():
+        folders = set()
+        for file, path in files_in(location, endings):
+            if (folder := (target / path).parent) not in folders:
+                folders.add(folder)
+                folder.mkdir(parents=True, exist_ok=True)
+            with suppress(FileNotFoundError, PermissionError):  # it may be being upgraded
+                shutil.copyfile(file, target / path, follow_symlinks=False)
 
 
 def write(file: Path, content: str) -> None:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Self
 
 from attrs import define, field
 
+from contextshrinker.core.dependencies import Dependencies
 from contextshrinker.core.language import Language
 from contextshrinker.core.lsp.answers import Answer, Failure, Site
 from contextshrinker.core.lsp.process import ServerError
@@ -31,6 +32,7 @@ class _Slot:
     lock: threading.Lock = field(factory=threading.Lock)
     session: Session | None = None
     timer: threading.Timer | None = None
+    dependencies: Sequence[Dependencies] = ()
 
     def stop(self) -> None:
         session, self.session = self.session, None
@@ -95,6 +97,7 @@ class ServerPool:
         sites: Sequence[Site],
         budget: float,
         stop: threading.Event | None = None,
+        dependencies: Sequence[Dependencies] = (),
     ) -> Iterator[Answer | Failure]:
         """Yield answers as they come, and last the failure, if any. Other sites were not asked.
 
@@ -109,6 +112,9 @@ class ServerPool:
             if slot.timer:
                 slot.timer.cancel()
             try:
+                if slot.dependencies != dependencies:
+                    slot.stop()
+                    slot.dependencies = dependencies
                 yield from self._ask(
                     slot,
                     language,
@@ -162,7 +168,7 @@ class ServerPool:
         if slot.session and not slot.session.update(files):
             slot.stop()
         if slot.session is None:
-            slot.session = Session(self._root, language, installation)
+            slot.session = Session(self._root, language, installation, slot.dependencies)
             slot.session.update(files)
             slot.session.start(custom, nice=self._background)
 

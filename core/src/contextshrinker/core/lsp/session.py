@@ -9,10 +9,11 @@ from pathlib import Path
 
 from lsprotocol import types
 
+from contextshrinker.core.dependencies import Dependencies
 from contextshrinker.core.language import Language
 from contextshrinker.core.lsp.answers import Answer, Site
 from contextshrinker.core.lsp.connection import CONVERTER, Connection, Message, ServerExitedError
-from contextshrinker.core.lsp.mirror import Mirror, write
+from contextshrinker.core.lsp.mirror import Mirror, copy_libraries, write
 from contextshrinker.core.lsp.process import GuardedProcess, ServerError, is_inside, search_path
 from contextshrinker.core.lsp.provision import Installation
 from contextshrinker.core.lsp.spec import Sandbox, ServerSetup
@@ -39,7 +40,14 @@ _PRIVATE_FOLDERS = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TMPDIR", 
 class Session:
     """Call `update`, `start`, and then `ask` and `update` in any order."""
 
-    def __init__(self, root: Path, language: Language, installation: Installation) -> None:
+    def __init__(
+        self,
+        root: Path,
+        language: Language,
+        installation: Installation,
+        dependencies: Sequence[Dependencies] = (),
+    ) -> None:
+        self._dependencies = dependencies
         self._root = root
         self._installation = installation
         self._spec = installation.spec
@@ -77,6 +85,7 @@ class Session:
         self._setup = setup = self._spec.setup(sandbox)
         sandbox.cache.mkdir(exist_ok=True)
         sandbox.cache.chmod(0o700)  # it holds what the server has learnt of the source
+        copy_libraries(setup.libraries, setup.library_files)
         for file, content in setup.generated.items():
             write(file, content)
         environment = dict.fromkeys(_PRIVATE_FOLDERS, str(sandbox.home))
@@ -161,6 +170,7 @@ class Session:
             tools=self._installation.tools,
             files=sorted(self._mirror.sources),
             manifests=dict(sorted(self._mirror.manifests.items())),
+            dependencies=self._dependencies,
         )
 
     def _find(self, program: str) -> str:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from attrs import field, frozen
 
+from contextshrinker.core.dependencies import Dependencies
+
 __all__ = ["CondaPackages", "LspServerSpec", "NpmPackage", "Sandbox", "ServerSetup"]
 
 
@@ -42,6 +44,8 @@ class Sandbox:
     """The paths of the source files."""
     manifests: Mapping[str, str]
     """The text of each manifest. None is copied: they can name programs and downloads."""
+    dependencies: Sequence[Dependencies] = ()
+    """What `find_dependencies` found. A server sees only what `ServerSetup.libraries` copies."""
 
     def read(self, path: str) -> str:
         """The text of one of the source files."""
@@ -56,6 +60,10 @@ class ServerSetup:
     """Added to an environment that holds nothing of the user's."""
     generated: Mapping[Path, str] = field(factory=dict)
     """Files to write into the sandbox, such as a harmless stand-in for a manifest."""
+    libraries: Mapping[Path, Path] = field(factory=dict)
+    """For places in the sandbox, the installed module to copy there."""
+    library_files: tuple[str, ...] = ()
+    """The endings of the files that are copied: those that a server reads, and cannot run."""
     options: Mapping[str, object] = field(factory=dict)
     """The `initializationOptions`."""
     settings: Mapping[str, object] = field(factory=dict)

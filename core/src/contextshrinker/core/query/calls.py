@@ -11,10 +11,12 @@ from contextshrinker.core.model import (
     CallNode,
     CallTree,
     Direction,
+    Neighbor,
 )
 from contextshrinker.core.query.account import account_of, subjects_of
 from contextshrinker.core.query.edges import may_be_called_unseen, neighbors, unresolved_calls
-from contextshrinker.core.query.lookup import find
+from contextshrinker.core.query.libraries import Libraries, stand_in
+from contextshrinker.core.query.lookup import UnknownNameError, find
 from contextshrinker.core.query.possible import possible_uses
 from contextshrinker.core.query.walk import Visit, Walk
 
@@ -24,12 +26,22 @@ _MOST_JUDGED = 20  # namesakes whose possible callers are weighed; the rest shar
 
 
 def call_chain(
-    snapshot: Snapshot, name: str, depth: int, direction: Direction, limit: int | None
+    snapshot: Snapshot,
+    libraries: Libraries,
+    name: str,
+    depth: int,
+    direction: Direction,
+    limit: int | None,
 ) -> CallChain:
     if direction not in ("callers", "callees"):
         raise ContextShrinkerError(f"The direction is `callers` or `callees`, not {direction!r}.")
     depth, upward = min(max(depth, 1), DEEPEST), direction == "callers"
-    symbols = find(snapshot, name)
+    try:
+        symbols = find(snapshot, name)
+    except UnknownNameError:
+        if upward and (users := libraries.users(name)):
+            return _library_chain(snapshot, name, users, depth, limit)
+        raise
     walk = Walk(snapshot, symbols, upward=upward, limit=limit and limit + len(symbols))
     while walk.depth < depth and walk.advance(RUNNING):
         pass
@@ -56,6 +68,20 @@ def call_chain(
         )
         trees.append(tree)
     return CallChain(direction, depth if walk.complete else walk.depth, tuple(trees), walk.complete)
+
+
+def _library_chain(
+    snapshot: Snapshot, name: str, users: list[Neighbor], depth: int, limit: int | None
+) -> CallChain:
+    walk = Walk(snapshot, [stand_in(name)], upward=True, limit=limit)
+    (root,), walk.depth = walk.roots, 1
+    callers = [each for each in users if each.relation == EdgeKind.CALLS]
+    walk.frontier = [visit for caller in callers for visit in walk.step(root, caller)]
+    while walk.depth < depth and walk.advance(RUNNING):
+        pass
+    references = tuple(each for each in users if each.relation != EdgeKind.CALLS)
+    tree = CallTree(root.symbol, _nodes(walk, root, True)[0], (), references, (), 0, False)
+    return CallChain("callers", depth if walk.complete else walk.depth, (tree,), walk.complete)
 
 
 def _nodes(

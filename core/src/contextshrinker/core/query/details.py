@@ -12,6 +12,7 @@ from contextshrinker.core.query.edges import (
     neighbors,
     routes_of,
 )
+from contextshrinker.core.query.libraries import Libraries
 from contextshrinker.core.query.lookup import UnknownNameError, find, lines_asked
 from contextshrinker.core.query.possible import possible_uses
 from contextshrinker.core.query.symbols import (
@@ -31,7 +32,9 @@ RETURN {columns("s")}
 """
 
 
-def symbol_report(snapshot: Snapshot, names: Sequence[str], limit: int | None) -> SymbolReport:
+def symbol_report(
+    snapshot: Snapshot, libraries: Libraries, names: Sequence[str], limit: int | None
+) -> SymbolReport:
     """Of more namesakes than the limit, the few likeliest are detailed, and the rest listed."""
     matches: list[SymbolDetail] = []
     namesakes: list[Symbol] = []
@@ -40,7 +43,9 @@ def symbol_report(snapshot: Snapshot, names: Sequence[str], limit: int | None) -
         try:
             found = find(snapshot, name)
         except UnknownNameError as error:
-            unknown.append(error)
+            foreign = libraries.details(name)
+            matches += foreign
+            unknown += [] if foreign else [error]
             continue
         chosen = _likeliest(found, name, limit)
         matches += [_detail(snapshot, symbol, lines_asked(snapshot, name)) for symbol in chosen]

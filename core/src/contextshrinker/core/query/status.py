@@ -77,8 +77,14 @@ def status(indexer: Indexer) -> Status:
                 for path, entry in snapshot.entries.items()
                 if not entry.content and path in scan.files and _is_still_unreadable(snapshot, path)
             }
+            inventory = {
+                name: str(indexer.inventory.of(snapshot, name)) for name in found.languages
+            }
             found = evolve(
-                found, state="outdated" if changed else "fresh", changed_files=len(changed)
+                found,
+                state="outdated" if changed else "fresh",
+                changed_files=len(changed),
+                dependencies={name: text for name, text in inventory.items() if text},
             )
     else:
         indexer.scan(None)  # malformed settings or an unreadable root are worth an error here too

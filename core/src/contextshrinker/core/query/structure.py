@@ -3,6 +3,7 @@
 from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import FileOutline, FileSummary, FolderMap, RankedSymbol
+from contextshrinker.core.query.libraries import Libraries
 from contextshrinker.core.query.lookup import clean, matching_files
 from contextshrinker.core.query.overview import overview
 from contextshrinker.core.query.symbols import columns, symbols_in, to_symbol
@@ -24,7 +25,9 @@ MATCH (s:Symbol {{id: id}}) RETURN users, private, size, {columns("s")}
 """
 
 
-def structure(snapshot: Snapshot, path: str, limit: int | None) -> FileOutline | FolderMap:
+def structure(
+    snapshot: Snapshot, libraries: Libraries, path: str, limit: int | None
+) -> FileOutline | FolderMap:
     root = snapshot.folder.root
     path = relative_path(root, clean(path or ".", "path"))
     prefix = path and f"{path}/"
@@ -36,6 +39,8 @@ def structure(snapshot: Snapshot, path: str, limit: int | None) -> FileOutline |
     if not (root / path).exists():
         if len(ending := matching_files(snapshot, path)) == 1:
             return _outline(snapshot, ending[0])
+        if not ending and (outline := libraries.outline(path)):
+            return outline
         similar = ending or matching_files(snapshot, path.rpartition("/")[2])
         advice = "".join(f"\n  {each}" for each in similar[:_SUGGESTIONS])
         advice = f"Nearest:{advice}" if advice else "Ask for `.` to see the workspace."

@@ -1,17 +1,20 @@
 """Every line that holds a name, accounted for: what grep would find, and what each line means."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import TypeAlias
 
 from attrs import evolve
 
 from contextshrinker.core.facts import TYPE_KINDS, Kind
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
-from contextshrinker.core.model import Occurrence, Symbol, Uses
+from contextshrinker.core.model import Neighbor, Occurrence, Symbol, Uses
 from contextshrinker.core.query import coverage
 from contextshrinker.core.query.edges import neighbors
-from contextshrinker.core.query.lookup import find
+from contextshrinker.core.query.libraries import Libraries, stand_in
+from contextshrinker.core.query.lookup import UnknownNameError, find
 from contextshrinker.core.query.occurrences import (
     FILE,
     OTHER,
@@ -25,30 +28,25 @@ from contextshrinker.core.query.occurrences import (
 from contextshrinker.core.query.possible import possible_uses
 from contextshrinker.core.query.symbols import in_order, symbols_in, word_of
 
+Place: TypeAlias = tuple[str, int]
+
 _NAMING = [EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.EXTENDS, EdgeKind.IMPLEMENTS]
 
 
-def uses(snapshot: Snapshot, name: str) -> Uses:
-    found = find(snapshot, name)
+def uses(snapshot: Snapshot, libraries: Libraries, name: str) -> Uses:
+    try:
+        found = find(snapshot, name)
+    except UnknownNameError:
+        if users := libraries.users(name):
+            return _library_uses(snapshot, name, users)
+        raise
     families = _families(snapshot, found)
     owner = {symbol: root for root, family in families.items() for symbol in family}
     targets = _site_lines(snapshot, owner)
-    lines: dict[tuple[str, int], Occurrence] = {}
-    unread = coverage.blind_spots(snapshot)
-    for word, symbols in _by_word(found, families).items():
-        subject = Subject(
-            word, snapshot.entries[symbols[0].file].language, symbols, _by_file(targets)
-        )
-        for each in occurrences_in(snapshot, subject, snapshot.holders([word])[word]):
-            lines.setdefault((each.file, each.line), each)
-        skipped, failed = in_skipped_files(snapshot, word, snapshot.entries)
-        lines |= {(each.file, each.line): each for each in skipped}
-        unread += failed
-    # A call by another name, such as an alias or `super(...)`, must follow a new signature too.
-    for path, numbers in _by_file(targets.keys() - lines.keys()).items():
-        source = snapshot.text(path).split("\n")
-        lines |= {(path, n): Occurrence(path, n, SITE, clipped(source[n - 1], "")) for n in numbers}
-
+    subjects = [
+        Subject(word, snapshot.entries[symbols[0].file].language, symbols, _by_file(targets))
+        for word, symbols in _by_word(found, families).items()
+    ]
     likely = {
         (use.symbol.file, line)
         for symbol in found
@@ -56,20 +54,51 @@ def uses(snapshot: Snapshot, name: str) -> Uses:
         if use.is_likely
         for line in use.lines
     }
+    return _sorted_uses(snapshot, subjects, list(families), targets, likely)
+
+
+def _library_uses(snapshot: Snapshot, name: str, users: list[Neighbor]) -> Uses:
+    symbol, word = stand_in(name), re.split(r"\W", name.removesuffix("()"))[-1]
+    targets = {(user.symbol.file, line): symbol for user in users for line in user.lines}
+    language = snapshot.entries[users[0].symbol.file].language
+    subject = Subject(word, language, [symbol], _by_file(targets))
+    return _sorted_uses(snapshot, [subject], [symbol], targets, set())
+
+
+def _sorted_uses(
+    snapshot: Snapshot,
+    subjects: list[Subject],
+    symbols: list[Symbol],
+    targets: dict[Place, Symbol],
+    likely: set[Place],
+) -> Uses:
+    lines: dict[Place, Occurrence] = {}
+    unread = coverage.blind_spots(snapshot)
+    for subject in subjects:
+        skipped, failed = in_skipped_files(snapshot, subject.word, snapshot.entries)
+        holders = snapshot.holders([subject.word])[subject.word]
+        for each in [*occurrences_in(snapshot, subject, holders), *skipped]:
+            lines.setdefault((each.file, each.line), each)
+        unread += failed
+    # A call by another name, such as an alias or `super(...)`, must follow a new signature too.
+    for path, numbers in _by_file(targets.keys() - lines.keys()).items():
+        source = snapshot.text(path).split("\n")
+        lines |= {(path, n): Occurrence(path, n, SITE, clipped(source[n - 1], "")) for n in numbers}
+
+    # An import or a closing tag is about the namesake that the rest of its file uses.
+    meant = {path: symbol for (path, _), symbol in targets.items()}
     lists = defaultdict(list)
     for place in sorted(lines, key=lambda place: (snapshot.entries[place[0]].is_test, place)):
         each = lines[place]
-        if place in targets:
-            each = evolve(each, kind=SITE, target=targets[place].id)
-        elif each.kind == SITE:
-            each = evolve(each, target=_nearest_target(place, targets, found).id)
+        if place in targets or each.kind == SITE:
+            target = targets.get(place) or meant.get(each.file, symbols[0])
+            each = evolve(each, kind=SITE, target=target.id)
         elif each.kind == POSSIBLE:
             each = evolve(each, is_likely=place in likely)
         lists[each.kind if each.kind in (SITE, POSSIBLE, OTHER) else FILE].append(each)
     sites, possible, mentions, others = (tuple(lists[k]) for k in (SITE, POSSIBLE, FILE, OTHER))
-    return Uses(
-        word_of(found[0]), tuple(families), sites, possible, mentions, others, tuple(unread)
-    )
+    word = subjects[0].word if subjects else ""
+    return Uses(word, tuple(symbols), sites, possible, mentions, others, tuple(unread))
 
 
 def _families(snapshot: Snapshot, found: list[Symbol]) -> dict[Symbol, list[Symbol]]:
@@ -110,7 +139,7 @@ def _by_word(
     return {word: symbols for word, symbols in by_word.items() if word}
 
 
-def _site_lines(snapshot: Snapshot, owner: dict[Symbol, Symbol]) -> dict[tuple[str, int], Symbol]:
+def _site_lines(snapshot: Snapshot, owner: dict[Symbol, Symbol]) -> dict[Place, Symbol]:
     """The places that declare a family or have an edge to it, each with the family's first."""
     targets = {(symbol.file, symbol.line): root for symbol, root in owner.items() if symbol.line}
     edges = neighbors(snapshot, owner, [*_NAMING, EdgeKind.IMPORTS], incoming=True)
@@ -121,17 +150,8 @@ def _site_lines(snapshot: Snapshot, owner: dict[Symbol, Symbol]) -> dict[tuple[s
     return targets
 
 
-def _by_file(places: Iterable[tuple[str, int]]) -> dict[str, set[int]]:
+def _by_file(places: Iterable[Place]) -> dict[str, set[int]]:
     lines = defaultdict(set)
     for path, line in places:
         lines[path].add(line)
     return lines
-
-
-def _nearest_target(
-    place: tuple[str, int], targets: dict[tuple[str, int], Symbol], found: list[Symbol]
-) -> Symbol:
-    """Which namesake an import or a closing tag is about: the one that its file uses."""
-    if len(found) == 1:
-        return found[0]
-    return next((root for (path, _), root in targets.items() if path == place[0]), found[0])

@@ -45,8 +45,8 @@ def frames_in(text: str, files: Collection[str]) -> list[Frame]:
     for _, match in sorted(found.items(), reverse='File "' in text):
         parts = match.groupdict("")
         path = parts.get("package", "").replace(".", "/") + parts["path"].replace("\\", "/")
-        if file := _local_file(path, by_name[path.rpartition("/")[2]]):
-            frames.append(Frame(file, int(parts["line"]), parts.get("name", "")))
+        if local := _local_file(path, by_name[path.rpartition("/")[2]]):
+            frames.append(Frame(local, int(parts["line"]), parts.get("name", "")))
     return list(dict.fromkeys(frames))
 
 

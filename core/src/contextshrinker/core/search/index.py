@@ -170,7 +170,7 @@ class SearchIndex:
         if owner:
             ids = (f".{self.ids[row].partition('(')[0]}" for row in rows)
             rows = rows[np.fromiter((id.endswith(f".{name}") for id in ids), bool, len(rows))]
-        return rows
+        return np.asarray(rows)
 
     def members_of(self, row: int) -> list[int]:
         rows, prefix = self.definitions_in(self.definition_files[row]), f"{self.ids[row]}."
@@ -180,11 +180,9 @@ class SearchIndex:
     def chunk_at(self, path: str, line: int, name: str = "") -> int | None:
         """The chunk at a line. A trace may be of another version, so a function's name wins."""
         file = self._numbers.get(path)
-        chunks = np.arange(*self.first_chunks[file : file + 2]) if file is not None else []
-        if not len(chunks):
+        if file is None or not len(chunks := np.arange(*self.first_chunks[file : file + 2])):
             return None
-        rows = self.definitions_named(name) if name else []
-        named = chunks[np.isin(self.chunk_definitions[chunks], rows)]
+        named = chunks[np.isin(self.chunk_definitions[chunks], self.definitions_named(name))]
         chunks = named if len(named) else chunks
         first, last = self.spans[chunks].astype(np.int64).T
         return int(chunks[np.maximum(first - line, line - last).argmin()])

@@ -11,6 +11,7 @@ class Overlay(Struct, frozen=True, array_like=True, gc=False):
     key: bytes
     server: str
     points_into: tuple[str, ...]  # the files of the answers' targets
+    dependencies: str = ""  # the fingerprint of the installed packages that the server saw
 
 
 class Entry(Struct, frozen=True, array_like=True, gc=False):
@@ -57,6 +58,7 @@ class Manifest(Struct, frozen=True, array_like=True):
     graph: GraphFile
     cache_bytes: int  # the size of the cache when it was last collected
     notes: dict[str, str]  # for each language, how its last second pass ended
+    environment: dict[str, int] = {}  # stamps of the dependencies that the overlays rest on
 
     def pinned(self) -> set[bytes]:
         return {

@@ -18,10 +18,11 @@ _CODE = """
 """
 CODE = frozenset(_CODE.split())
 _BINARY = """
-    .7z .a .aar .apk .avi .avif .bin .bmp .bz2 .class .db .dex .dll .dmg .doc .docx .dylib .eot .exe
-    .flac .gif .gz .heic .icns .ico .jar .jpeg .jpg .kuzu .m4a .mo .mov .mp3 .mp4 .npy .npz .o .odt
-    .ogg .onnx .otf .parquet .pdf .pickle .pkl .png .ppt .pptx .psd .pyc .rar .so .sqlite .sqlite3
-    .tar .tgz .tif .tiff .ttf .war .wasm .wav .webm .webp .whl .woff .woff2 .xls .xlsx .xz .zip .zst
+    .7z .a .aar .ai .apk .avi .avif .bin .bmp .bz2 .class .db .dex .dll .dmg .doc .docx .dylib .eot
+    .eps .exe .flac .gif .gz .heic .icns .ico .jar .jpeg .jpg .kuzu .m4a .mo .mov .mp3 .mp4 .npy
+    .npz .o .odt .ogg .onnx .otf .parquet .pdf .pickle .pkl .png .ppt .pptx .psd .pyc .rar .so
+    .sqlite .sqlite3 .tar .tgz .tif .tiff .ttf .war .wasm .wav .webm .webp .whl .woff .woff2 .xls
+    .xlsx .xz .zip .zst
 """
 BINARY = frozenset(_BINARY.split())
 """Extensions that are not worth opening. Any other file is text, unless its bytes say otherwise."""

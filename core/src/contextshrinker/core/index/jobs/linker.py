@@ -67,6 +67,12 @@ class Linker:
         made = lookups.pack(self._engine.memo.take_lookups())
         return Linked(graph, file.needs(), made, tuple(dict.fromkeys(ports)), "; ".join(failures))
 
+    def code(self, path: str) -> Code:
+        """A file as frameworks read it."""
+        unit = self._engine.unit(path)
+        language = self._registry.languages[unit.file.language]
+        return Code(Frame(unit), _rulebook(self._registry, language))
+
     def _from_plugins(self, frame: Frame, failures: list[str]) -> Iterator[Link | Port]:
         """A framework that fails costs only what it would have added."""
         language = self._registry.languages[frame.unit.file.language]

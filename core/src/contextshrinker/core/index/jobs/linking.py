@@ -23,6 +23,7 @@ from contextshrinker.core.store.schema import (
 )
 
 if TYPE_CHECKING:
+    from contextshrinker.core.frameworks.code import Code
     from contextshrinker.core.index.jobs.linker import Linked
 
 _LINKER_BYTES = 12 << 20  # of source, whose facts one linker may hold before it is replaced
@@ -78,7 +79,7 @@ class Link:
         self._folder = folder
         self._entries = encode({path: entry for path, entry in entries.items() if entry.has_facts})
         self._failure = failure  # set for a file that has crashed a worker
-        self._session: _Session | None = None
+        self._session: Session | None = None
 
     def __call__(self, paths: Sequence[str]) -> dict[str, Outcome]:
         saved: Saved = {}
@@ -88,7 +89,7 @@ class Link:
                 if self._session and self._session.loaded_bytes > _LINKER_BYTES:
                     self._session = None
                     gc.collect()
-                self._session = self._session or _Session(self._entries)
+                self._session = self._session or Session(self._entries)
                 outcomes[path] = _stored(self._session.link(path, blobs, self._failure), saved)
                 if outcomes[path].failure:
                     self._session = None  # it may have been left halfway through a lookup
@@ -111,7 +112,7 @@ def _stored(linked: "Linked", saved: Saved) -> Outcome:
     return Outcome(key, linked.failure, key_of(ports))
 
 
-class _Session:
+class Session:
     """A linker, and the facts that it has asked for."""
 
     def __init__(self, entries: bytes) -> None:
@@ -138,6 +139,10 @@ class _Session:
             except (Exception, SystemExit) as error:
                 failure = reason_for(error)
         return Linked(FileGraph(symbol_rows(facts, lines)), Needs(facts.module), failure=failure)
+
+    def code(self, path: str, blobs: Blobs) -> "Code":
+        self._blobs = blobs
+        return self._linker.code(path)
 
     def _load(self, path: str) -> FileFacts:
         if path not in self._facts:

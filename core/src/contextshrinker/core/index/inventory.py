@@ -1,0 +1,64 @@
+"""The installed dependencies of each language, found again only when they may have changed."""
+
+import threading
+from typing import NamedTuple
+
+from contextshrinker.core.dependencies import Dependencies, Workspace
+from contextshrinker.core.index.snapshot import Snapshot
+from contextshrinker.core.registry import describe, installed
+from contextshrinker.core.store.blobs import key_of
+from contextshrinker.core.workspace.stamps import outdated
+
+_NAMED = 5  # of the missing packages
+
+
+class Installed(NamedTuple):
+    found: tuple[Dependencies, ...]
+    stamps: dict[str, int]
+    failure: str = ""
+
+    @property
+    def fingerprint(self) -> str:
+        """Empty if nothing is installed."""
+        packages = [
+            f"{each.project} {package.name} {package.version}".encode(errors="replace")
+            for each in self.found
+            for package in each.packages
+        ]
+        return key_of(*packages).hex() if packages else ""
+
+    def __str__(self) -> str:
+        return self.failure or "; ".join(map(_described, self.found))
+
+
+class Inventory:
+    def __init__(self) -> None:
+        self._known: dict[str, tuple[bytes, Installed]] = {}
+        self._lock = threading.Lock()
+
+    def of(self, snapshot: Snapshot, language: str) -> Installed:
+        with self._lock:
+            paths = key_of("\0".join(snapshot.entries).encode(errors="replace"))
+            key, known = self._known.get(language, (b"", None))
+            if known is None or key != paths or outdated(snapshot.folder.root, known.stamps):
+                known = _find(snapshot, language)
+                self._known[language] = paths, known
+            return known
+
+
+def _find(snapshot: Snapshot, language: str) -> Installed:
+    workspace = Workspace(snapshot.folder.root, list(snapshot.entries))
+    rules = installed().languages[language]
+    try:
+        found = installed().hook("find_dependencies", rules)(language=rules, workspace=workspace)
+        return Installed(tuple(found or ()), workspace.stamps)
+    except Exception as error:  # a broken environment costs only what it would have added
+        return Installed((), workspace.stamps, f"cannot be read: {describe(error)}"[:300])
+
+
+def _described(each: Dependencies) -> str:
+    text = f"{len(each.packages):,} in {each.place}"
+    if not each.missing:
+        return text
+    more = f" and {len(each.missing) - _NAMED} more" if len(each.missing) > _NAMED else ""
+    return f"{text}, missing {', '.join(each.missing[:_NAMED])}{more}"
