@@ -32,9 +32,10 @@ from contextshrinker.core.frameworks.rulebook import Rulebook, names_in
 from contextshrinker.core.frameworks.terms import Site, Term, annotations_of
 from contextshrinker.core.frameworks.tracing import Place, declaration, places_of, written_name
 from contextshrinker.core.links import EdgeKind, Link
+from contextshrinker.core.resolve import lookups
 from contextshrinker.core.resolve.frame import Frame
 from contextshrinker.core.resolve.memo import TooComplexError
-from contextshrinker.core.resolve.values import Entity, External, Instance, Value
+from contextshrinker.core.resolve.values import Entity, External, Instance, Unit, Value
 
 _NO_OBJECTS = frozenset({Op.NULL, Op.STRING, Op.LAMBDA})
 _FUNCTIONS = CALLABLE_KINDS - HOLDER_KINDS
@@ -50,6 +51,12 @@ class Code:
         self.frame = frame
         self._rulebook = rulebook
         self._origins: dict[Ref, tuple[str, ...]] = {}
+
+    @staticmethod
+    def of(unit: Unit) -> Code:
+        """The code of another file. What reads it is linked again after every edit of that."""
+        unit.resolver.memo.basis.add(lookups.of_file(unit.path))
+        return Code(Frame(unit), Rulebook(()))
 
     def calls(self, *patterns: str) -> list[Site]:
         """The calls whose callees have such an origin, in the order of their lines."""

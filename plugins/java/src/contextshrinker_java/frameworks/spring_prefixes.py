@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from contextshrinker.core import HOLE, Code, Frame, Resolver, Term, remembered
+from contextshrinker.core import HOLE, Code, Resolver, Term, remembered
 from contextshrinker.core import values as v
 from contextshrinker_java.frameworks.common import ancestry, full_name, joined
 from contextshrinker_java.frameworks.settings import configured, module_root, setting
@@ -65,9 +65,8 @@ def _prefixes(resolver: Resolver, root: str) -> list[_Prefix]:
 def _files_of_heirs(resolver: Resolver, root: str, *parents: str) -> Iterator[Code]:
     heirs = [heir for parent in parents for heir in resolver.labelled(heir_of(parent))]
     for unit in dict.fromkeys(heir.unit for heir in heirs):
-        # Reading `symbols` makes the answer depend on every edit of the file.
-        if not unit.is_test and module_root(unit.path) == root and unit.symbols:
-            yield Code(Frame(unit))
+        if not unit.is_test and module_root(unit.path) == root:
+            yield Code.of(unit)
 
 
 def _predicated(path: str, predicate: Term, code: Code) -> _Prefix:
