@@ -13,7 +13,7 @@ import pytest
 
 from contextshrinker.core.lsp.answers import Definition
 from contextshrinker.core.lsp.pool import ServerPool
-from contextshrinker.core.lsp.provision import Installation, find_spec
+from contextshrinker.core.lsp.provision import Installation
 from contextshrinker.core.registry import installed
 from servers import ask, site, snapshot, write
 
@@ -92,7 +92,7 @@ def listener():
 def processor_jar(marker):
     """An annotation processor that writes the marker, built with the server's own JDK."""
     folder = write(marker.with_name("processor"), {"Marker.java": PROCESSOR % marker.as_posix()})
-    installation = Installation(find_spec(installed(), installed().languages["java"], folder))
+    installation = Installation(installed().server_spec(installed().languages["java"], folder))
     installation.install(folder, report=print, is_stopped=lambda: False)
     javac = next(installation.tools.glob("**/jvm/bin/javac*"))
     subprocess.run([javac, "Marker.java"], cwd=folder, check=True)

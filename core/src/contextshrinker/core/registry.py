@@ -19,6 +19,7 @@ from contextshrinker.core.language import Language
 
 if TYPE_CHECKING:
     from contextshrinker.core.frameworks.framework import Framework
+    from contextshrinker.core.lsp.spec import LspServerSpec
 
 
 @frozen
@@ -108,6 +109,11 @@ class Registry:
             others = self._manager.get_plugins() - {self._owners[language.name]}
             self._hooks[name, language.name] = self._manager.subset_hook_caller(name, others)
         return self._hooks[name, language.name]
+
+    def server_spec(self, language: Language, root: Path) -> LspServerSpec | None:
+        hook = self.hook("lsp_server_spec", language)
+        spec: LspServerSpec | None = hook(language=language, root=root)
+        return spec
 
     def frameworks_of(self, plugin: Plugin) -> tuple[list[Framework], str]:
         """A plugin's frameworks, or why they cannot be loaded."""

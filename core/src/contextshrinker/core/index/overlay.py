@@ -9,11 +9,10 @@ An edit changes nothing if it leaves the file's `Entry.surface` as it was.
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
-from typing import cast
+from pathlib import Path
 
 from msgspec.msgpack import encode
 from msgspec.structs import replace
-from pluggy import HookCaller
 
 from contextshrinker.core.registry import installed
 from contextshrinker.core.store.blobs import Blob, Blobs, key_of
@@ -89,9 +88,8 @@ def save_answers(blobs: Blobs, files: Iterable[list[Settled]]) -> list[bytes]:
 
 
 def has_server(language: str) -> bool:
-    """Whether the language's plugin offers a server, so that a second pass can be pending."""
-    hook = installed().hook("lsp_server_spec", installed().languages[language])
-    return bool(cast(HookCaller, hook).get_hookimpls())
+    """Whether the language has a server, so that a second pass can be pending."""
+    return installed().server_spec(installed().languages[language], Path.cwd()) is not None
 
 
 def file_of(symbol: str) -> str:

@@ -14,7 +14,6 @@ from contextshrinker.core.language import Language
 from contextshrinker.core.links import EdgeKind, Link, Unresolved, edge_kind
 from contextshrinker.core.lsp.answers import Answer, Definition, Failure, Site
 from contextshrinker.core.lsp.pool import ServerPool
-from contextshrinker.core.lsp.provision import find_spec
 from contextshrinker.core.model import Progress
 from contextshrinker.core.registry import installed
 from contextshrinker.core.store.blobs import Blobs
@@ -76,7 +75,7 @@ class Refiner:
         files = {p: e for p, e in snapshot.entries.items() if e.language == language.name}
         # A server knows a file by its name, so it cannot read a script or a notebook.
         named = {path: entry for path, entry in files.items() if installed().claim(path)}
-        spec = find_spec(installed(), language, snapshot.folder.root)
+        spec = installed().server_spec(language, snapshot.folder.root)
         guesses = bool(spec and spec.guesses_overloads)
         declared = snapshot.graph().stream(_DECLARED, language=language.name, guesses=guesses)
         sites = self._open_sites(snapshot, {name for (name,) in declared}, named, server)

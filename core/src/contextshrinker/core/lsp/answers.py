@@ -28,7 +28,7 @@ class Answer:
     site: Site
     definitions: tuple[Definition, ...] = ()
     external: bool = False
-    """Every definition lies outside the workspace, as in a standard library."""
+    """Every definition lies outside the workspace, or is an alias of something that does."""
 
 
 @frozen

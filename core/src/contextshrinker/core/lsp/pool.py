@@ -15,7 +15,7 @@ from contextshrinker.core.dependencies import Dependencies
 from contextshrinker.core.language import Language
 from contextshrinker.core.lsp.answers import Answer, Failure, Site
 from contextshrinker.core.lsp.process import ServerError
-from contextshrinker.core.lsp.provision import Installation, find_spec
+from contextshrinker.core.lsp.provision import Installation
 from contextshrinker.core.lsp.spec import LspServerSpec
 from contextshrinker.core.registry import Registry, describe
 
@@ -85,7 +85,7 @@ class ServerPool:
         if command := self._commands.get(language.name):
             return shlex.join(command)
         try:
-            spec = find_spec(self._registry, language, self._root)
+            spec = self._registry.server_spec(language, self._root)
         except Exception:  # `definitions` reports it
             return f"The {language.name} language server"
         return f"{spec.name} {spec.version}" if spec else ""
@@ -154,7 +154,7 @@ class ServerPool:
         is_stopped: Callable[[], bool],
     ) -> Iterator[Answer]:
         custom = self._commands.get(language.name)
-        spec = find_spec(self._registry, language, self._root)
+        spec = self._registry.server_spec(language, self._root)
         installation = Installation(
             spec or LspServerSpec(name=language.name, version="custom", command=lambda _: ())
         )

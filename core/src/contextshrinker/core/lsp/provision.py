@@ -103,17 +103,11 @@ class ServerState:
     download_megabytes: int
 
 
-def find_spec(registry: Registry, language: Language, root: Path) -> LspServerSpec | None:
-    hook = registry.hook("lsp_server_spec", language)
-    spec: LspServerSpec | None = hook(language=language, root=root)
-    return spec
-
-
 def server_state(
     registry: Registry, language: Language, commands: Mapping[str, Sequence[str]]
 ) -> ServerState | None:
     """Describe the language's server, if its plugin has one."""
-    spec = find_spec(registry, language, Path.cwd())
+    spec = registry.server_spec(language, Path.cwd())
     if spec is None:
         return None
     installation = Installation(spec)
@@ -128,7 +122,7 @@ def server_state(
 
 def remove_server(registry: Registry, language: Language) -> int:
     """Delete what was downloaded and cached for the language's server. Give the bytes freed."""
-    spec = find_spec(registry, language, Path.cwd())
+    spec = registry.server_spec(language, Path.cwd())
     if spec is None or not (installation := Installation(spec)).folder.exists():
         return 0
     if sweep(installation.runs):

@@ -128,7 +128,12 @@ class Session:
         return True
 
     def ask(self, sites: Sequence[Site], is_over: Callable[[], bool]) -> Iterator[Answer]:
-        """Ask for each site's definitions, in order and pipelined."""
+        """Ask for each site's definitions, in order and pipelined.
+
+        An answer in the site's own file may be a mere alias, as `t` is after
+        `const { t } = useTranslation()`. So that place is asked about in turn: if it leads out of
+        the workspace, the site is external.
+        """
         assert self._connection
         if self._spec.to_open:
             paths = sorted({site.path for site in sites} & self._mirror.sources.keys())
@@ -137,19 +142,23 @@ class Session:
                     self._send_text(path)
         waiting = deque(sites)
         pending: dict[int, Site] = {}
+        aliased: dict[int, Answer] = {}  # the first answers of the sites that are asked again
         retried: set[Site] = set()
         try:
             while (waiting or pending) and not is_over():
                 if waiting and len(pending) < _IN_FLIGHT:
                     site = waiting.popleft()
                     if position := self._mirror.position(site):
-                        document = types.TextDocumentIdentifier(self._mirror.uri(site.path))
-                        params = types.DefinitionParams(document, position)
-                        number = self._connection.request(types.TEXT_DOCUMENT_DEFINITION, params)
-                        pending[number] = site
+                        pending[self._ask_at(site.path, position)] = site
                 elif (reply := self._reply()) and reply["id"] in pending:
                     site = pending.pop(reply["id"])
-                    if answer := self._answer(site, reply):
+                    answer = self._answer(site, reply)
+                    if first := aliased.pop(reply["id"], None):
+                        yield Answer(site, first.definitions, bool(answer and answer.external))
+                    elif answer and (alias := self._possible_alias(answer, reply)):
+                        number = self._ask_at(site.path, alias)
+                        pending[number], aliased[number] = site, answer
+                    elif answer:
                         yield answer
                     elif site not in retried:
                         retried.add(site)
@@ -205,6 +214,19 @@ class Session:
             )
             notify(types.TEXT_DOCUMENT_DID_CHANGE, change)
 
+    def _ask_at(self, path: str, position: types.Position) -> int:
+        assert self._connection
+        document = types.TextDocumentIdentifier(self._mirror.uri(path))
+        params = types.DefinitionParams(document, position)
+        return self._connection.request(types.TEXT_DOCUMENT_DEFINITION, params)
+
+    def _possible_alias(self, answer: Answer, reply: Message) -> types.Position | None:
+        """Where the answer points, if that is one place in the site's own file."""
+        if [place.path for place in answer.definitions] != [answer.site.path]:
+            return None
+        locations = _locations(reply)
+        return locations[0].range.start if len(locations) == 1 else None
+
     def _reply(self) -> Message | None:
         assert self._connection
         try:
@@ -220,8 +242,7 @@ class Session:
                 if error["code"] == types.ErrorCodes.MethodNotFound:
                     raise ServerError("cannot find definitions")
                 return None if error["code"] in _TRY_AGAIN else Answer(site)
-            result = reply["result"] or []
-            found = [_location(each) for each in (result if isinstance(result, list) else [result])]
+            found = _locations(reply)
             paths = [self._mirror.path(each.uri) for each in found]
         except ServerError:
             raise
@@ -234,6 +255,11 @@ class Session:
         ]
         external = bool(found) and not definitions
         return Answer(site, tuple(dict.fromkeys(filter(None, definitions))), external)
+
+
+def _locations(reply: Message) -> list[types.Location]:
+    result = reply["result"] or []
+    return [_location(item) for item in (result if isinstance(result, list) else [result])]
 
 
 def _location(item: Message) -> types.Location:

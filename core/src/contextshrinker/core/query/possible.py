@@ -9,7 +9,7 @@ the rest.
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Arity, Kind, Op, Trait, plain
@@ -98,9 +98,10 @@ def _gathered(snapshot: Snapshot, sites: dict[_Site, bool]) -> list[Neighbor]:
     for site, is_likely in sites.items():
         lines[site.user, site.role, is_likely].add(site.line)
     found = []
+    is_served = cache(has_server)
     for (user, role, is_likely), numbers in lines.items():
         entry = snapshot.entries[user.file]
-        evidence = "pending" if not entry.overlay and has_server(entry.language) else "name"
+        evidence = "pending" if not entry.overlay and is_served(entry.language) else "name"
         found.append(Neighbor(user, role, tuple(sorted(numbers)), evidence, is_likely))
     return sorted(found, key=lambda use: (*in_order(use.symbol), use.relation, use.lines))
 
