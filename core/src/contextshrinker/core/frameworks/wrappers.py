@@ -37,7 +37,7 @@ _LIKELY_NAME = re.compile(
 )
 _LIKELY_VALUE = re.compile(r"(?i)(url|uri|path|endpoint|route|href)$")
 _NAMES = frozenset({Op.NAMED, Op.ARGUMENT, Op.NAME, Op.MEMBER})
-_MAY_BE_ADDRESSES = _NAMES | {Op.STRING, Op.CONCAT, Op.GIVEN, Op.OBJECT}
+_MAY_BE_ADDRESSES = _NAMES | {Op.STRING, Op.CONCAT, Op.GIVEN, Op.CALL, Op.OBJECT}
 
 
 class Wrappers:
@@ -187,6 +187,9 @@ def _is_address(unit: Unit, ref: Ref) -> bool:
         return any(_is_address(unit, part) for part in operands[1:])
     if op == Op.NAMED and _is_address(unit, operands[0]):
         return True
+    if op == Op.CALL:  # as in `items_url()` and `format("/items/%d", id)`
+        name, _ = tracing.written_name(unit, operands[0])
+        return _is_likely_value(name) or any(_is_address(unit, first) for first in operands[1:2])
     if op == Op.OBJECT:
         return any(map(_is_likely_value, text.split("\n")))
     return op in _NAMES and _is_likely_value(text)
