@@ -1,7 +1,10 @@
 """Small repositories, and the three ways to ask about them."""
 
+import os
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +20,14 @@ def private_home(tmp_path_factory):
         patch.setenv("CONTEXTSHRINKER_EMBEDDINGS", "none")
         patch.delenv("CLAUDE_PROJECT_DIR", raising=False)
         yield
+
+
+@pytest.fixture
+def lasting_cache(monkeypatch):
+    """Language servers' downloads are kept between runs, away from the user's own."""
+    default = Path(tempfile.gettempdir(), "contextshrinker-test-servers")
+    folder = os.environ.get("CONTEXTSHRINKER_TEST_SERVERS", str(default))
+    monkeypatch.setenv("CONTEXTSHRINKER_HOME", folder)
 
 
 @pytest.fixture

@@ -5,9 +5,7 @@ import json
 import os
 import socket
 import subprocess
-import tempfile
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -17,7 +15,7 @@ from contextshrinker.core.lsp.provision import Installation
 from contextshrinker.core.registry import installed
 from servers import ask, site, snapshot, write
 
-pytestmark = pytest.mark.servers
+pytestmark = [pytest.mark.servers, pytest.mark.usefixtures("lasting_cache")]
 
 # For each language: the files, the caller's path, and the definition of `glow`.
 PROJECTS = {
@@ -69,14 +67,6 @@ public class Marker extends javax.annotation.processing.AbstractProcessor {
       javax.annotation.processing.RoundEnvironment round) { return false; }
 }
 """
-
-
-@pytest.fixture(autouse=True)
-def lasting_cache(monkeypatch):
-    """The downloads are kept between runs, away from the user's own."""
-    default = Path(tempfile.gettempdir(), "contextshrinker-test-servers")
-    folder = os.environ.get("CONTEXTSHRINKER_TEST_SERVERS", str(default))
-    monkeypatch.setenv("CONTEXTSHRINKER_HOME", folder)
 
 
 @pytest.fixture

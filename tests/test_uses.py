@@ -241,3 +241,41 @@ def test_status_sees_that_a_skipped_file_was_mended(project):
     found.index(quick=True)
     write(found.root, {"a.py": "def f(): ...\n"})
     assert found.index_status().state == "outdated"
+
+
+SHAPES = """
+class Shape:
+    def draw(self): ...
+class Circle(Shape): ...
+class Square(Shape):
+    def draw(self): ...
+class Round(Shape):
+    def draw(self): ...
+class Coin(Round, Circle): ...
+
+def circle(shape: Circle): shape.draw()
+def any_shape(shape: Shape): shape.draw()
+def both():
+    circle(Circle())
+    later()
+def later(): any_shape(Square())
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "direction", "reached", "ruled_out"),
+    [
+        ("circle", "callees", {"Shape.draw", "Round.draw"}, {"Square.draw"}),
+        ("both", "callees", {"Round.draw", "Square.draw"}, set()),
+        ("Square.draw", "callers", {"any_shape"}, {"circle"}),
+        ("Round.draw", "callers", {"any_shape", "circle"}, set()),
+    ],
+)
+def test_a_receiver_rules_out_overrides(project, name, direction, reached, ruled_out):
+    [tree] = project({"a.py": SHAPES}).get_call_chain(name, direction=direction, depth=4).trees
+    names, pending = set(), [tree]
+    while pending:
+        names.add(pending[-1].symbol.name)
+        pending += pending.pop().children
+    assert reached <= names
+    assert not names & ruled_out

@@ -221,11 +221,10 @@ class Session:
         return self._connection.request(types.TEXT_DOCUMENT_DEFINITION, params)
 
     def _possible_alias(self, answer: Answer, reply: Message) -> types.Position | None:
-        """Where the answer points, if that is one place in the site's own file."""
+        """The answer's one place in the workspace, if that is in the site's own file."""
         if [place.path for place in answer.definitions] != [answer.site.path]:
             return None
-        locations = _locations(reply)
-        return locations[0].range.start if len(locations) == 1 else None
+        return next(each.range.start for each in _locations(reply) if self._mirror.path(each.uri))
 
     def _reply(self) -> Message | None:
         assert self._connection

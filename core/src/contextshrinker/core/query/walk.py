@@ -13,6 +13,7 @@ way to it turns up after a possible one.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from attrs import Factory, define
@@ -22,6 +23,7 @@ from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import STATIC, SUPER, EdgeKind
 from contextshrinker.core.model import DECLARES, Neighbor, Symbol
 from contextshrinker.core.query import callbacks
+from contextshrinker.core.query.dispatch import Dispatch
 from contextshrinker.core.query.edges import neighbors
 from contextshrinker.core.query.possible import possible_uses, with_possible_uses
 
@@ -64,6 +66,9 @@ class Walk:
         self.frontier = list(self.roots)
         self.depth = 0
         self.complete = True
+        self._dispatch = Dispatch(snapshot)
+        self._came_from: defaultdict[str, list[Symbol]] = defaultdict(list)
+        self._narrowed: set[str] = set()  # methods where a receiver has ruled something out
         self.has_left_tests = False  # the limit has kept the walk from going on among tests
         if not upward:
             self._take_free_steps()
@@ -94,6 +99,7 @@ class Walk:
         is_possible = step.is_by_name or parent.is_possible
         visit = Visit(step, parent, self.depth, self._is_repeated(step, is_possible), is_possible)
         parent.children.append(visit)
+        self._came_from[step.symbol.id].append(parent.symbol)
         self.visits.append(visit)
         if visit.repeated:
             return []
@@ -103,6 +109,9 @@ class Walk:
     def _is_repeated(self, step: Neighbor, is_possible: bool) -> bool:
         first = self.first.get(step.symbol.id)
         if first is None or (first.is_possible and not is_possible):
+            return False
+        if step.symbol.id in self._narrowed:
+            self._narrowed.remove(step.symbol.id)  # what was ruled out may hold on this way
             return False
         # A method that was only reached through `super` has not yet led to its overrides.
         if not self._upward and first.step.evidence == SUPER:
@@ -125,6 +134,7 @@ class Walk:
                     and step.relation != EdgeKind.OVERRIDES
                     and not _is_hook(step)
                 ]
+                found = self._reaching_our_overrides(parent.symbol, found)
             elif not found and (parent.parent or parent.symbol.kind in CALLABLE_KINDS):
                 found = [each for each in users if each.symbol != parent.symbol]
             for step in found:
@@ -172,9 +182,27 @@ class Walk:
         return [
             visit
             for parent in methods
-            for step in steps[parent.symbol.id]
+            for step in self._runnable(parent.symbol, steps[parent.symbol.id])
             for visit in self.step(parent, step)
         ]
+
+    def _runnable(self, method: Symbol, overrides: list[Neighbor]) -> list[Neighbor]:
+        """Going down, the overrides that some call on our way to the method can run."""
+        if self._upward or not overrides:
+            return overrides
+        callers = self._came_from[method.id]
+        kept = [o for o in overrides if self._dispatch.can_run(callers, method, [o.symbol])]
+        if len(kept) < len(overrides):
+            self._narrowed.add(method.id)
+        return kept
+
+    def _reaching_our_overrides(self, method: Symbol, users: list[Neighbor]) -> list[Neighbor]:
+        """Going up, the users of a method that can run an override by which we came to it."""
+        overrides = self._came_from[method.id]
+        kept = [user for user in users if self._dispatch.can_run([user.symbol], method, overrides)]
+        if len(kept) < len(users):
+            self._narrowed.add(method.id)
+        return kept
 
     def _declarations(self, level: list[Visit]) -> list[Visit]:
         level = [visit for visit in level if not _serves_many_callbacks(visit)]

@@ -1,0 +1,249 @@
+"""Installed dependencies: how they are found, asked about, and read by the real servers."""
+
+import json
+import subprocess
+import zipfile
+
+import pytest
+
+from contextshrinker.core import ContextShrinkerError, Project
+from contextshrinker.core.lsp.provision import Installation
+from contextshrinker.core.registry import installed
+from support import callers, write
+
+SITE = ".venv/lib/python3.12/site-packages"
+BOXES = '''
+from typing import Generic, TypeVar
+T = TypeVar("T")
+
+class Light:
+    def glow(self) -> None:
+        """Shine."""
+
+class Box(Generic[T]):
+    def __init__(self, item: T) -> None: ...
+    def take(self) -> T: ...
+    def light(self) -> Light: ...
+'''
+PYTHON = {
+    "requirements.txt": "boxes==1.0\nabsent\n",
+    "app.py": """
+import boxes
+
+class Lamp:
+    def glow(self): ...
+
+def ours():
+    boxes.Box(Lamp()).take().glow()
+
+def theirs():
+    boxes.Box(1).light().glow()
+""",
+}
+
+
+def wheel(version="1.0", source=BOXES):
+    record = f"{SITE}/boxes-{version}.dist-info"
+    return {
+        ".venv/pyvenv.cfg": "home = /usr/bin\n",
+        f"{record}/METADATA": f"Name: boxes\nVersion: {version}\n",
+        f"{record}/RECORD": "boxes/__init__.py,,\n",
+        f"{SITE}/boxes/__init__.py": source,
+    }
+
+
+def possible(project, name="Lamp.glow"):
+    [detail] = project.get_symbol(name).matches
+    return {use.symbol.name for use in detail.possible_callers}
+
+
+def test_status_says_what_is_installed_and_what_is_missing(project):
+    [line] = project(PYTHON | wheel()).index(language_servers=False).dependencies.values()
+    assert ".venv" in line
+    assert "absent" in line
+
+
+def test_a_dependency_is_shown_at_its_installed_version(project):
+    opened = project(PYTHON | wheel())
+    [detail] = opened.get_symbol("boxes.Light.glow").matches
+    assert (detail.package, detail.doc) == ("boxes@1.0", "Shine.")
+    assert {"Box", "Light"} <= {each.name for each in opened.get_file_structure("boxes").symbols}
+
+    old = {path: None for path in wheel() if "dist-info" in path}
+    write(opened.root, old | wheel("2.0", BOXES.replace("Shine", "Beam")))
+    [detail] = opened.get_symbol("boxes.Light.glow").matches
+    assert (detail.package, detail.doc) == ("boxes@2.0", "Beam.")
+
+
+def test_dependencies_stay_out_of_search(project):
+    hits = project(PYTHON | wheel()).search_code("Shine light box take").results
+    assert {hit.file for hit in hits} <= {"app.py", "requirements.txt"}
+
+
+def test_an_import_proves_a_call_with_nothing_installed(project):
+    files = {
+        "a.py": "from requests import post as send\ndef a(): send('x')\n",
+        "b.py": "import requests\ndef b(): requests.post('x')\ndef c(): requests.get('x')\n",
+        "d.py": "def d(mailbox): mailbox.post('x')\n",
+    }
+    assert callers(project(files), "requests.post") == {"a.py::a", "b.py::b"}
+
+
+@pytest.mark.parametrize("linked", [".venv", SITE, f"{SITE}/boxes", f"{SITE}/boxes/__init__.py"])
+def test_a_link_that_leads_out_of_the_workspace_is_not_followed(project, repository, linked):
+    elsewhere = repository(wheel())
+    opened = project(PYTHON | {p: text for p, text in wheel().items() if not p.startswith(linked)})
+    (opened.root / linked).parent.mkdir(parents=True, exist_ok=True)
+    (opened.root / linked).symlink_to(elsewhere / linked)
+    with pytest.raises(ContextShrinkerError):
+        opened.get_symbol("boxes.Light.glow")
+
+
+def test_a_package_is_found_through_pnpm_s_link(project):
+    store = "node_modules/.pnpm/boxes@3.1.0/node_modules/boxes"
+    opened = project(
+        {
+            "package.json": '{"dependencies": {"boxes": "^3", "../../escape": "1"}}',
+            "app.ts": 'import { pack } from "boxes"\npack()\n',
+            f"{store}/package.json": '{"name": "boxes", "version": "3.1.0"}',
+            f"{store}/index.d.ts": "export declare function pack(size?: number): void\n",
+        }
+    )
+    (opened.root / "node_modules/boxes").symlink_to(opened.root / store)
+    [detail] = opened.get_symbol("boxes.pack").matches
+    assert detail.package == "boxes@3.1.0"
+    assert "size?: number" in detail.source
+
+
+def test_a_broken_environment_costs_nothing_else(project):
+    opened = project(
+        {
+            "composer.json": "{}",
+            "vendor/composer/installed.json": "{broken",
+            "a.php": "<?php function a() {} function b() { a(); }",
+        }
+    )
+    assert callers(opened, "a") == {"a.php::b"}
+    assert "php" in opened.index_status().dependencies
+
+
+@pytest.mark.servers
+@pytest.mark.usefixtures("lasting_cache")
+class TestWithRealServers:
+    """`ours` reaches `Lamp.glow` through a library's container. `theirs` calls a namesake."""
+
+    def check(self, root, name="Lamp.glow"):
+        with Project(root) as project:
+            project.index(quick=True)
+            assert len(possible(project, name)) == 2
+            project.index()
+            [caller] = callers(project, name)
+            assert "ours" in caller
+            assert not possible(project, name)
+
+    def test_python(self, repository, tmp_path):
+        marker = tmp_path / "marker"
+        hazard = f"import os; os.mkdir({str(marker)!r})\n"
+        hazards = {f"{SITE}/run.pth": hazard, f"{SITE}/sitecustomize.py": hazard}
+        self.check(repository(PYTHON | wheel(source=hazard + BOXES) | hazards))
+        assert not marker.exists()
+
+    def test_installing_and_removing_are_noticed(self, project):
+        opened = project(PYTHON)
+        opened.index()
+        assert possible(opened) == {"ours", "theirs"}
+        write(opened.root, wheel())
+        opened.index()
+        assert callers(opened, "Lamp.glow") == {"app.py::ours"}
+        write(opened.root, {".venv/pyvenv.cfg": None})
+        assert possible(opened) == {"ours", "theirs"}
+
+    def test_typescript(self, repository, tmp_path):
+        marker = tmp_path / "marker"
+        package = {"version": "1.0.0", "scripts": {"install": "node index.js"}}
+        files = {
+            "package.json": '{"dependencies": {"boxes": "1"}}',
+            "tsconfig.json": '{"compilerOptions": {"plugins": [{"name": "boxes"}]}}',
+            "node_modules/boxes/package.json": json.dumps(package),
+            "node_modules/boxes/index.js": f"require('fs').mkdirSync({json.dumps(str(marker))})",
+            "node_modules/boxes/index.d.ts": """
+                export declare function box<T>(item: T): { take(): T }
+                export declare function light(): { glow: () => void }
+            """,
+            "app.ts": """
+                import { box, light } from "boxes"
+                export class Lamp { glow() {} }
+                export function ours() { box(new Lamp()).take().glow() }
+                export function theirs() { const { glow } = light(); glow(); light().glow() }
+            """,
+        }
+        self.check(repository(files))
+        assert not marker.exists()
+
+    @pytest.mark.parametrize("is_vendored", [True, False])
+    def test_go(self, repository, tmp_path, monkeypatch, is_vendored):
+        marker = tmp_path / "marker"
+        library = f"""package boxes
+            //go:generate mkdir {marker}
+            import "os"
+            func init() {{ os.Mkdir({json.dumps(str(marker))}, 0700) }}
+            type Light struct{{}}
+            func (Light) Glow() {{}}
+            func NewLight() Light {{ return Light{{}} }}
+            func Take[T any](item T) T {{ return item }}
+        """
+        root = repository(
+            {
+                "go.mod": "module example.test/app\ngo 1.22\nrequire example.test/boxes v1.2.0\n",
+                "app.go": """package app
+                    import "example.test/boxes"
+                    type Lamp struct{}
+                    func (Lamp) Glow() {}
+                    func ours() { boxes.Take(Lamp{}).Glow() }
+                    func theirs() { boxes.NewLight().Glow() }
+                """,
+            }
+        )
+        monkeypatch.setenv("GOMODCACHE", str(tmp_path))
+        if is_vendored:
+            write(root, {"vendor/modules.txt": "", "vendor/example.test/boxes/box.go": library})
+        else:
+            write(tmp_path, {"example.test/boxes@v1.2.0/box.go": library})
+        self.check(root, "Lamp.Glow")
+        assert not marker.exists()
+
+    def test_java(self, repository, tmp_path, monkeypatch):
+        marker = tmp_path / "marker"
+        library = f"""package boxes;
+            public class Box extends javax.annotation.processing.AbstractProcessor {{
+              static {{ new java.io.File({json.dumps(str(marker))}).mkdir(); }}
+              public static <T> T take(T item) {{ return item; }}
+              public static Box light() {{ return null; }}
+              public void glow() {{}}
+              public boolean process(java.util.Set types,
+                  javax.annotation.processing.RoundEnvironment round) {{ return false; }}
+            }}
+        """
+        build = write(tmp_path / "build", {"Box.java": library})
+        server = Installation(installed().server_spec(installed().languages["java"], build))
+        server.install(build, report=print, is_stopped=lambda: False)
+        javac = next(server.tools.glob("**/jvm/bin/javac*"))
+        subprocess.run([javac, "Box.java"], cwd=build, check=True)
+        folder = tmp_path / "caches/modules-2/files-2.1/test.example/boxes/1.0/0a1b"
+        folder.mkdir(parents=True)
+        with zipfile.ZipFile(folder / "boxes-1.0.jar", "w") as jar:
+            jar.write(build / "Box.class", "boxes/Box.class")
+            jar.writestr("META-INF/services/javax.annotation.processing.Processor", "boxes.Box")
+        monkeypatch.setenv("GRADLE_USER_HOME", str(tmp_path))
+        files = {
+            "build.gradle": "dependencies { implementation 'test.example:boxes:1.0' }",
+            "Lamp.java": "class Lamp { void glow() {} }",
+            "App.java": """import boxes.Box;
+                class App {
+                  void ours() { Box.take(new Lamp()).glow(); }
+                  void theirs() { Box.light().glow(); }
+                }
+            """,
+        }
+        self.check(repository(files))
+        assert not marker.exists()
