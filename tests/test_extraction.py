@@ -58,3 +58,12 @@ def test_use_statements_make_no_import_cycle(project):
         "Egg.php": "<?php namespace B; use A\\Hen; class Egg { function hatch(): Hen {} }",
     }
     assert not project(files).get_architecture_report().cycles
+
+
+def test_a_very_long_python_comment_hides_no_code(project):
+    comment = "    # a line\n" * 300
+    source = f'def f():\n{comment}    g()\nTEXT = """\n{comment}# """\ndef g():\n{comment}    f()\n'
+    found = project({"a.py": source})
+    calls = {(edge.source.name, edge.lines) for edge in found.edges() if edge.kind == "calls"}
+    assert calls == {("f", (302,)), ("g", (906,))}
+    assert found.index_status().syntax_errors == ()

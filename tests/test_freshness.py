@@ -192,3 +192,31 @@ def test_indexing_leaves_git_status_clean(project):
     commit(found.root)
     found.index(quick=True)
     assert git(found.root, "status", "--porcelain") == b""
+
+
+@pytest.mark.parametrize(
+    ("suffix", "barrel", "line", "user"),
+    [
+        (".py", "all.py", "from m{} import *", "from all import *\ndef use(): f3(); late()"),
+        (
+            ".ts",
+            "all.ts",
+            'export * from "./m{}"',
+            'import {f3, late} from "./all"\nfunction use() { f3(); late() }',
+        ),
+    ],
+)
+def test_a_name_is_followed_among_many_wildcards(project, suffix, barrel, line, user):
+    declare = {".py": "def {}(): ...", ".ts": "export function {}() {{}}"}[suffix].format
+    files = {f"m{number}{suffix}": declare(f"f{number}") for number in range(12)}
+    files |= {barrel: "\n".join(map(line.format, range(12))), f"use{suffix}": user}
+    found = project(files)
+
+    def callees():
+        return {edge.target.id for edge in found.edges() if edge.kind == "calls"}
+
+    assert callees() == {f"m3{suffix}::f3"}
+    write(found.root, {f"m5{suffix}": declare("late"), f"m3{suffix}": declare("other")})
+    assert callees() == {f"m5{suffix}::late"}
+    write(found.root, {f"m5{suffix}": line.format("ore"), f"more{suffix}": declare("f3")})
+    assert callees() == {f"more{suffix}::f3"}

@@ -33,6 +33,7 @@ class Router(_Port, frozen=True):
     router: str
     prefix: str = ""
     namespace: str = ""  # goes before the names of its routes, with its separator: `shop:`
+    unprefixed: tuple[str, ...] = ()  # the routes that a root's prefix skips, as `GET /health`
 
 
 class Mount(_Port, frozen=True):

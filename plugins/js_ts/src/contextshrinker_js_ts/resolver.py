@@ -50,6 +50,9 @@ class ScriptResolver(Resolver):
     def through_wildcard(self, source: v.Value, name: str) -> v.Value:
         return None if name in ("default", WHOLE) else super().through_wildcard(source, name)
 
+    def has_only_its_names(self, module: v.Module) -> bool:
+        return self.exported(module.key, WHOLE) is None
+
     def free_name(self, unit: v.Unit, name: str) -> v.Value:
         if name == "undefined":
             return v.NULL

@@ -20,7 +20,7 @@ from contextshrinker.core import (
 )
 from contextshrinker_python import templates
 from contextshrinker_python.notebooks import has_python_kernel, notebook_facts
-from contextshrinker_python.prepare import prepare
+from contextshrinker_python.prepare import around_long_comments, prepare
 from contextshrinker_python.resolver import PythonResolver
 
 
@@ -38,7 +38,7 @@ def register_languages() -> Sequence[Language]:
             prepare=prepare,
             privacy=_privacy,
             recognises=_recognises,
-            regions=lambda path, _: [] if _is_notebook(path) else None,
+            regions=_regions,
         ),
         Language(
             name="jinja",
@@ -93,6 +93,12 @@ def _privacy(function: Declaration) -> Literal["none", "convention", "module"]:
     if function.name.endswith("_"):  # the hooks of enums and of notebooks are spelt `_like_this_`
         return "none"
     return "module" if function.name.startswith("__") else "convention"  # `__x` is mangled
+
+
+def _regions(path: str, source: bytes) -> list[tuple[int, int]] | None:
+    if _is_notebook(path):
+        return []
+    return around_long_comments(source)
 
 
 def _is_notebook(path: str) -> bool:

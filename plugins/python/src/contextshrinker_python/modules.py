@@ -177,6 +177,9 @@ class PythonModules(Resolver):
             return self.module_member(source, name) if is_listed else None
         return None if name.startswith("_") else self.exported(source.key, name)
 
+    def has_only_its_names(self, module: v.Module) -> bool:
+        return "__init__." not in module.key  # a package has its modules too
+
     def nearest(self, symbols: tuple[v.Symbol, ...], unit: v.Unit) -> tuple[v.Symbol, ...]:
         if len(symbols) == 1:
             return symbols

@@ -34,8 +34,9 @@ from contextshrinker.core.frameworks.tracing import Place, declaration, places_o
 from contextshrinker.core.links import EdgeKind, Link
 from contextshrinker.core.resolve import lookups
 from contextshrinker.core.resolve.frame import Frame
-from contextshrinker.core.resolve.memo import TooComplexError
-from contextshrinker.core.resolve.values import Entity, External, Instance, Unit, Value
+from contextshrinker.core.resolve.memo import TooComplexError, remembered
+from contextshrinker.core.resolve.resolver import Resolver
+from contextshrinker.core.resolve.values import Entity, External, Instance, Symbol, Unit, Value
 
 _NO_OBJECTS = frozenset({Op.NULL, Op.STRING, Op.LAMBDA})
 _FUNCTIONS = CALLABLE_KINDS - HOLDER_KINDS
@@ -243,24 +244,29 @@ class Code:
 
 def callee_names(frame: Frame, callee: Ref) -> Collection[str]:
     """The names that a callee's origins can end in. Most calls are ruled out by these alone."""
-    written, callee = written_name(frame.unit, callee)
-    op = frame.unit.expressions[callee][0]
+    op, written, _ = frame.unit.expressions[callee]
+    if (op != Op.MEMBER and op != Op.NAME) or written[-1:] in ")>":
+        written, callee = written_name(frame.unit, callee)
+        op = frame.unit.expressions[callee][0]
     try:
         named = frame.lookup(callee)
-        symbol = named.symbols[0] if type(named) is Entity else None
-        if symbol and symbol.unit.is_builtin:
-            return {written, symbol.name}
-        if symbol and symbol.kind in _FUNCTIONS:
-            return (written,) if is_left_to_others(symbol) else ()
-        if symbol:
-            place = declaration(symbol)
-        elif op == Op.MEMBER or (type(named) is External and last_name(named.name) == written):
+        if type(named) is Entity:
+            symbol = named.symbols[0]
+            if symbol.unit.is_builtin:
+                return (written,) if written == symbol.name else (written, symbol.name)
+            if symbol.kind in _FUNCTIONS:
+                return (written,) if is_left_to_others(symbol) else ()
+            return {written, *(_last_names(symbol.unit.resolver, symbol) or ())}
+        if op == Op.MEMBER or (type(named) is External and last_name(named.name) == written):
             return (written,)
-        else:
-            place = Place(frame.unit, callee)
-        return {written, *map(last_name, origins(place))}
+        return {written, *map(last_name, origins(Place(frame.unit, callee)))}
     except (TooComplexError, RecursionError):
         return ()
+
+
+@remembered
+def _last_names(resolver: Resolver, symbol: Symbol) -> set[str]:
+    return set(map(last_name, origins(declaration(symbol))))
 
 
 def _origins(place: Place) -> tuple[str, ...]:

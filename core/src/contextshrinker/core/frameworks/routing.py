@@ -27,6 +27,7 @@ class Place(NamedTuple):
 
     prefix: str = ""
     namespace: str = ""
+    root: str = ""
 
 
 class Served(NamedTuple):
@@ -51,19 +52,31 @@ class Mounts:
         self._own: dict[str, Place] = {}
         self._mounts: defaultdict[str, list[Mount]] = defaultdict(list)
         self._places: dict[str, list[Place]] = {}
+        self._unprefixed: defaultdict[str, RouteTrie[str]] = defaultdict(RouteTrie)
         for port in ports:
             if isinstance(port, Router):
-                self._own.setdefault(port.router, Place(port.prefix, port.namespace))
+                self._own.setdefault(port.router, Place(port.prefix, port.namespace, port.router))
+                for route in port.unprefixed:
+                    method, _, path = route.partition("/")
+                    self._unprefixed[port.router].add(parse_route(path), method.strip())
             elif isinstance(port, Mount) and port.child:
                 self._mounts[port.child].append(port)
 
     def serve(self, endpoint: Endpoint, file: str) -> Iterator[Served]:
         handler, method = endpoint.handler or endpoint.source, endpoint.method.upper()
-        for prefix, namespace in self._places_of(endpoint.router, 0):
+        for prefix, namespace, root in self._places_of(endpoint.router, 0):
             path = "/" + _joined(prefix, endpoint.path).lstrip("/")
+            if root in self._unprefixed:
+                path = self._unless_exempt(root, method, path)
             name = endpoint.name and namespace + endpoint.name
             place = file, endpoint.source, endpoint.line
             yield Served(method, path, name, handler, *place, endpoint.is_page)
+
+    def _unless_exempt(self, root: str, method: str, path: str) -> str:
+        """A full path, or that path without its root's prefix if the root exempts it."""
+        rest = path[1:].removeprefix(self._own[root].prefix.strip("/")).lstrip("/")
+        found = self._unprefixed[root].find([*filter(None, rest.split("/"))], guesses=False)
+        return f"/{rest}" if any(exempt in ("", method) for _, exempt in found) else path
 
     def _places_of(self, router: str, depth: int) -> list[Place]:
         if router in self._places:
@@ -77,8 +90,9 @@ class Mounts:
                 inner = Place(mount.prefix or own.prefix, mount.namespace or own.namespace)
             else:
                 inner = Place(_joined(mount.prefix, own.prefix), mount.namespace + own.namespace)
-            for prefix, namespace in self._places_of(mount.parent, depth + 1):
-                places.append(Place(_joined(prefix, inner.prefix), namespace + inner.namespace))
+            for prefix, namespace, root in self._places_of(mount.parent, depth + 1):
+                whole = _joined(prefix, inner.prefix)
+                places.append(Place(whole, namespace + inner.namespace, root))
         self._places[router] = list(dict.fromkeys(places))[:_MAX_PLACES] or [own]
         return self._places[router]
 

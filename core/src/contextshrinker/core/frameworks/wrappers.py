@@ -9,8 +9,7 @@ before, belongs to that call: `save` requests `POST /api/orders`.
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from contextshrinker.core.facts import HOLDER_KINDS, CallSite, Op, Ref
@@ -45,19 +44,23 @@ class Wrappers:
         self._rulebook = rulebook
 
     def found(self, code: Code) -> Found:
-        for callee, calls in (
-            code.calls_by_callee.items() if self._rulebook.all(Trigger.CALL) else ()
-        ):
-            if likely := _likely(code.unit, callee, calls):
-                with suppress(TooComplexError, RecursionError):
-                    yield from self._found(code, callee, likely)
+        if not self._rulebook.all(Trigger.CALL):
+            return
+        for callee, calls in code.calls_by_callee.items():
+            try:
+                name, plain = tracing.written_name(code.unit, callee)
+                if _is_ours(named := code.frame.lookup(plain)):
+                    if not _is_likely_name(name):
+                        calls = _with_addresses(code.unit, calls)
+                    if calls and self._may_send(Place(code.unit, callee), named, MAX_WRAPPERS):
+                        yield from self._sent_by(map(code.site, calls))
+            except (TooComplexError, RecursionError):
+                continue
 
-    def _found(self, code: Code, callee: Ref, calls: list[CallSite]) -> Found:
-        named = _named(code.frame, callee)
-        if _is_ours(named) and self._may_send(Place(code.unit, callee), named, MAX_WRAPPERS):
-            for site in map(code.site, calls):
-                sent = dict.fromkeys(self._through(site.place, MAX_WRAPPERS))
-                yield from placed(sent, site.source, site.line)
+    def _sent_by(self, sites: Iterable[Site]) -> Found:
+        for site in sites:
+            sent = dict.fromkeys(self._through(site.place, MAX_WRAPPERS))
+            yield from placed(sent, site.source, site.line)
 
     def _may_send(self, callee: Place, named: Value, depth: int) -> bool:
         """Whether a callee passes a parameter on to something that a rule may know."""
@@ -151,9 +154,7 @@ def _is_given(unit: Unit, callee: Ref) -> bool:
     return op == Op.ARGUMENT
 
 
-def _likely(unit: Unit, callee: Ref, calls: list[CallSite]) -> list[CallSite]:
-    if _is_likely_name(tracing.written_name(unit, callee)[0]):
-        return calls
+def _with_addresses(unit: Unit, calls: list[CallSite]) -> list[CallSite]:
     found = []
     for call in calls:
         for ref in unit.expressions[call.expression][2][1:]:

@@ -42,7 +42,7 @@ Refs = tuple[Ref, ...]
 # These ask nothing further, so they are quicker to evaluate than to remember.
 _IMMEDIATE = frozenset({Op.NULL, Op.LITERAL, Op.TYPE_VARIABLE, Op.FUNCTION, Op.OBJECT})
 _ONLY_TYPES = frozenset({Kind.INTERFACE, Kind.ALIAS, Kind.NAMESPACE})
-_SETTER = Trait.SETTER
+_SETTER, _FUNCTION = Trait.SETTER, Op.FUNCTION
 
 
 def evaluate(resolver: Resolver, unit: Unit, ref: Ref, bindings: Bindings = ()) -> Value:
@@ -90,20 +90,23 @@ def _held(resolver: Resolver, symbol: Symbol, bindings: Bindings) -> Value:
 class Frame:
     """One file's expressions under one set of bindings. It evaluates each at most once."""
 
-    __slots__ = ("_seen", "bindings", "resolver", "unit")
+    __slots__ = ("_held", "_seen", "bindings", "resolver", "unit")
 
     def __init__(self, unit: Unit, bindings: Bindings = ()) -> None:
         self.resolver = unit.resolver
         self.unit = unit
         self.bindings = bindings
         self._seen: dict[Ref, Value] = {0: None, 1: NULL}
+        self._held: dict[Ref, Value] = {}
 
     def lookup(self, ref: Ref) -> Value:
         """What an expression names: a variable stays itself."""
         if ref in self._seen:
             return self._seen[ref]
         op, text, operands = self.unit.expressions[ref]
-        if op >= Op.STRING:
+        if op < _FUNCTION:
+            value = _OPERATIONS[op](self, text, operands)
+        elif op >= Op.STRING:
             value = self.lookup(operands[0])
             if value is None and op == Op.ARGUMENT and self.resolver.supplements.arguments:
                 value = _supplied_argument(self.resolver, self.unit, text, operands[1])
@@ -118,8 +121,13 @@ class Frame:
 
     def value(self, ref: Ref) -> Value:
         """What an expression holds."""
+        if ref in self._held:
+            return self._held[ref]
         value = self.lookup(ref)
-        return self.resolver.settle(value) if type(value) in (Entity, Union) else value
+        if type(value) in (Entity, Union):
+            value = self.resolver.settle(value)
+        self._held[ref] = value
+        return value
 
     def values(self, refs: Refs) -> tuple[Value, ...]:
         return tuple([self.value(ref) for ref in refs]) if refs else ()

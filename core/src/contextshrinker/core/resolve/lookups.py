@@ -37,6 +37,16 @@ def of_path(path: str) -> int:
     return key_of(f"path\0{path}")
 
 
+def of_top_level(name: str) -> int:
+    """Which files declare, import or export a name."""
+    return key_of(f"top level\0{name}")
+
+
+def top_level_names(facts: FileFacts) -> set[str]:
+    declared = {declaration.name for declaration in facts.declarations if not declaration.owner}
+    return declared | facts.imports.keys() | (facts.exports or {}).keys()
+
+
 def of_file(path: str) -> int:
     """Anything at all in a file."""
     return key_of(f"file\0{path}")
@@ -109,6 +119,8 @@ def _summary(facts: FileFacts | None, shapes: dict[Expression, int]) -> dict[int
     for side, names in enumerate((facts.imports, facts.exports or {})):
         for name, ref in names.items():
             summary[of_name(module, "", name)].append((side, shape[ref]))
+    for name in top_level_names(facts):
+        summary[of_top_level(name)].append(True)
     for key, ref in facts.notes.items():
         summary[of_name(module, NOTES, key)].append(shape[ref])
     for function, calls in facts.calls_by_function().items():

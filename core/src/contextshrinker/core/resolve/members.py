@@ -139,8 +139,11 @@ def static_member(resolver: Resolver, owner: Entity, name: str) -> Value:
 
 
 def own_members(resolver: Resolver, owner: Symbol, name: str) -> tuple[Symbol, ...]:
-    symbols = declared(resolver, owner.unit.module, owner.declaration.id, name)
-    return resolver.nearest(symbols, owner.unit) if symbols else ()
+    if resolver.namespaces:
+        symbols = declared(resolver, owner.unit.module, owner.declaration.id, name)
+    else:
+        symbols = resolver.catalog.declared(owner.unit.module, owner.declaration.id, name)
+    return resolver.nearest(symbols, owner.unit) if len(symbols) > 1 else symbols
 
 
 def declared(resolver: Resolver, module: str, owner: str, name: str) -> tuple[Symbol, ...]:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from contextshrinker.core.facts import TYPE_KINDS, Ref
-from contextshrinker.core.resolve import members
+from contextshrinker.core.resolve import lookups, members
 from contextshrinker.core.resolve.lookups import WILDCARDS, shared_depth
 from contextshrinker.core.resolve.memo import remembered
-from contextshrinker.core.resolve.values import Entity, Symbol, Unit, Value
+from contextshrinker.core.resolve.values import Entity, Module, Symbol, Unit, Value
 
 if TYPE_CHECKING:
     from contextshrinker.core.resolve.resolver import Resolver
+
+_FEW_WILDCARDS = 8  # so many are quicker to try than to index
 
 
 @remembered
@@ -81,10 +83,40 @@ def offered(unit: Unit, name: str) -> Value:
 
 
 def _through_wildcards(resolver: Resolver, unit: Unit, sources: Sequence[Ref], name: str) -> Value:
-    for ref in reversed(sources):
-        if found := resolver.through_wildcard(resolver.content(unit, ref, ()), name):
+    positions: Iterable[int] = range(len(sources))
+    if len(sources) > _FEW_WILDCARDS and (index := _by_name(resolver, unit, tuple(sources))):
+        resolver.memo.basis.add(lookups.of_top_level(name))
+        positions = [*index.get(None, ()), *index.get(name, ())]
+    for position in sorted(positions, reverse=True):
+        source = resolver.content(unit, sources[position], ())
+        if found := resolver.through_wildcard(source, name):
             return found
     return None
+
+
+@remembered
+def _by_name(
+    resolver: Resolver, unit: Unit, sources: tuple[Ref, ...]
+) -> dict[str | None, list[int]]:
+    """For each name, the wildcards that may bring it in. Those under None may bring in any.
+
+    Trying each module of a barrel for each name would be quadratic. The names are read with no
+    lookup, as whoever uses this records one for the name that it wants, in all files at once.
+    """
+    index: dict[str | None, list[int]] = {}
+    for position, ref in enumerate(sources):
+        offered: Iterable[str | None] = [None]
+        source = resolver.content(unit, ref, ())
+        if isinstance(source, Module) and resolver.is_file(source.key):
+            file = resolver.unit(source.key).file
+            resolver.catalog.record(file.module, "", WILDCARDS)
+            is_alone = file.module == file.path and not resolver.namespaces
+            passes_on = file.wildcard_imports or file.wildcard_exports
+            if is_alone and not passes_on and resolver.has_only_its_names(source):
+                offered = lookups.top_level_names(file)
+        for name in offered:
+            index.setdefault(name, []).append(position)
+    return index
 
 
 def closest(symbols: Sequence[Symbol], unit: Unit) -> tuple[Symbol, ...]:

@@ -131,6 +131,13 @@ class Resolver(Questions):
         """What importing or exporting everything from `source` brings in under a name."""
         return self.find_member(source, name)
 
+    def has_only_its_names(self, module: Module) -> bool:
+        """Whether a file's members are just what it declares, imports or exports by name.
+
+        Where that holds, a name is found at once among any number of wildcards.
+        """
+        return False
+
     def nearest(self, symbols: tuple[Symbol, ...], unit: Unit) -> tuple[Symbol, ...]:
         """Of the declarations of one name in a module, those that a file means."""
         if len(symbols) == 1:

@@ -56,7 +56,9 @@ class Nest(ScriptFramework):
     @on_call(*[f"{application}.setGlobalPrefix" for application in _APPLICATIONS])
     def global_prefix(self, call: Site) -> Found:
         if not call.unit.is_test:
-            yield Router(_application(call), call.argument(0).text)
+            excluded = call.argument(1).get("exclude").items
+            unprefixed = tuple([route for item in excluded for route in _excluded(item)])
+            yield Router(_application(call), call.argument(0).text, unprefixed=unprefixed)
 
     @on_call(*[f"{application}.enableVersioning" for application in _APPLICATIONS])
     def default_version(self, call: Site) -> Found:
@@ -111,6 +113,14 @@ def _application(site: Site) -> str:
 
 def _unversioned(site: Site) -> str:
     return f"{_application(site)} unversioned"
+
+
+def _excluded(route: Term) -> list[str]:
+    """A path, or `{path, method}`. It is matched whatever version stands before it."""
+    paths = (route.get("path") if route.entries else route).texts
+    method = route.get("method").member_name.removeprefix("ALL")
+    versions = "/", "/v{version}/"
+    return [f"{method} {version}{path.lstrip('/')}" for path in paths for version in versions]
 
 
 def _paths(given: Term) -> list[str]:
