@@ -14,6 +14,8 @@ from hypothesis import strategies as st
 
 from contextshrinker.cli import contextshrinker
 from contextshrinker.clients import jsonc
+from contextshrinker.clients.edits import Guidance
+from contextshrinker.clients.guidance import VERSION_1
 from contextshrinker.clients.table import CLIENTS
 from contextshrinker.usage.history import summarize
 from servers import snapshot, write
@@ -427,3 +429,11 @@ def test_jsonc_edits_change_one_value_and_no_comment(document, value, data):
         assert jsonc.load(removed) == {k: v for k, v in jsonc.load(added).items() if k != key}
         for comment in ('// a, "b }', "/* , } */"):
             assert removed.count(comment) == text.count(comment)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_guidance_of_format_version_1_is_upgraded_and_can_be_taken_out(newline):
+    block = f"<!-- contextshrinker:begin -->\n{VERSION_1}\n<!-- contextshrinker:end -->\n"
+    own, stored = (text.replace("\n", newline) for text in ("# Ours\n", f"# Ours\n\n{block}"))
+    assert Guidance().remove(stored) == own
+    assert Guidance().add(stored) == Guidance().add(own)

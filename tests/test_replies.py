@@ -178,3 +178,16 @@ def test_a_class_that_inherits_a_test_is_run_too(project):
     commit(found.root)
     write(found.root, {"a.py": "def f(): 1\n"})
     assert [each.symbol.name for each in found.get_impact().tests] == ["TestBase.test_f", "TestSub"]
+
+
+def test_a_hit_comes_with_its_limit_and_the_caller_that_the_query_speaks_of(project):
+    files = {
+        "batches.py": "CHUNK = 4096\ndef split_rows(rows):\n    return rows[:CHUNK]\n",
+        "jobs.py": "from batches import split_rows\n"
+        + "".join(
+            f"def {verb}(r):\n    split_rows(r.{verb}d)\n" for verb in ("save", "move", "purge")
+        ),
+    }
+    found = project(files).search_code("split_rows when we purge")
+    assert [each.source for each in found.constants] == ["CHUNK = 4096"]
+    assert [each.source for each in found.callers] == ["split_rows(r.purged)"]

@@ -143,7 +143,8 @@ def test_the_reply_shows_source_and_the_calls_between_hits(shop):
     result = shop.search("webhook", calls=lambda ids: [each for each in edges if each[0] in ids])
     reply = render_code_search(result)
     assert "shop/hooks.py:1-3 receive_webhook\n1 def receive_webhook(request):\n" in reply
-    assert "receive_webhook -> verify_signature at shop/hooks.py:2" in reply
+    assert [call.line for call in result.calls] == [2]
+    assert "\n2     verify_signature(request)\n" in reply
     assert "unrelated" not in reply
 
 

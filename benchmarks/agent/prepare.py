@@ -12,7 +12,7 @@ import os
 import sys
 from pathlib import Path
 
-from contextshrinker.clients.edits import GUIDANCE
+from contextshrinker.clients.guidance import GUIDANCE
 
 HERE = Path(__file__).resolve().parent
 GUIDES = {

@@ -40,9 +40,9 @@ Question: TypeAlias = Callable[..., Reply]
 def search_code(
     project: Project, query: str, top_k: int = 0, path: str = "", max_tokens: int = 1500
 ) -> Reply:
-    """Start here for "how does X work?", "where is X done?" or a bug. Paste the question, report,
-    error message, stack trace or label whole. Gives the best functions with their source. `path` is
-    a folder or a glob."""
+    """Start here for "where is X done?" or a bug. Give the words and names that the code likely
+    uses, or paste a report, error, trace or label whole. Gives the best functions with their
+    source. `path` is a folder or a glob."""
     from contextshrinker.render.code_search import render_code_search
 
     found = project.search_code(query, top_k or None, path)
@@ -81,8 +81,8 @@ def get_call_chain(
     max_tokens: int = DEFAULT_TOKENS,
 ) -> Reply:
     """Who calls a function, or what it calls: a tree with the line of each call, through
-    interfaces, callbacks, HTTP requests and queues. With `to`, the
-    shortest paths between two functions."""
+    interfaces, callbacks, HTTP requests and queues. With `to`, the shortest paths between two
+    functions. For "how does X work?", give words in place of a name."""
     if to:
         paths = project.get_call_paths(target_function, to)
         return Reply(paths, lambda: render_call_paths(paths, max_tokens))

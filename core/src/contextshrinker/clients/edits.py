@@ -16,6 +16,7 @@ from typing import Any, Protocol
 from attrs import frozen
 
 from contextshrinker.clients import jsonc, toml
+from contextshrinker.clients.guidance import GUIDANCE, VERSION_1
 from contextshrinker.clients.table import AGENTS, Client
 from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.usage import hook
@@ -26,22 +27,6 @@ _OPTIONS_WITH_VALUE = ("--workspace", "--db")
 _OPTIONS = (*_OPTIONS_WITH_VALUE, "--no-lsp", "--no-dashboard", "--reindex")
 _BEGIN, _END = f"<!-- {_NAME}:begin -->", f"<!-- {_NAME}:end -->"
 IMPORT_OF_AGENTS = f"@{AGENTS}"
-GUIDANCE = """\
-## Finding code with contextshrinker
-
-Ask contextshrinker in place of grep and of reading files. Its index is always current. Use its MCP
-tools, or else the same questions in a shell:
-
-- Where is X done, or what causes this bug: `search_code`, or `contextshrinker search-code "TEXT"`.
-  Paste the report, error, trace or label whole, and add the words that the code may use.
-- Read functions or lines: `get_symbol`, or `contextshrinker symbol NAME path:FROM-TO ...`
-- Every line that a rename or a new argument must touch: `get_uses`, or `contextshrinker uses NAME`
-- Trace a feature, across HTTP and queues too: `get_call_chain`, or
-  `contextshrinker call-chain NAME [--direction callees] [--to NAME]`
-- What a change breaks, and the tests to run: `get_impact`, or `contextshrinker impact [NAME]`
-- Outline a file, or map a folder: `get_file_structure`, or `contextshrinker structure PATH`
-
-A reply that says "Complete" or "no other use" has searched every file, so grep can add nothing."""
 
 
 class Edit(Protocol):
@@ -167,9 +152,9 @@ class Guidance:
     lines: str = GUIDANCE
 
     def add(self, text: str) -> str:
-        if _BEGIN in text:
-            return text
         newline = "\r\n" if "\r\n" in text else "\n"
+        if _BEGIN in text:
+            return text.replace(VERSION_1.replace("\n", newline), GUIDANCE.replace("\n", newline))
         gap = "" if not text else newline if text.endswith("\n") else newline * 2
         return text + gap + f"{_BEGIN}\n{self.lines}\n{_END}\n".replace("\n", newline)
 
@@ -178,7 +163,7 @@ class Guidance:
         inside, end, after = rest.partition(_END)
         if not end:
             return text
-        ours = {_BEGIN, IMPORT_OF_AGENTS, *GUIDANCE.splitlines()} - {""}
+        ours = {_BEGIN, IMPORT_OF_AGENTS, *GUIDANCE.splitlines(), *VERSION_1.splitlines()} - {""}
         lines = (begin + inside).splitlines(keepends=True)
         foreign = "".join(line for line in lines if line.strip() not in ours).strip("\r\n")
         if foreign:

@@ -93,6 +93,7 @@ class Occurrence:
     text: str
     target: str = ""  # for a site, the ID of the namesake that it means
     is_likely: bool = False  # for a possible use, as in `Neighbor`
+    context: str = ""  # for one of a few possible uses, its function and its receiver's origin
 
 
 @frozen
@@ -195,6 +196,7 @@ class CallTree:
     called_unseen: bool
     likely: tuple[CallNode, ...] = ()  # those of `possible` that are likely, with their callers
     account: Account = Account()
+    routes: tuple[str, ...] = ()  # those that it handles, in a chain that was asked for in words
 
 
 @frozen
@@ -203,6 +205,7 @@ class CallChain:
     depth: int
     trees: tuple[CallTree, ...]  # one for each namesake
     complete: bool  # False if the limit stopped the walk
+    words: str = ""  # if it was asked for in words, these; its trees then hold only chosen calls
 
 
 @frozen

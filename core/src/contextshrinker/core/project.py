@@ -33,7 +33,17 @@ from contextshrinker.core.model import (
     SymbolSearch,
     Uses,
 )
-from contextshrinker.core.query import calls, details, edges, lookup, paths, status, structure, uses
+from contextshrinker.core.query import (
+    calls,
+    details,
+    edges,
+    flows,
+    lookup,
+    paths,
+    status,
+    structure,
+    uses,
+)
 from contextshrinker.core.query.libraries import Libraries
 from contextshrinker.core.query.routes import routes_for
 from contextshrinker.core.query.search import Searcher
@@ -134,12 +144,19 @@ class Project:
         *,
         limit: int | None = None,
     ) -> CallChain:
-        """A tree of callers or callees for each namesake, at most five calls deep."""
-        return self._indexer.ask(
-            lambda now: calls.call_chain(
-                now, self._libraries(now), target_function, depth, direction, limit
-            )
-        )
+        """A tree of callers or callees for each namesake, at most five calls deep.
+
+        Three words or more, in place of a name, give the chains of calls that best fit them.
+        """
+
+        def answer(now: Snapshot) -> CallChain:
+            if flows.is_description(now, target_function):
+                hits = self._searcher.code(now, target_function, flows.MOST_HITS, "").results
+                return flows.flow(now, target_function, hits)
+            libraries = self._libraries(now)
+            return calls.call_chain(now, libraries, target_function, depth, direction, limit)
+
+        return self._indexer.ask(answer)
 
     def get_call_paths(self, start: str, end: str) -> CallPaths:
         """The shortest chains of calls between two functions."""

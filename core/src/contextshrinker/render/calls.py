@@ -33,6 +33,8 @@ class _Line(NamedTuple):
 
 
 def render_call_chain(chain: CallChain, max_tokens: int, tests: bool = False) -> str:
+    if chain.words:
+        return _render_flow(chain, max_tokens)
     upward = chain.direction == "callers"
     chain = evolve(chain, trees=tuple(sorted(chain.trees, key=_least_called)))
     top = _Rank(False, False, 0, 0)
@@ -73,10 +75,24 @@ def render_call_chain(chain: CallChain, max_tokens: int, tests: bool = False) ->
         if len(trees) < len(chain.trees):
             text.append(f"+{len(chain.trees) - len(trees)} namesakes: qualify the name.")
         if upward and trees[0].symbol.line:
-            text += render_account(trees[0].account, min(most, _FEW))
+            text += render_account(trees[0].account, min(most, _FEW), trees[0].symbol.name)
         return "\n".join(text)
 
     return fit(render, max(len(ranked), 6 * len(chain.trees), _FEW, max_tokens * tests), max_tokens)
+
+
+def _render_flow(chain: CallChain, max_tokens: int) -> str:
+    if not chain.trees:
+        return f"No function fits {words.clip(chain.words)!r}. Try other words, or a name."
+    text = ["Chosen calls, as `line of call: callee definition`. No file = same as above."]
+    for tree in chain.trees:
+        root = tree.symbol
+        routes = f" (handles {words.listing(tree.routes, 2)})" if tree.routes else ""
+        lines = list(_lines(tree.children, 1, _Rank(False, False, 0, 0), True))
+        shown = set(map(id, lines))
+        text.append(f"{words.name(root)} {root.file}:{root.line}{routes}")
+        text += _section(tree, lines, shown, shown, upward=False)
+    return fit(lambda _: "\n".join(text), 0, max_tokens)
 
 
 def _least_called(tree: CallTree) -> tuple[bool, int]:

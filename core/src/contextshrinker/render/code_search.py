@@ -1,93 +1,120 @@
-"""The reply to `search_code`: the best functions whole, how they connect, and what comes next."""
+"""The reply to `search_code`: the best functions, then the lines that match in the next ones.
 
-from collections import defaultdict
-from collections.abc import Sequence
+The budget is a ceiling. A reply spends more of it only where several hits are about as good.
+"""
 
 from contextshrinker.core.search.results import CodeHit, CodeSearch, HitCall
 from contextshrinker.render import words
 from contextshrinker.render.budget import fit, tokens
 from contextshrinker.render.excerpts import Excerpt
 
-_DOUBTFUL = 0.6  # of the best hit's strength; a weaker hit gets no source
-_SHARES = 0.6, 0.7  # of the room that is left, for the best hit and the next if they must be cut
-_FEWEST_TOKENS = 120  # of an excerpt; less would be shreds
-_MOST_ALSO = 6
-_HOW_TO_GET_MORE = "For a hit or a gap in full, ask get_symbol for path:FROM-TO."
+_RIVAL = 0.8  # of the best hit's strength; a weaker hit gives only its best line
+_QUOTED, _DOUBTFUL = 0.55, 0.45  # below the first, a hit is only named; below the second, left out
+# Of the budget: for the best hit if that shows it whole, for a part of it, and for its rivals.
+_WHOLE, _PART, _RIVALS = 0.28, 0.18, 0.18
+_SMALL_BUDGET = 1500  # at and below it, those shares are of this many tokens, as far as they fit
+_FEWEST_TOKENS = 70  # of an excerpt; less would be shreds
+_MOST_RIVALS, _MOST_QUOTED, _MOST_BESIDE = 2, 4, 2
+_WIDTH = 100
 
 
 def render_code_search(result: CodeSearch, max_tokens: int = 1500) -> str:
     if not result.results:
         return result.note or "No code matches. Try other words, or grep for an exact string."
-    frame = fit(lambda most: _reply(result, {}, most), 2 * _MOST_ALSO, max_tokens)
-    room = max_tokens - min(tokens(frame), max_tokens // 4)
-    sources: dict[CodeHit, list[str]] = {}
-    for place, hit in enumerate(_in_order_of_need(result)):
-        if lines := _source(hit, room, place):
-            sources[hit] = lines
-            room -= tokens("\n".join(lines)) + 4
-    if not sources:
-        return frame
-    return fit(lambda most: _reply(result, sources, most), 2 * _MOST_ALSO, max_tokens)
+    scale = max(max_tokens, min(_SMALL_BUDGET, 2.5 * max_tokens))
+    best, *others = result.results
+    others = sorted([*others, *result.helpers], key=lambda hit: -hit.strength)
+    whole = _WHOLE if others and others[0].strength >= _RIVAL else _WHOLE + _RIVALS / 2
+    ceiling = 0.8 * max_tokens
+    sources = {best: _source(best, int(min(scale * whole, ceiling)), int(scale * _PART))}
+    room = int(min(scale * _RIVALS, ceiling - tokens("\n".join(sources[best]))))
+    for hit in others:
+        is_rival = hit.strength >= _RIVAL * _SMALL_BUDGET / scale
+        if (
+            is_rival
+            and room >= _FEWEST_TOKENS
+            and len(sources) <= _MOST_RIVALS * scale / _SMALL_BUDGET
+        ):
+            sources[hit] = _source(hit, room, max(room // 2, _FEWEST_TOKENS))
+            room -= tokens("\n".join(sources[hit]))
+    # A hit that `top_k` asks for is named, however weak it is.
+    rest = [hit for hit in result.results if hit not in sources]
+    extra = sorted([*result.helpers, *result.more], key=lambda hit: -hit.strength)
+    extra = [hit for hit in extra if hit.strength >= _DOUBTFUL and hit not in sources]
+    rest += extra[: max(_MOST_QUOTED - len(rest), 0)]
+    return fit(lambda most: _reply(result, sources, rest, most), len(rest) + 1, max_tokens)
 
 
-def _in_order_of_need(result: CodeSearch) -> list[CodeHit]:
-    """What the best hits lean on comes before the hits that are weaker than it."""
-    hits = [hit for hit in (*result.results, *result.helpers) if hit.strength >= _DOUBTFUL]
-    return [result.results[0], *sorted(hits[1:], key=lambda hit: -hit.strength)]
-
-
-def _source(hit: CodeHit, room: int, place: int) -> list[str]:
-    """All of it, or all of its logic, or if it is one of the best, the part that matches."""
+def _source(hit: CodeHit, whole: int, part: int) -> list[str]:
+    """All of it, or all of its logic, or else the part that matches."""
     excerpt = Excerpt(hit)
-    share = _SHARES[place] if place < len(_SHARES) else 0
-    most = int(room * max(share, 0.75)) if share else room
-    for count, limit in ((excerpt.size, room // 3), (excerpt.logic, most)):
+    for count, limit in ((excerpt.size, whole // 3), (excerpt.logic, whole)):
         if tokens("\n".join(lines := excerpt.text(count))) <= limit:
             return lines
-    if room * share < (_FEWEST_TOKENS if place else _FEWEST_TOKENS / 3):
-        return []
-    part = fit(lambda count: "\n".join(excerpt.text(count)), excerpt.logic, int(room * share))
-    return part.split("\n")
+    return fit(lambda count: "\n".join(excerpt.text(count)), excerpt.logic, part).split("\n")
 
 
-def _reply(result: CodeSearch, sources: dict[CodeHit, list[str]], most: int) -> str:
+def _reply(
+    result: CodeSearch, sources: dict[CodeHit, list[str]], rest: list[CodeHit], most: int
+) -> str:
     text = [result.note] if result.note else []
-    for hit, lines in sources.items():
+    for hit, lines in list(sources.items())[: most + 1]:
         text += [_heading(hit), *lines]
-    rest = [hit for hit in result.results if hit not in sources]
-    for hit in rest[: most + 1]:
-        text += [_heading(hit), *_best_line(hit)]
-    if len(rest) > most + 1:
-        text.append(f"{len(rest) - most - 1} more hits; raise max_tokens to see them.")
-    also = [hit for hit in (*result.helpers, *result.more) if hit not in sources]
-    also = [hit for hit in also if hit.strength >= _DOUBTFUL / 2][: most // 2]
-    named = {hit.symbol for hit in (*sources, *rest, *also)}
-    if calls := [call for call in result.calls if {call.caller, call.callee} <= named][: most // 3]:
-        text += ["Calls:", *map(_call, calls)]
-    if also:
-        text += ["Also:", *_by_file(also)]
-    if not sources or any(line.startswith("… ") for lines in sources.values() for line in lines):
-        text.append(_HOW_TO_GET_MORE)
+    for hit in rest[:most]:
+        text += [_heading(hit), *_best_lines(hit)]
+    if len(rest) > most:
+        text.append(f"{len(rest) - most} more hits; raise max_tokens to see them.")
+    if most:
+        text += _surroundings(result, [*sources, *rest[:most]], "\n".join(text))
     return "\n".join(text)
+
+
+def _surroundings(result: CodeSearch, hits: list[CodeHit], shown: str) -> list[str]:
+    """The constants, callers and links between hits that their lines do not show."""
+    named = {hit.symbol for hit in hits}
+    constants = [e for e in result.constants if e.caller in named and e.source not in shown]
+    callers = [call for call in result.callers if call.source[:_WIDTH] not in shown]
+    told = {call.caller for call in callers}
+    links = [
+        call
+        for call in result.calls
+        if {call.caller, call.callee} <= named
+        and call.caller not in told
+        and f"\n{call.line} " not in shown
+    ]
+    return [
+        *_beside("Constants:", [_constant(each) for each in constants]),
+        *_beside("Calls:", [_link(each) for each in links[:1]]),
+        *_beside("The first is also called at:", [_caller(each) for each in callers]),
+    ]
 
 
 def _heading(hit: CodeHit) -> str:
     return f"{hit.file}:{hit.start_line}-{hit.end_line} {hit.name}".rstrip()
 
 
-def _best_line(hit: CodeHit) -> list[str]:
+def _best_lines(hit: CodeHit) -> list[str]:
+    if hit.strength < _QUOTED:
+        return []
     lines = hit.source.split("\n")
-    numbers = [number for number in hit.matched_lines[:1] if number != hit.line]
-    return [f"{n} {words.clip(lines[n - hit.start_line].strip(), 110)}" for n in numbers]
+    best = [number for number in hit.matched_lines if number != hit.line][:1]
+    return [f"{n} {words.clip(lines[n - hit.start_line].strip(), _WIDTH)}" for n in best]
 
 
-def _call(call: HitCall) -> str:
+def _beside(title: str, lines: list[str]) -> list[str]:
+    more = [f"+{len(lines) - _MOST_BESIDE} more"] if len(lines) > _MOST_BESIDE else []
+    return [title, *lines[:_MOST_BESIDE], *more] if lines else []
+
+
+def _link(call: HitCall) -> str:
     file, _, caller = call.caller.partition("::")
     return f"{caller} -> {call.callee.partition('::')[2]} at {file}:{call.line}"
 
 
-def _by_file(hits: Sequence[CodeHit]) -> list[str]:
-    files = defaultdict(list)
-    for hit in hits:
-        files[hit.file].append(f"{hit.start_line}-{hit.end_line} {hit.name}".rstrip())
-    return [f"{file}:{', '.join(places)}" for file, places in files.items()]
+def _constant(read: HitCall) -> str:
+    return f"{read.callee.partition('::')[0]}:{read.line} {words.clip(read.source, _WIDTH)}"
+
+
+def _caller(call: HitCall) -> str:
+    file, _, caller = call.caller.partition("::")
+    return f"{file}:{call.line} {caller}: {words.clip(call.source, _WIDTH)}"

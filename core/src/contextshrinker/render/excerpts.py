@@ -11,7 +11,7 @@ from contextshrinker.render import words
 
 _WIDTH = 200
 _MOST_ANCHORS = 4
-_DOC_LINES = 3  # of a long doc, which come as early as code does
+_DOC_LINES = 1  # of a doc, which come as early as code does
 _DOCSTRING = re.compile(r"""(?<=:\n)[ \t]*[rR]?("{3}|'{3}).*?\1""", re.DOTALL)
 _CLOSING = re.compile(r"[\s\])};,]*|\s*(/\*\*?|\*/?)")
 _LOGGING = re.compile(
@@ -24,7 +24,7 @@ _ERROR_CHECK = re.compile(r"\s*if err != nil \{$")
 class Excerpt:
     """A hit's lines in order of worth: those near a match, other logic, and then the rest.
 
-    The rest is logging, the passing on of errors, and the tail of a long doc. Lines that only close
+    The rest is logging, the passing on of errors, and the tail of a doc. Lines that only close
     a bracket are never shown, since indentation says the same.
     """
 

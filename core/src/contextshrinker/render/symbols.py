@@ -69,7 +69,7 @@ def _detail(detail: SymbolDetail, max_tokens: int, among: int) -> str:
 
     heading += [f"Routes: {words.listing(detail.routes, 8)}"] if detail.routes else []
     entries = max(max_tokens // _TOKENS_PER_ENTRY // among, 3)
-    relations = fit(lambda most: _relations(detail, most), entries, max_tokens // 2)
+    relations = fit(lambda most: _relations(detail, most, among), entries, max_tokens // 2)
     room = max_tokens - tokens(relations) - 1
     owner = symbol if symbol.line else None
     whole = "\n".join(heading + _numbered(lines, lines))
@@ -113,7 +113,8 @@ def _numbered(lines: dict[int, str], kept: Container[int]) -> list[str]:
     return text
 
 
-def _relations(detail: SymbolDetail, most: int) -> str:
+def _relations(detail: SymbolDetail, most: int, among: int) -> str:
+    """Where several symbols are read at once, their source shows what they call."""
     is_method = any(e.relation == "overrides" for e in detail.supertypes + detail.subtypes)
     text = words.uses("Callers", detail.callers, most)
     if not text and detail.package:
@@ -127,11 +128,11 @@ def _relations(detail: SymbolDetail, most: int) -> str:
     text += words.possible(detail.possible_callers, most)
     text += words.uses("References", detail.references, (most + 1) // 2)
     for title, found in (
-        ("Calls", detail.callees),
+        ("Calls", detail.callees if among == 1 else ()),
         ("Overrides" if is_method else "Supertypes", detail.supertypes),
         ("Overridden by" if is_method else "Subtypes", detail.subtypes),
     ):
         text += words.definitions(title, [each.symbol for each in found], most)
     if detail.symbol.line and not detail.package:
-        text += render_account(detail.account, min(most, 3))
+        text += render_account(detail.account, min(most, 3), detail.symbol.name)
     return "\n".join(text)

@@ -1,5 +1,6 @@
 """The lines that hold a name, and the account that shows that none is left out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
@@ -28,6 +29,9 @@ def render_uses(uses: Uses, max_tokens: int) -> str:
         ]
     sections += [("Possible:", likely)]
     asides = [("Possible, but unlikely:", unlikely), ("In strings and other files:", in_code)]
+    is_everyday = _is_everyday(uses.name, uses.mentions)
+    if is_everyday:
+        asides.pop()
     # What needs a decision keeps its text longer than one more site of many.
     quoted = [*uses.sites[:_FEW], *likely, *uses.sites[_FEW:]]
     quoted += [each for _, lines in asides if len(lines) <= _FEW for each in lines]
@@ -41,7 +45,9 @@ def render_uses(uses: Uses, max_tokens: int) -> str:
             text.append(f"+{left} namesakes: qualify the name.")
         for title, lines in asides:
             text += _section(title, lines, shown, min(most_files, _FEW_FILES))
-        if in_prose:
+        if is_everyday and in_code:
+            text.append(f"As a word in strings and other files: {_places(in_code, 1)}")
+        elif in_prose and not is_everyday:
             text.append(f"In comments and docs: {_places(in_prose, min(most_files, 3))}")
         return "\n".join([*text, _totals(uses)])
 
@@ -51,11 +57,16 @@ def render_uses(uses: Uses, max_tokens: int) -> str:
     return fit(lambda most: render(0, most), everything, max_tokens)
 
 
+def _is_everyday(name: str, mentions: Sequence[Occurrence]) -> bool:
+    """Whether a name is a plain word, such as `update`, that many lines use in other senses."""
+    return len(mentions) > _FEW and re.search(r"(?<![\w$])[A-Za-z][a-z]*$", name) is not None
+
+
 def _section(title: str, lines: list[Occurrence], shown: set[Occurrence], most: int) -> list[str]:
     files = [(file, list(run)) for file, run in groupby(lines, lambda each: each.file)]
     text = [title] if title and lines else []
     for file, run in files[:most]:
-        quoted = [f"{e.line} {words.clip(e.text, _WIDTH)}" for e in run if e in shown]
+        quoted = [_quoted(each) for each in run if each in shown]
         bare = ",".join(str(each.line) for each in run if each not in shown)
         entries = [*quoted, bare] if bare else quoted
         text += [f"{file}:{entries[0]}", *entries[1:]]
@@ -63,6 +74,11 @@ def _section(title: str, lines: list[Occurrence], shown: set[Occurrence], most: 
         lost = words.count(sum(len(run) for _, run in left), "line")
         text.append(f"+{lost} in {words.count(len(left), 'file')} (--json has all)")
     return text
+
+
+def _quoted(line: Occurrence) -> str:
+    context = f"  ({words.clip(line.context, _WIDTH)})" if line.context else ""
+    return f"{line.line} {words.clip(line.text, _WIDTH)}{context}"
 
 
 def _totals(uses: Uses) -> str:
@@ -78,8 +94,9 @@ def _totals(uses: Uses) -> str:
     return f"Complete: {totals}."
 
 
-def render_account(account: Account, most: int) -> list[str]:
+def render_account(account: Account, most: int, name: str = "") -> list[str]:
     """Where else a name stands, after a list of its users."""
+    most = 1 if _is_everyday(name, account.lines) else most
     parts = []
     for title, kinds in (
         ("unproved", ("possible",)),

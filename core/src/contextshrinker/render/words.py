@@ -35,7 +35,7 @@ def numbers(lines: Sequence[int]) -> str:
 
 def by(via: str) -> str:
     """How a request, a task or an event gets to its handler."""
-    return f" (by {clip(via, 100)})" if via else ""
+    return f" (by {clip(via.rpartition('::')[2], 100)})" if via else ""
 
 
 def listing(items: Sequence[str], most: int, separator: str = ", ") -> str:

@@ -6,6 +6,7 @@ from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import (
+    DECLARES,
     Account,
     CallChain,
     CallNode,
@@ -90,10 +91,13 @@ def _nodes(
     """The children that a proven step leads to, and those that a possible one does."""
     proven: list[CallNode] = []
     possible: list[CallNode] = []
+    is_sent_to = any(visit.step.relation == EdgeKind.SENDS for visit in parent.children)
     for visit in sorted(parent.children, key=lambda each: each.step.relation not in RUNNING):
         step, first = visit.step, walk.first[visit.symbol.id]
         if upward and visit.is_dispatch and not _is_called(walk, first, set()):
             continue
+        if upward and is_sent_to and step.relation == DECLARES:
+            continue  # the router that holds a handler is not what runs it
         children, likely = _nodes(walk, visit, upward)
         repeated = visit.repeated and bool(first.children)
         unlikely = sum(not use.symbol.is_test for use in visit.unlikely)

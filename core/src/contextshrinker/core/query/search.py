@@ -11,6 +11,7 @@ from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import SymbolHit, SymbolSearch
 from contextshrinker.core.query.lookup import clean, outside_graph
 from contextshrinker.core.query.routes import is_route, routes_for
+from contextshrinker.core.query.surroundings import with_surroundings
 from contextshrinker.core.query.symbols import declared
 from contextshrinker.core.store.folder import IndexFolder
 from contextshrinker.core.workspace.root import relative_path
@@ -69,7 +70,7 @@ class Searcher:
             )
 
         semantics = self.semantics()
-        return search_code(
+        found = search_code(
             self.index(snapshot),
             query,
             read=snapshot.text,
@@ -79,6 +80,7 @@ class Searcher:
             semantics=semantics,
             calls=calls,
         )
+        return with_surroundings(snapshot, found)
 
     def index(self, snapshot: Snapshot) -> SearchIndex:
         from contextshrinker.core.search.index import SearchIndex

@@ -26,7 +26,9 @@ from contextshrinker.core.query.occurrences import (
     occurrences_in,
 )
 from contextshrinker.core.query.possible import possible_uses
-from contextshrinker.core.query.symbols import in_order, symbols_in, word_of
+from contextshrinker.core.query.symbols import in_order, innermost, symbols_in, word_of
+
+_FEW_POSSIBLE = 8
 
 Place: TypeAlias = tuple[str, int]
 
@@ -98,7 +100,23 @@ def _sorted_uses(
         lists[each.kind if each.kind in (SITE, POSSIBLE, OTHER) else FILE].append(each)
     sites, possible, mentions, others = (tuple(lists[k]) for k in (SITE, POSSIBLE, FILE, OTHER))
     word = subjects[0].word if subjects else ""
+    if len(possible) <= _FEW_POSSIBLE:
+        possible = tuple(evolve(use, context=_context(snapshot, use, word)) for use in possible)
     return Uses(word, tuple(symbols), sites, possible, mentions, others, tuple(unread))
+
+
+def _context(snapshot: Snapshot, use: Occurrence, word: str) -> str:
+    """What a reader would look up to judge a use: its function, and what its receiver is."""
+    is_linked = snapshot.entries[use.file].graph
+    function = innermost(symbols_in(snapshot, use.file), use.line) if is_linked else None
+    if function is None:
+        return ""
+    if receiver := re.search(rf"([\w$]+)[?!]?(?:\.|->){re.escape(word)}\b", use.text):
+        binding = re.compile(rf"(?<![\w$.]){re.escape(receiver[1])}\s*(?::?=(?!=)|:|\bin\b|\bof\b)")
+        lines = snapshot.text(use.file).split("\n")[function.line - 1 : use.line - 1]
+        if origin := next(filter(binding.search, reversed(lines)), ""):
+            return f"in {function.name}, after {origin.strip()}"
+    return f"in {function.name}"
 
 
 def _families(snapshot: Snapshot, found: list[Symbol]) -> dict[Symbol, list[Symbol]]:

@@ -125,7 +125,10 @@ class Walk:
         for parent in level:
             users = [step for step in steps[parent.symbol.id] if not _is_link(step)]
             found = [step for step in users if step.relation in kinds]
-            if parent.is_dispatch:
+            if parent.symbol.kind == "file" and parent.step.relation == EdgeKind.REFERENCES:
+                # A table of routes stands in for those of its handlers that are a library's.
+                found = [step for step in found if step.relation != EdgeKind.SENDS]
+            elif parent.is_dispatch:
                 # `super` runs the overridden method itself, and its other overrides are not ours.
                 found = [
                     step

@@ -32,6 +32,10 @@ _MAX_FUNCTION_LINES = 200
 _WEAK = 0.35
 _PHRASE_CANDIDATES = 30
 _LEANING_HITS, _MOST_HELPERS = 2, 3
+_CODE_NAME = re.compile(
+    r"\b(?:\w+\.)?\w*(?:[a-z\d][A-Z]|[A-Za-z\d]_[a-z\d])\w*|\b[A-Z]\w+\.[a-z]\w+"
+)
+_NAME_BONUS, _MOST_NAMESAKES = 0.4, 3
 _HELPER_BONUS = 0.1  # of the best score, for being called by a hit
 
 
@@ -78,7 +82,7 @@ def search_code(
     leaned_on = _helpers(index, results, made, np.where(allowed, scores.order, 0), ranked)
     helpers = tuple(with_source(hit(each)) for each in leaned_on)
     shown = {each.symbol for each in helpers}
-    more = tuple(each for each in map(hit, ranked[count:]) if each.symbol not in shown)
+    more = tuple(with_source(e) for e in map(hit, ranked[count:]) if e.symbol not in shown)
     links = _links(results, [*helpers, *more], made)
     return CodeSearch(asked.text, results, links, more, _caution(index, asked, results), helpers)
 
@@ -113,12 +117,25 @@ def _pointed_at(
         scores.order[chunk] += best * weight * share / rivals**0.25
         scores.evidence[chunk] = max(scores.evidence[chunk], share)
         lines[file].append(phrase.line)
+    if not query.is_report and not query.symbol:
+        _raise_named(index, query, scores, best)
     for number, frame in enumerate(frames, 1):
         if (at := index.chunk_at(*frame)) is not None:
             scores.order[at] += 0 if query.is_report else best / number
             scores.evidence[at] = 1
             lines[frame.file].append(frame.line)
     return lines
+
+
+def _raise_named(index: SearchIndex, query: Query, scores: Scores, best: float) -> None:
+    """A word such as `createJob` or `Store.open` among others asks for that very function."""
+    for name in dict.fromkeys(_CODE_NAME.findall(query.text)):
+        rows = index.definitions_named(name)
+        rows = rows[index.definition_marks[rows] & int(Mark.TEST | Mark.ASIDE) == 0]
+        for row in rows if len(rows) <= _MOST_NAMESAKES else ():
+            chunks = index.chunks_of(row)
+            if len(chunks) and index.chunk_marks[chunks[0]] & Mark.FUNCTION:
+                scores.order[chunks] += _NAME_BONUS * best / len(rows)
 
 
 def _helpers(

@@ -26,6 +26,7 @@ class HitCall:
     caller: str
     callee: str
     line: int
+    source: str = ""  # of that line
 
 
 @frozen
@@ -33,9 +34,11 @@ class CodeSearch:
     query: str
     results: tuple[CodeHit, ...]
     calls: tuple[HitCall, ...] = ()
-    more: tuple[CodeHit, ...] = ()  # the next best, without their source
+    more: tuple[CodeHit, ...] = ()  # the next best
     note: str = ""
     helpers: tuple[CodeHit, ...] = ()  # what the best hits call, where it bears on the query too
+    callers: tuple[HitCall, ...] = ()  # of the best hit, in production code
+    constants: tuple[HitCall, ...] = ()  # that the best hits read, each with its declaration's line
 
 
 @frozen

@@ -36,6 +36,7 @@ _SKIPPED = """
     __pycache__/ .tox/ .nox/ .eggs/ *.egg-info/ .mypy_cache/ .pytest_cache/ .ruff_cache/
     .hypothesis/ .ipynb_checkpoints/ .gradle/ .terraform/ .next/ .nuxt/ .svelte-kit/ .turbo/
     .cache/ .idea/ .hg/ .svn/ .jj/ LC_MESSAGES/ __MACOSX/ ._*
+    _ide_helper*.php .phpstorm.meta.php **/public/build/assets/
     *.min.js *.min.mjs *.min.css *.js.map *.mjs.map *.css.map *.ts.map .pnp.* .DS_Store *.swp *~
     *.lock *-lock.json *-lock.yaml npm-shrinkwrap.json go.sum go.work.sum
     /contextshrinker-report.md

@@ -17,12 +17,13 @@ from contextshrinker_js_ts.frameworks.nuxt import Nuxt
 from contextshrinker_js_ts.frameworks.react import React, Zustand
 from contextshrinker_js_ts.frameworks.supertest import TestClients
 from contextshrinker_js_ts.frameworks.svelte import Svelte
+from contextshrinker_js_ts.frameworks.trpc import Trpc
 from contextshrinker_js_ts.frameworks.vue import Pinia, Vue
 
 _CLASSES: tuple[type[Framework], ...] = (
     *(Express, Fastify, Hono, Koa, Nest, Next, Nuxt),
     *(Angular, Pinia, React, Svelte, Vue, Zustand),
     *(Axios, Fetch, GeneratedClients, TestClients),
-    *(BullMQ, Events),
+    *(BullMQ, Events, Trpc),
 )
 FRAMEWORKS = [framework() for framework in _CLASSES]

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _PROPERTY_GROUPS = ("computed", "getters")
 _MEMBER_GROUPS = ("methods", "actions", *_PROPERTY_GROUPS)
 _GROUPS = frozenset({"watch", *_MEMBER_GROUPS})
+_PROCEDURE_KINDS = (b"query", b"mutation", b"subscription", b"handler")
 _STATE_MAKERS = ("data", "state", "setup")
 
 
@@ -63,6 +64,8 @@ class Objects:
                 walk.use(Role.MENTION, wanted, key)
             if function := _function_of(member, value):
                 members.setdefault(name, self._method(key, member, function, wanted, this, group))
+            elif _is_procedure(value):
+                members[name] = self._procedure(key, member, value)
             elif name in _GROUPS and value.type == "object":
                 members[name] = self._lower(value, wanted, name, node)
             else:
@@ -87,6 +90,16 @@ class Objects:
             method.bases = (wanted,)
         return self._walk.functions.define(method, function, wanted, this)
 
+    def _procedure(self, key: Node, member: Node, chain: Node) -> Ref:
+        """`list: procedure.input(schema).query(() => ...)` is a method, with its schema."""
+        walk = self._walk
+        handler = children(chain.child_by_field_name("arguments"))[0]
+        method = walk.functions.declare_method(key, member, handler, [Trait.LOCAL, Trait.ENTRY])
+        method.signature = method.name
+        with walk.inside(method):
+            walk.visit(chain)
+        return walk.declared(method.id)
+
     def _gather_groups(self, node: Node, members: dict[str, Ref]) -> None:
         walk = self._walk
         groups = [members[name] for name in _MEMBER_GROUPS if name in members]
@@ -95,6 +108,17 @@ class Objects:
                 groups.append(walk.call(members[name]))
         if groups:
             self._grouped[node.start_byte] = walk.both(groups)
+
+
+def _is_procedure(value: Node) -> bool:
+    """Whether this is the builder's chain by which tRPC and its like define an endpoint."""
+    if value.type != "call_expression":
+        return False
+    step = value.named_children[0].child_by_field_name("property")
+    if step is None or step.text not in _PROCEDURE_KINDS:
+        return False
+    arguments = children(value.child_by_field_name("arguments"))
+    return len(arguments) == 1 and arguments[0].type in FUNCTIONS
 
 
 def _function_of(member: Node, value: Node) -> Node | None:

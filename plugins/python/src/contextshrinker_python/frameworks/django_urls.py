@@ -45,6 +45,12 @@ class DjangoUrls(Framework):
             yield Router(code.path, namespace=application and f"{application}:")
             yield from (Mount(code.path, child) for child in _routers(code.named("urlpatterns")))
 
+    @on_call("{django,rest_framework}.*.as_view")
+    def view_under_test(self, call: Site) -> Found:
+        """A test that makes a view does so to call it, with a request of its own making."""
+        if call.unit.is_test:
+            yield from (call.link(handler) for handler in _handlers(call).values())
+
     @on_call(f"{_URLS}.{{path,re_path,url}}")
     def pattern(self, call: Site) -> Found:
         path, view = default_text(call.argument(0, "route", "regex")), call.argument(1, "view")

@@ -1,0 +1,62 @@
+"""A feature that is described in words gives its chain of calls."""
+
+import pytest
+
+from contextshrinker import questions
+from contextshrinker.core import ContextShrinkerError
+
+NOISE = "\n".join(f"def chore_{n}():\n    return {n}\n" for n in range(12))
+SHOP = {
+    "server.py": """
+from fastapi import FastAPI
+from billing import refund_order
+app = FastAPI()
+
+@app.post("/orders/{key}/cancel")
+def cancel(key):
+    '''Cancel an order.'''
+    refund_order(key)
+""",
+    "billing.py": """
+from ledger import persist
+
+def refund_order(key):
+    '''Give the money back for a cancelled order.'''
+    return settle(key)
+
+def settle(key):
+    persist(key)
+    return mail_receipt(key)
+
+def mail_receipt(key):
+    '''Mail the customer a receipt for the refund.'''
+""",
+    "ledger.py": "def persist(key):\n    a = 1\n    b = 2\n    c = 3\n    return a + b + c\n",
+    "chores.py": NOISE,
+    "page.ts": 'export function onClick(id) { fetch(`/orders/${id}/cancel`, {method: "POST"}) }',
+    "test_billing.py": "from billing import *\ndef test_refund_order(): refund_order(1)\n",
+}
+
+
+def test_words_give_the_way_from_the_page_through_steps_that_no_word_names(project):
+    reply = questions.get_call_chain(project(SHOP), "cancel order refund mail receipt").render()
+    assert reply.split("\n")[1:] == [
+        "onClick page.ts:1",
+        " 1: cancel server.py:7 (by POST /orders/{key}/cancel)",
+        "  9: refund_order billing.py:4",
+        "   6: settle :8",
+        "    9: persist ledger.py:1",
+        "    10: mail_receipt billing.py:12",
+    ]
+
+
+def test_words_that_fit_nothing_give_no_chain(project):
+    assert not project(SHOP).get_call_chain("zebra quartz xylophone").trees
+
+
+@pytest.mark.parametrize("name", ["def absent(a, b):", "at absent (billing.py:99:1) x", "absent"])
+def test_a_signature_or_a_frame_is_not_taken_for_words(project, name):
+    try:
+        assert not project(SHOP).get_call_chain(name).words
+    except ContextShrinkerError as error:
+        assert "absent" in str(error) or "99" in str(error)
