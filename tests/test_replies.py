@@ -188,6 +188,6 @@ def test_a_hit_comes_with_its_limit_and_the_caller_that_the_query_speaks_of(proj
             f"def {verb}(r):\n    split_rows(r.{verb}d)\n" for verb in ("save", "move", "purge")
         ),
     }
-    found = project(files).search_code("split_rows when we purge")
+    found = project(files).search_code("split_rows chunk limit on purge")
     assert [each.source for each in found.constants] == ["CHUNK = 4096"]
     assert [each.source for each in found.callers] == ["split_rows(r.purged)"]
