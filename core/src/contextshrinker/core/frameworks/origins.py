@@ -37,11 +37,14 @@ from contextshrinker.core.resolve.values import (
 
 MAX_ORIGINS = 24
 UNKNOWN_OWNER = "?"
+_OF_NO_LIBRARY = frozenset({Op.UNKNOWN, Op.NULL, Op.BUILTIN, Op.STRING, Op.CONCAT})
 _SEPARATORS = re.compile(r"\\|::")
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 
 
 def origins(place: Place) -> tuple[str, ...]:
+    if place.given is None and place.op in _OF_NO_LIBRARY:
+        return ()
     return _origins(place.unit.resolver, place) or ()
 
 

@@ -126,6 +126,9 @@ class Term:
     @property
     def texts(self) -> tuple[str, ...]:
         """The strings that it may be, with `HOLE` for each part that is not known."""
+        op, text, _ = self.place.expression
+        if op == Op.STRING:
+            return (text,)
         return _texts(self.resolver, self.place) or ()
 
     @property

@@ -50,6 +50,21 @@ MAX_BOUND_CALLS = 8
 CALLS = (Op.CALL, Op.NEW)
 _RECEIVER = "receiver"
 _FIRST_OPERAND = frozenset({Op.NAMED, Op.SPREAD, Op.APPLY, Op.NARROW, Op.EXCLUDE, Op.LAMBDA})
+_FOLLOWED_KINDS = HOLDER_KINDS | {Kind.ALIAS}
+# Most trails end in one of these, which is quicker to see than to remember.
+_ENDS = frozenset(
+    {
+        Op.UNKNOWN,
+        Op.NULL,
+        Op.BUILTIN,
+        Op.INSTANCE,
+        Op.FUNCTION,
+        Op.OBJECT,
+        Op.STRING,
+        Op.CONCAT,
+        Op.LIST,
+    }
+)
 
 Scope: TypeAlias = "tuple[tuple[str, Place], ...]"
 """The call that each function, by its ID, is being followed for."""
@@ -97,15 +112,22 @@ def declaration(symbol: Symbol, scope: Scope = ()) -> Place:
 
 def trail(place: Place) -> Sequence[Place]:
     """A place and all that it leads to, depth first."""
-    if not place.ref and not place.symbol:
+    if isinstance(place.given, Symbol):
+        is_end = place.given.kind not in _FOLLOWED_KINDS
+    else:
+        is_end = place.unit.expressions[place.ref][0] in _ENDS
+    if is_end:
         return (place,)
     return _trail(place.unit.resolver, place) or (place,)
 
 
 @remembered
 def _trail(resolver: Resolver, place: Place) -> tuple[Place, ...]:
+    steps = step(place)
+    if len(steps) == 1:
+        return (place, *trail(steps[0])[: MAX_TRAIL - 1])
     found = {place: None}
-    for following in step(place):
+    for following in steps:
         found |= dict.fromkeys(trail(following))
     return tuple(found)[:MAX_TRAIL]
 
@@ -113,8 +135,7 @@ def _trail(resolver: Resolver, place: Place) -> tuple[Place, ...]:
 def step(place: Place) -> Sequence[Place]:
     """What a place is defined as. There are several where it may be any of them."""
     if symbol := place.symbol:
-        is_followed = symbol.kind in HOLDER_KINDS or symbol.kind == Kind.ALIAS
-        return [place.at(symbol.declaration.type)] if is_followed else []
+        return [place.at(symbol.declaration.type)] if symbol.kind in _FOLLOWED_KINDS else []
     op, text, operands = place.expression
     if op in _FIRST_OPERAND:
         return [place.operand(0)]

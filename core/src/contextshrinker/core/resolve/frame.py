@@ -40,19 +40,22 @@ if TYPE_CHECKING:
 
 Refs = tuple[Ref, ...]
 # These ask nothing further, so they are quicker to evaluate than to remember.
-_IMMEDIATE = frozenset({Op.NULL, Op.LITERAL, Op.TYPE_VARIABLE, Op.FUNCTION, Op.OBJECT})
+_IMMEDIATE = frozenset({Op.UNKNOWN, Op.NULL, Op.LITERAL, Op.TYPE_VARIABLE, Op.FUNCTION, Op.OBJECT})
+_UNBOUND = frozenset({Op.MODULE, Op.BUILTIN})
 _ONLY_TYPES = frozenset({Kind.INTERFACE, Kind.ALIAS, Kind.NAMESPACE})
 _SETTER, _FUNCTION = Trait.SETTER, Op.FUNCTION
 
 
 def evaluate(resolver: Resolver, unit: Unit, ref: Ref, bindings: Bindings = ()) -> Value:
     """What an expression of any file names."""
-    op, _, operands = unit.expressions[ref]
+    op, text, operands = unit.expressions[ref]
     if op >= Op.STRING and op != Op.ARGUMENT:  # many wrappers share one answer
         return evaluate(resolver, unit, operands[0], bindings)
     if op in _IMMEDIATE:
         return Frame(unit, bindings).lookup(ref)
-    return _evaluate(unit.resolver, unit, ref, bindings)
+    if op == Op.NAME and not operands:  # which is remembered by itself, whatever is bound
+        return names.file_name(unit.resolver, unit, text)
+    return _evaluate(unit.resolver, unit, ref, () if op in _UNBOUND else bindings)
 
 
 @remembered
@@ -178,7 +181,8 @@ class Frame:
         return parameter(self.resolver, signatures[0], int(text)) if signatures else None
 
     def _instance(self, _: str, operands: Refs) -> Value:
-        value = self.resolver.instantiate(self.lookup(operands[0]), self.values(operands[1:]))
+        arguments = self.values(operands[1:]) if len(operands) > 1 else ()
+        value = self.resolver.instantiate(self.lookup(operands[0]), arguments)
         return self._bound(value, value) if isinstance(value, Variable) else value
 
     def _type_variable(self, text: str, _: Refs) -> Value:
