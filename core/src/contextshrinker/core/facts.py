@@ -47,6 +47,7 @@ class Trait(StrEnum):
     LOCAL = "local"  # declared inside a function or a block, so not a member of its owner
     SETTER = "setter"  # the half of a property that a write runs
     TEST = "test"  # a test runner can run it by itself, unlike a fixture or a helper
+    TEST_CODE = "test code"  # only tests are built with it, though its file is not a test
 
 
 class Namespace(StrEnum):

@@ -18,12 +18,13 @@ if TYPE_CHECKING:
     from contextshrinker.core.facts import Declaration
     from contextshrinker.core.resolve.resolver import Resolver
 
-Privacy: TypeAlias = Literal["none", "convention", "module", "keyword", "sealed"]
+Privacy: TypeAlias = Literal["none", "convention", "module", "package", "keyword", "sealed"]
 """From the weakest to the strongest:
 
 - none: some tool may call it by its name.
 - convention: anyone can call it, such as a library's base class, and any class can stand in.
 - module: it can still be the method that an interface asks for.
+- package: other files may name it too, as within a Rust crate, but no interface asks for it.
 - keyword: only reflection reaches it from outside.
 - sealed: not even that does.
 """

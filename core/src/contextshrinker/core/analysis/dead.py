@@ -151,7 +151,7 @@ def _may_name(code: Production, file: str, id: str) -> bool:
     language, other = _language(code, id), installed().languages.get(entries[file].language)
     if other is None or other.platform != language.platform:
         return False
-    if code.modules[home] in entries[file].labels:
+    if code.modules[home] in entries[file].labels or _privacy(code, id) == "package":
         return True
     is_enforced = language.resolver and not language.resolver.is_dynamic
     return not is_enforced and _privacy(code, id) != "sealed"

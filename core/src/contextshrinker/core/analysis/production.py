@@ -41,8 +41,9 @@ class Production:
         self.modules = {path: outlines[path].module for path in self.files}
         for path in self.files:
             for each in outlines[path].declarations:
-                self.file_of[f"{path}::{each.id}"] = path
-                self.declarations[f"{path}::{each.id}"] = each
+                if Trait.TEST_CODE not in each.traits:
+                    self.file_of[f"{path}::{each.id}"] = path
+                    self.declarations[f"{path}::{each.id}"] = each
         self.functions = {
             id: each
             for id, each in self.declarations.items()

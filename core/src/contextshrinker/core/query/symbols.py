@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import Any
 
-from contextshrinker.core.facts import Declaration
+from contextshrinker.core.facts import Declaration, Trait
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import Symbol
 from contextshrinker.core.registry import installed
@@ -35,7 +35,7 @@ def declared(snapshot: Snapshot, path: str, each: Declaration) -> Symbol:
         each.start_line,
         each.end_line,
         each.signature,
-        snapshot.entries[path].is_test,
+        snapshot.entries[path].is_test or Trait.TEST_CODE in each.traits,
     )
 
 

@@ -1,0 +1,60 @@
+"""Rust for contextshrinker."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from contextshrinker.core import (
+    Dependencies,
+    FileFacts,
+    Framework,
+    Language,
+    ParsedFile,
+    Workspace,
+    hookimpl,
+)
+from contextshrinker_rust.resolver import RustResolver
+
+
+def _grammar() -> object:
+    import tree_sitter_rust
+
+    return tree_sitter_rust.language()
+
+
+@hookimpl
+def register_languages() -> Sequence[Language]:
+    return [
+        Language(
+            name="rust",
+            extensions=(".rs",),
+            grammar=lambda _: _grammar,
+            manifests=("Cargo.toml",),
+            tests=r"(^|/)(tests\.rs$|benches/)|_tests?\.rs$",
+            signatures_are_written=True,
+            resolver=RustResolver,
+            builtins=Path(__file__).with_name("builtins.rs.stub"),
+            privacy=lambda _: "package",
+            spellings=((r"^(?:crate|self|Self)::|(?<=\w)!$", ""),),
+        )
+    ]
+
+
+@hookimpl
+def extract_nodes(source: ParsedFile) -> FileFacts:
+    from contextshrinker_rust.lowering.file import RustFile
+
+    return RustFile(source).run()
+
+
+@hookimpl
+def register_frameworks() -> Sequence[Framework]:
+    from contextshrinker_rust.frameworks import FRAMEWORKS
+
+    return FRAMEWORKS
+
+
+@hookimpl
+def find_dependencies(workspace: Workspace) -> list[Dependencies]:
+    from contextshrinker_rust.dependencies import installed_packages
+
+    return installed_packages(workspace)

@@ -1,0 +1,1 @@
+"""Turns the syntax tree of a Rust file into facts."""

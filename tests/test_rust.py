@@ -1,0 +1,62 @@
+"""What Rust needs beyond edges: tests beside the code, dead code, and Cargo's cache."""
+
+from contextshrinker.core import Workspace
+from contextshrinker_rust.dependencies import installed_packages
+from support import write
+
+LIBRARY = """
+pub fn price() -> u8 { tax() }
+fn tax() -> u8 { 1 }
+fn unused() {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    fn checked() { price(); }
+    #[test]
+    fn totals() { checked() }
+    #[tokio::test]
+    async fn unrelated() {}
+}
+"""
+
+
+def test_impact_finds_the_tests_of_an_inline_module(project):
+    impact = project({"src/lib.rs": LIBRARY}).get_impact(["tax"])
+    assert [test.symbol.name for test in impact.tests] == ["tests.totals"]
+    assert [user.symbol.name for user in impact.affected] == ["price"]
+
+
+def test_only_an_unused_private_function_is_dead(project):
+    dead = project({"src/lib.rs": LIBRARY}).get_architecture_report().dead_code
+    assert [function.name for function in dead] == ["unused"]
+
+
+def test_a_long_chain_of_routes_keeps_them_all(project):
+    chain = "".join(f'.route("/page{number}", get(show))\n' for number in range(120))
+    source = "use axum::{routing::get, Router};\nfn show() {}\n"
+    source += f"fn main() {{ Router::new(){chain}; }}"
+    found = project({"src/main.rs": source}).query_graph("MATCH ()-[r:ROUTES]->() RETURN count(r)")
+    assert found.rows[0][0] == 120
+
+
+def test_locked_crates_are_found_in_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("CARGO_HOME", str(tmp_path / "cargo"))
+    lock = """
+    [[package]]
+    name = "app"
+    dependencies = ["tiny-json", "absent 2.0.0"]
+    [[package]]
+    name = "tiny-json"
+    version = "1.2.0"
+    source = "registry"
+    [[package]]
+    name = "absent"
+    version = "2.0.0"
+    source = "registry"
+    """
+    source = "cargo/registry/src/index/tiny-json-1.2.0/src"
+    write(tmp_path, {"app/Cargo.lock": lock, f"{source}/lib.rs": ""})
+    (found,) = installed_packages(Workspace(tmp_path / "app", ["Cargo.toml"]))
+    assert [package.modules for package in found.packages] == [{"tiny_json": tmp_path / source}]
+    assert found.missing == ("absent",)
