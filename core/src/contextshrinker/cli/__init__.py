@@ -33,6 +33,7 @@ COMMANDS = {
     "export": "export:export",
     "plugins": "plugins:plugins",
     "init": "init:init",
+    "doctor": "doctor:doctor",
     "usage": "usage:usage",
     "approve": "approve:approve",
 }

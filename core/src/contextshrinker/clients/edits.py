@@ -75,6 +75,12 @@ class ServerEntry:
                 text = self._format.remove(text, (*key, self._name))
         return text
 
+    def registered(self, text: str) -> dict[str, Any] | None:
+        """The entry as it stands in a client's file."""
+        document = self._format.load(text)
+        entry = _dig(document, self._path(document))
+        return entry if isinstance(entry, dict) else None
+
     @property
     def _format(self) -> ModuleType:
         return toml if self.client.files[0].endswith(".toml") else jsonc
@@ -120,12 +126,17 @@ class UsageHook:
     def add(self, text: str) -> str:
         paths = (Path(sys.executable), Path(hook.__file__), history_folder(self.root))
         python, script, folder = (each.as_posix() for each in paths)
+        arguments = ["-I", "-S", script, folder]
         # `|| true` keeps the agent working after we are uninstalled.
-        command = f"{shlex.join([python, '-I', '-S', script, folder])} || true"
+        fields: dict[str, object] = {"command": f"{shlex.join([python, *arguments])} || true"}
+        if sys.platform == "win32":  # where the shell may be either Bash or PowerShell
+            fields = {"command": python, "args": arguments}
         if path := self._find(text):
-            same = _dig(jsonc.load(text), path)["command"] == command
-            return text if same else jsonc.put(text, (*path, "command"), command)
-        group = {"matcher": hook.MATCHER, "hooks": [{"type": "command", "command": command}]}
+            for key, value in fields.items():
+                if _dig(jsonc.load(text), (*path, key)) != value:
+                    text = jsonc.put(text, (*path, key), value)
+            return text
+        group = {"matcher": hook.MATCHER, "hooks": [{"type": "command", **fields}]}
         return jsonc.put(text, ("hooks", "PostToolUse", sys.maxsize), group)
 
     def remove(self, text: str) -> str:
@@ -140,7 +151,9 @@ class UsageHook:
         with suppress(LookupError, TypeError):
             for outer, group in enumerate(document["hooks"]["PostToolUse"]):
                 for inner, each in enumerate(_dig(group, ("hooks",)) or ()):
-                    if f"{_NAME}/usage/hook.py" in str(_dig(each, ("command",))):
+                    if f"{_NAME}/usage/hook.py" in str(
+                        [_dig(each, (k,)) for k in ("command", "args")]
+                    ):
                         return ("hooks", "PostToolUse", outer, "hooks", inner)
         return ()
 

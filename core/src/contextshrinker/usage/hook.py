@@ -11,9 +11,10 @@ import time
 FORMAT = 1
 BYTES_PER_TOKEN = 4
 AGENT = "agent"
-MATCHER = "Read|Grep|Glob|Bash"
+MATCHER = "Read|Grep|Glob|Bash|PowerShell"
 
 _READERS = {"ag", "awk", "cat", "fd", "find", "grep", "head", "ls", "rg", "sed", "tail", "tree"}
+_READERS |= {"Get-ChildItem", "Get-Content", "Select-String"}
 
 
 def append(folder: str, fields: dict[str, object]) -> None:
@@ -53,7 +54,7 @@ def main(folder: str) -> None:
     event = json.load(sys.stdin.buffer)
     tool, given = event["tool_name"], event["tool_input"]
     # The rest of a shell command, or what is searched for, may hold a secret.
-    if tool == "Bash":
+    if tool in ("Bash", "PowerShell"):
         subject = _reader_in(given["command"])
     elif tool == "Grep":
         subject = given.get("path") or "."

@@ -9,14 +9,17 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
-
-import rattler
 
 _NODE = "nodejs=22"
 
 
 async def install_conda(specs: list[str], prefix: Path, final_prefix: Path) -> None:
+    if find_spec("rattler") is None:
+        raise RuntimeError("it needs `pip install py-rattler`")
+    import rattler
+
     config = rattler.Config.load_from_default_locations("pixi")
     client = rattler.Client.from_config(config, max_retries=2)
     alias = os.environ.get("CONDA_CHANNEL_ALIAS")

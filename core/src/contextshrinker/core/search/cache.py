@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from contextshrinker.core.search.endpoints import ProviderError
+from contextshrinker.core.store.blobs import sqlite_uri
 
 _SCHEMA = """
     PRAGMA auto_vacuum = FULL;
@@ -67,7 +68,7 @@ class ResultCache:
         for other in () if self.path.exists() else others:
             with (
                 suppress(sqlite3.Error),
-                closing(sqlite3.connect(f"{other.as_uri()}?mode=ro", uri=True)) as source,
+                closing(sqlite3.connect(sqlite_uri(other, "ro"), uri=True)) as source,
                 closing(self._connect()) as copy,
             ):
                 # `backup` would wait for ever on a cache that stays locked, and this does not.

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 EVERYWHERE = "*"
-_USUAL_OLLAMA = (Embeddings().ollama_url, "http://127.0.0.1:11434")
+_USUAL_OLLAMA = (Embeddings().ollama_url, "http://localhost:11434")
 _QUESTION_TIMEOUT, _BACKGROUND_TIMEOUT = 5, 120
 _PAUSES = (0.5, 2, 8)
 _MAX_PAUSE = 60

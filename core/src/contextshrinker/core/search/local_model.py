@@ -3,6 +3,7 @@
 import os
 import threading
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,11 @@ class LocalModel:
         return self._identity
 
     def prepare(self) -> None:
+        if find_spec("onnxruntime") is None:
+            raise ProviderError(
+                "Local embeddings are off, because ONNX Runtime has no wheel for this platform. "
+                "Search goes by words. Ollama can serve in its place."
+            )
         if not self._weights() and not self._is_folder:
             self._download()
         if not self._weights():

@@ -1,11 +1,13 @@
 """A cache of signed, compressed blobs in SQLite. Keys derive from content, so none goes stale."""
 
+import os
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from enum import Enum
 from hashlib import blake2b
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 import zstandard
 
@@ -19,6 +21,13 @@ _DAMAGE = {
     sqlite3.SQLITE_ERROR,
     sqlite3.SQLITE_CONSTRAINT,
 }
+
+
+def sqlite_uri(path: PurePath, mode: str) -> str:
+    """SQLite takes no host in a URI, so a share's server becomes part of the path."""
+    spelt = path.as_posix()
+    from_root = spelt if spelt.startswith("/") else f"/{spelt}"
+    return f"file://{quote(os.fsencode(from_root), '/:')}?mode={mode}"
 
 
 class Blob(Enum):
@@ -102,7 +111,7 @@ def open_blobs(path: Path, secret: bytes, mode: str = "rw") -> Iterator[Blobs]:
     if mode == "rwc" and not path.exists():
         path.touch(0o600)  # SQLite would let every user read it
     try:
-        uri = f"{path.as_uri()}?mode={mode}"
+        uri = sqlite_uri(path, mode)
         connection = sqlite3.connect(uri, _BUSY_SECONDS, isolation_level="IMMEDIATE", uri=True)
         with closing(connection):
             yield Blobs(connection, secret)

@@ -15,6 +15,7 @@ import msgspec
 from attrs import frozen
 
 from contextshrinker.core.errors import ContextShrinkerError
+from contextshrinker.core.store.engine import engine, open_database
 from contextshrinker.core.store.errors import unopenable
 from contextshrinker.core.store.graph import address_space
 from contextshrinker.core.store.schema import NODES, RELATIONS
@@ -128,10 +129,8 @@ class Ask(msgspec.Struct):
     rows: int
 
     def __call__(self, _: Sequence[object]) -> QueryResult:
-        import kuzu
-
         try:
-            database = kuzu.Database(
+            database = open_database(
                 self.graph,
                 read_only=True,
                 buffer_pool_size=_BUFFER_BYTES,
@@ -141,7 +140,7 @@ class Ask(msgspec.Struct):
         except (RuntimeError, OSError) as error:
             raise unopenable(error) from error
         try:
-            result: Any = kuzu.Connection(database).execute(self.query)
+            result: Any = engine().Connection(database).execute(self.query)
             rows, size = [], 0
             for row in islice(result, self.rows):
                 size += len(data := msgspec.json.encode(_plain(row)))

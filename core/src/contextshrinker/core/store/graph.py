@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
+from contextshrinker.core.store.engine import engine, open_database
+
 _MEMORY = 256 << 20  # a ceiling, where Kùzu's own is most of the machine
 _ROOM_TO_GROW = 16  # times the size of a graph, or of the rows that it is loaded from
 _FEW, _MANY = 10, 200  # symbols: up to these, lookups beat a scan, and a scan beats a join
@@ -17,18 +19,16 @@ class Graph:
     """Runs Cypher, from any thread. The file is closed when the last reference goes."""
 
     def __init__(self, path: Path, size: int, *, writable: bool = False, threads: int = 1) -> None:
-        import kuzu
-
-        self._database = kuzu.Database(
+        self._database = open_database(
             path,
             read_only=not writable,
             buffer_pool_size=_MEMORY + 4 * size,
             max_db_size=address_space(size),
             max_num_threads=threads,
         )
-        self._connection = kuzu.Connection(self._database)
-        self._prepare = partial(kuzu.PreparedStatement, self._connection)
-        self._prepared: dict[str, kuzu.PreparedStatement] = {}
+        self._connection = engine().Connection(self._database)
+        self._prepare = partial(engine().PreparedStatement, self._connection)
+        self._prepared: dict[str, Any] = {}
         self._lock = threading.Lock()
 
     def run(self, cypher: str, /, **parameters: object) -> list[list[Any]]:
@@ -74,4 +74,4 @@ def address_space(size: int) -> int:
 
 
 def preload() -> None:
-    import kuzu  # noqa: F401
+    engine()

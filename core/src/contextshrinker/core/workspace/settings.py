@@ -34,7 +34,7 @@ class _Section(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
 
 class Embeddings(_Section, frozen=True):
     provider: Literal["local", "ollama", "openai", "none"] = "local"
-    ollama_url: str = "http://localhost:11434"
+    ollama_url: str = "http://127.0.0.1:11434"  # on Windows, `localhost` first waits for IPv6
     ollama_model: str = "nomic-embed-text"
     openai_url: str = "https://api.openai.com/v1"
     openai_model: str = "text-embedding-3-small"

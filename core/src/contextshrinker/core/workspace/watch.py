@@ -6,6 +6,7 @@ No answer depends on this: every question scans for itself.
 from __future__ import annotations
 
 import logging
+import sys
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -102,6 +103,10 @@ class Watcher(events.FileSystemEventHandler):
 
 def _plan(scan: Scan) -> set[tuple[str, bool]]:
     """The watches that cover the most files. A recursive one never holds an ignored folder."""
+    if sys.platform != "linux":
+        # There a recursive watch costs nothing, and on Windows one on a subfolder would keep the
+        # folders above it from being renamed.
+        return {("", True)}
     avoided = [each for each in scan.ignored if not each.endswith(_SMALL)]
     avoided += [f"{each}/.git" if each else ".git" for each in scan.checkouts]
     flat = {parent for path in [PROJECT_DIR, *avoided] for parent in _parents(path)}
