@@ -8,7 +8,7 @@ tools, or else the same questions in a shell. One question, of the right kind, i
 
 - How a feature runs from end to end, across HTTP and queues too: `get_call_chain`, or
   `contextshrinker call-chain "WORDS"`, with words and likely names from its start, middle and end.
-  Each step is a proven call. For one function, `call-chain NAME [--direction callees] [--to NAME]`
+  For one function, `call-chain NAME [--direction callees] [--to NAME]`
 - Where is X done, or what causes this bug: `search_code`, or `contextshrinker search-code "TEXT"`.
   Give the words and names that the faulty code likely uses. Paste an error or a trace whole.
 - Every line that a rename or a new argument must touch: `get_uses`, or `contextshrinker uses NAME`
@@ -16,7 +16,8 @@ tools, or else the same questions in a shell. One question, of the right kind, i
 - Read functions or lines: `get_symbol`, or `contextshrinker symbol NAME path:FROM-TO ...`
 - Outline a file, or map a folder: `get_file_structure`, or `contextshrinker structure PATH`
 
-A reply that says "Complete" or "no other use" has searched every file, so grep can add nothing."""
+Replies quote the files as they are now, and every call in them is proven unless it says "possible",
+so do not read or grep again to confirm one. "Complete" means that grep can add nothing."""
 
 # As format version 1 stored it. It is replaced by `init`, and taken out by `init --undo`.
 VERSION_1 = """\

@@ -206,6 +206,7 @@ class CallChain:
     trees: tuple[CallTree, ...]  # one for each namesake
     complete: bool  # False if the limit stopped the walk
     words: str = ""  # if it was asked for in words, these; its trees then hold only chosen calls
+    quotes: dict[str, str] = Factory(dict)  # then, a telling line of some functions, by their IDs
 
 
 @frozen

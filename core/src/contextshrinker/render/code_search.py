@@ -15,7 +15,7 @@ _WHOLE, _PART, _RIVALS = 0.28, 0.18, 0.18
 _SMALL_BUDGET = 1500  # at and below it, those shares are of this many tokens, as far as they fit
 _FEWEST_TOKENS = 70  # of an excerpt; less would be shreds
 _MOST_RIVALS, _MOST_QUOTED, _MOST_BESIDE = 2, 4, 2
-_WIDTH = 100
+_NEAR_LINES, _WIDTH, _CLOSER = 3, 100, 3  # lines, and characters
 
 
 def render_code_search(result: CodeSearch, max_tokens: int = 1500) -> str:
@@ -23,7 +23,8 @@ def render_code_search(result: CodeSearch, max_tokens: int = 1500) -> str:
         return result.note or "No code matches. Try other words, or grep for an exact string."
     scale = max(max_tokens, min(_SMALL_BUDGET, 2.5 * max_tokens))
     best, *others = result.results
-    others = sorted([*others, *result.helpers], key=lambda hit: -hit.strength)
+    helpers = [hit for hit in result.helpers if len(hit.matched_lines) > _NEAR_LINES]
+    others = sorted([*others, *helpers], key=lambda hit: -hit.strength)
     whole = _WHOLE if others and others[0].strength >= _RIVAL else _WHOLE + _RIVALS / 2
     ceiling = 0.8 * max_tokens
     sources = {best: _source(best, int(min(scale * whole, ceiling)), int(scale * _PART))}
@@ -60,8 +61,10 @@ def _reply(
     text = [result.note] if result.note else []
     for hit, lines in list(sources.items())[: most + 1]:
         text += [_heading(hit), *lines]
-    for hit in rest[:most]:
-        text += [_heading(hit), *_best_lines(hit)]
+    for place, hit in enumerate(rest[:most]):
+        lines = _best_lines(hit, _NEAR_LINES if place < _MOST_RIVALS and hit.symbol else 1)
+        # Translations and copies hold the same line.
+        text += [_heading(hit), *(line for line in lines if line not in text)]
     if len(rest) > most:
         text.append(f"{len(rest) - most} more hits; raise max_tokens to see them.")
     if most:
@@ -93,12 +96,17 @@ def _heading(hit: CodeHit) -> str:
     return f"{hit.file}:{hit.start_line}-{hit.end_line} {hit.name}".rstrip()
 
 
-def _best_lines(hit: CodeHit) -> list[str]:
-    if hit.strength < _QUOTED:
+def _best_lines(hit: CodeHit, count: int) -> list[str]:
+    """Its best line, and up to `count` with those around it."""
+    matched = [number for number in hit.matched_lines if number != hit.line]
+    if hit.strength < _QUOTED or not matched:
         return []
-    lines = hit.source.split("\n")
-    best = [number for number in hit.matched_lines if number != hit.line][:1]
-    return [f"{n} {words.clip(lines[n - hit.start_line].strip(), _WIDTH)}" for n in best]
+    lines = dict(enumerate(map(str.strip, hit.source.split("\n")), hit.start_line))
+    telling = [
+        n for n, line in lines.items() if len(line) > _CLOSER and abs(n - matched[0]) < count
+    ]
+    nearest = sorted(telling, key=lambda number: (abs(number - matched[0]), -number))[:count]
+    return [f"{number} {words.clip(lines[number], _WIDTH)}" for number in sorted(nearest)]
 
 
 def _beside(title: str, lines: list[str]) -> list[str]:

@@ -10,7 +10,7 @@ from contextshrinker.core.search.results import CodeHit
 from contextshrinker.render import words
 
 _WIDTH = 200
-_MOST_ANCHORS = 4
+_MOST_ANCHORS, _ANCHOR_LEAD = 5, 3  # and the lines by which each is ahead of the next
 _DOC_LINES = 1  # of a doc, which come as early as code does
 _DOCSTRING = re.compile(r"""(?<=:\n)[ \t]*[rR]?("{3}|'{3}).*?\1""", re.DOTALL)
 _CLOSING = re.compile(r"[\s\])};,]*|\s*(/\*\*?|\*/?)")
@@ -43,7 +43,8 @@ class Excerpt:
                 return -1
             # What follows a line explains it better than what comes before.
             return min(
-                8 * order + (place - anchor if place >= anchor else 1.5 * (anchor - place))
+                _ANCHOR_LEAD * order
+                + (place - anchor if place >= anchor else 1.5 * (anchor - place))
                 for order, anchor in enumerate(anchors)
             )
 

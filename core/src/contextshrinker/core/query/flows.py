@@ -30,12 +30,17 @@ from contextshrinker.core.search.results import CodeHit
 MOST_HITS = 50
 _FEWEST_WORDS = 3
 _NOT_WORDS = re.compile(r"""\w\(.*\)[\s:;{]*$|\w:\d|, line \d|::.*["']|\.["']""")
-_NAMED = "MATCH (s:Symbol {is_runnable: true}) WHERE contains(s.name, $name) RETURN s.id LIMIT 1"
+_SAYS_ONLY = re.compile(r"(?i)^(#|//|\*)|\blog|console\.|print|error|exception")
+_BY_NAME = f"MATCH (s:Symbol)-[:NAMED]->(:Name {{id: $name}}) RETURN {columns('s')}"
+_NAMED_WEIGHT, _MOST_NAMESAKES, _MOST_QUOTES = 0.8, 3, 4
+_SIBLING_COST = 0.5  # for one more override of a method that already has one in the tree
+_TITLED = "MATCH (s:Symbol {is_runnable: true}) WHERE contains(s.name, $name) RETURN s.id LIMIT 1"
 _DEEPEST, _MOST_VISITS = 8, 800
 _STEP_COST, _BRANCH_COST = 0.05, 0.012  # for a call, and for each other call that its caller makes
-_MOST_JOINED = 9  # hits in one tree
+_MOST_JOINED = 11  # hits in one tree
 _MOST_TREES = 3
 _FAINT = 0.55  # a lighter hit starts no tree of its own
+_MOST_ENTRIES = 3
 _MOST_ABOVE = 3  # callers above a root, or above the request that leads to it
 _MOST_SIDE_CALLS, _SIDE_CALLS_EACH = 9, 4
 _TRIVIAL_LINES = 4
@@ -52,7 +57,7 @@ def is_description(snapshot: Snapshot, text: str) -> bool:
     """Whether a text is words, and no signature, frame, route or title of a test."""
     if len(text.split()) < _FEWEST_WORDS or is_route(text) or _NOT_WORDS.search(text):
         return False
-    return not snapshot.graph().run(_NAMED, name=text.strip())
+    return not snapshot.graph().run(_TITLED, name=text.strip())
 
 
 def flow(snapshot: Snapshot, words: str, hits: Sequence[CodeHit]) -> CallChain:
@@ -60,17 +65,46 @@ def flow(snapshot: Snapshot, words: str, hits: Sequence[CodeHit]) -> CallChain:
     rows = snapshot.graph().for_each("(s:Symbol)", columns("s"), by_id)
     found = [symbol for symbol in map(to_symbol, rows) if _runs(symbol)]
     weights = _weights({symbol: by_id[symbol.id] for symbol in found})
-    graph = _Ways(snapshot, sorted(found, key=lambda symbol: (-weights[symbol], symbol.id)))
+    for symbol in _named_in(snapshot, words):
+        weights[symbol] = max(weights.get(symbol, 0), _NAMED_WEIGHT)
+    graph = _Ways(snapshot, sorted(weights, key=lambda symbol: (-weights[symbol], symbol.id)))
     forest = _Forest(snapshot, graph, weights)
     while len(forest.roots) < _MOST_TREES and forest.grow():
         pass
-    forest.add_side_calls()
+    forest.add_side_calls(words)
     trees = tuple(
         CallTree(root, forest.nodes(root), (), (), (), 0, False, routes=routes_of(snapshot, root))
         for root in forest.roots
         if forest.nodes(root) or root == forest.roots[0]
     )
-    return CallChain("callees", _DEEPEST, trees, True, words)
+    ends = sorted(forest.ends() & set(found), key=lambda symbol: (-weights[symbol], symbol.id))
+    ours = neighbors(snapshot, ends := ends[:_MOST_QUOTES], RUNNING, incoming=False)
+    quotes = {s.id: line for s in ends if (line := _telling_line(by_id[s.id], ours[s.id]))}
+    return CallChain("callees", _DEEPEST, trees, True, words, quotes)
+
+
+def _named_in(snapshot: Snapshot, words: str) -> list[Symbol]:
+    """The functions that some of the words name, where a name is too rare to be a mere word."""
+    named = []
+    for name in dict.fromkeys(re.findall(r"\w*(?:[a-z][A-Z]|[a-z]_[a-z])\w*", words)):
+        namesakes = [
+            s for s in map(to_symbol, snapshot.graph().run(_BY_NAME, name=name)) if _runs(s)
+        ]
+        named += namesakes if len(namesakes) <= _MOST_NAMESAKES else []
+    return named
+
+
+def _telling_line(hit: CodeHit, calls: list[Neighbor]) -> str:
+    """The call of a library that best fits the words: at the end of a chain, the work leaves us."""
+    ours = {line for call in calls for line in call.lines}
+    lines = hit.source.split("\n")
+    for number in hit.matched_lines:
+        text = lines[number - hit.start_line].strip()
+        if number in ours or number <= hit.line:
+            continue
+        if re.search(r"\w\(", text) and not _SAYS_ONLY.search(text):
+            return f"{number} {text}"
+    return ""
 
 
 def _weights(hits: dict[Symbol, CodeHit]) -> dict[Symbol, float]:
@@ -88,12 +122,15 @@ class _Ways:
         walk = Walk(snapshot, goals, upward=True, limit=_MOST_VISITS)
         while walk.depth < _DEEPEST and walk.advance(RUNNING):
             walk.frontier = [visit for visit in walk.frontier if _runs(visit.symbol)]
-        self.callees: defaultdict[Symbol, list[Neighbor]] = defaultdict(list)
+        self.callees: defaultdict[Symbol, dict[Symbol, Neighbor]] = defaultdict(dict)
         self.callers: defaultdict[Symbol, list[Symbol]] = defaultdict(list)
         for visit in walk.visits:
-            if visit.parent and _runs(visit.symbol):
-                self.callees[visit.symbol].append(evolve(visit.step, symbol=visit.parent.symbol))
-                self.callers[visit.parent.symbol].append(visit.symbol)
+            if not visit.parent or not _runs(visit.symbol):
+                continue
+            caller, callee = visit.symbol, visit.parent.symbol
+            if callee not in self.callees[caller]:
+                self.callees[caller][callee] = evolve(visit.step, symbol=callee)
+                self.callers[callee].append(caller)
 
     def cheapest(self, starts: dict[Symbol, float], *, upward: bool) -> dict[Symbol, _Way]:
         """Dijkstra's search from several functions at once, each with a cost of its own."""
@@ -105,8 +142,7 @@ class _Ways:
             if (last := way[-1]) in found:
                 continue
             found[last] = _Way(cost, way[::-1] if upward else way)
-            others = self.callers[last] if upward else [s.symbol for s in self.callees[last]]
-            for other in dict.fromkeys(others):
+            for other in self.callers[last] if upward else self.callees[last]:
                 step = self._cost(other, last) if upward else self._cost(last, other)
                 heapq.heappush(pending, (cost + step, (*ids, other.id), (*way, other)))
         return found
@@ -119,7 +155,7 @@ class _Ways:
         return doubt * _STEP_COST + _BRANCH_COST * len(self.callees[caller])
 
     def step(self, caller: Symbol, callee: Symbol) -> Neighbor:
-        return next(step for step in self.callees[caller] if step.symbol == callee)
+        return self.callees[caller][callee]
 
 
 class _Forest:
@@ -160,16 +196,31 @@ class _Forest:
             if not any(function in self._steps for function in way.functions[:-1])
         }
         starts |= dict.fromkeys(self._steps.keys() - earlier, 0)
-        best, choice = 0.0, ((), ())
+        best = 0.0
+        choice: tuple[tuple[Symbol, ...], tuple[Symbol, ...]] = ((), ())
         for hit, way in self._ways.cheapest(starts, upward=False).items():
             top = way.functions[0]
             climb = () if top in self._steps else climbs[top].functions
             new = [*climb[:-1], *way.functions[1:]]
-            if hit in self._weights and len(set(new) - self._steps.keys()) == len(new) > 0:
+            is_new = len(way.functions) > 1 and len(set(new) - self._steps.keys()) == len(new)
+            if hit in self._weights and is_new:
                 gain = sum(self._weights.get(function, 0) for function in new) - way.cost
+                gain -= _SIBLING_COST * self._is_second_override(*way.functions[:2])
                 if gain > best + _STEP_COST:
                     best, choice = gain, (climb, way.functions)
         return choice
+
+    def _is_second_override(self, method: Symbol, other: Symbol) -> bool:
+        shown = any(step.relation == EdgeKind.OVERRIDES for step in self._steps.get(method, ()))
+        return shown and self._ways.step(method, other).relation == EdgeKind.OVERRIDES
+
+    def ends(self) -> set[Symbol]:
+        """The hits that lead to no other hit."""
+        return {
+            function
+            for function, steps in self._steps.items()
+            if not any(self._weights.get(step.symbol, 0) >= _FAINT for step in steps)
+        }
 
     def _add_way(self, functions: Sequence[Symbol]) -> None:
         for caller, callee in pairwise(functions):
@@ -181,8 +232,8 @@ class _Forest:
         while (room and not self._routes(root)) or self._senders(root):
             callers = self._senders(root) or self._ways.callers[root]
             callers = [caller for caller in callers if not self._is_under(caller, root)]
-            if not callers:
-                break
+            if not 0 < len(callers) <= _MOST_ENTRIES:
+                break  # among many, any one would mislead
             caller = max(callers, key=lambda s: (self._weights.get(s, 0), s.line, s.id))
             step, is_shown = self._ways.step(caller, root), caller in self._steps
             self._add(caller, step)
@@ -211,19 +262,31 @@ class _Forest:
         self._steps.setdefault(step.symbol, [])
         self._parents[step.symbol] = caller
 
-    def add_side_calls(self) -> None:
+    def add_side_calls(self, words: str) -> None:
         """What the hits also call: no word names the function that stores or sends in the end."""
         hits = sorted(self._steps, key=lambda s: s.id)
         steps = neighbors(self._snapshot, hits, RUNNING, incoming=False)
         callees = {step.symbol.id for listed in steps.values() for step in listed}
         callers = Counter(id for id, _ in self._snapshot.graph().for_each(*_CALLERS, callees))
+        asked = set(re.findall(r"\w+", words.lower()))
+
+        def is_asked(step: Neighbor) -> bool:
+            return step.symbol.name.rpartition(".")[2].lower() in asked
+
         offered = []
         for hit in hits:
             others = [step for step in steps[hit.id] if self._is_side_call(step)]
             others = [step for step in others if callers[step.symbol.id] < _COMMON]
-            others.sort(key=lambda step: -len(step.lines) - self._weights.get(step.symbol, 0))
+            others.sort(key=lambda step: (not is_asked(step), -len(step.lines)))
             for place, step in enumerate(others[:_SIDE_CALLS_EACH], 1):
-                offered.append((self._weights.get(hit, _FAINT / 2) / place**0.5, hit, step))
+                # A link of the chain that makes few calls is not understood without them.
+                is_link = (
+                    hit in self._parents
+                    and bool(self._steps[hit])
+                    and len(others) <= _SIDE_CALLS_EACH // 2
+                )
+                weight = max(self._weights.get(hit, _FAINT / 2), is_link, 2 * is_asked(step))
+                offered.append((weight / place**0.5, hit, step))
         offered.sort(key=lambda row: -row[0])
         for _, hit, step in offered[:_MOST_SIDE_CALLS]:
             if step.symbol not in self._steps:
@@ -237,7 +300,7 @@ class _Forest:
 
     def _is_side_call(self, step: Neighbor) -> bool:
         callee = step.symbol
-        if callee in self._steps or step.is_by_name or callee.is_test:
+        if callee in self._steps or step.is_by_name or not _runs(callee):
             return False
         if callee.kind not in (Kind.FUNCTION, Kind.METHOD):
             return False
@@ -268,4 +331,5 @@ def _is_abstract(symbol: Symbol) -> bool:
 
 
 def _runs(symbol: Symbol) -> bool:
-    return symbol.kind in CALLABLE_KINDS and not symbol.is_test
+    is_mock = re.search(r"(^|/)(mocks?|fakes?)/", symbol.file)
+    return symbol.kind in CALLABLE_KINDS and not symbol.is_test and not is_mock

@@ -84,6 +84,7 @@ def search_code(
     shown = {each.symbol for each in helpers}
     more = tuple(with_source(e) for e in map(hit, ranked[count:]) if e.symbol not in shown)
     links = _links(results, [*helpers, *more], made)
+    results = tuple(_with_links_first(hit, links) for hit in results)
     return CodeSearch(asked.text, results, links, more, _caution(index, asked, results), helpers)
 
 
@@ -207,6 +208,14 @@ def _with_source(hit: CodeHit, lines: list[str], query: Query, pointed: list[int
     best = sorted(worth, key=lambda number: (-round(worth[number], 6), number))
     first = [number for number in pointed if hit.start_line <= number <= hit.end_line]
     return evolve(hit, source=source, matched_lines=tuple(dict.fromkeys(first + best)))
+
+
+def _with_links_first(hit: CodeHit, links: tuple[HitCall, ...]) -> CodeHit:
+    """The line on which a hit calls another ranks next to its best match."""
+    lines = [call.line for call in links if call.caller == hit.symbol][:1]
+    lines = [line for line in lines if hit.start_line <= line <= hit.end_line]
+    ordered = dict.fromkeys([*hit.matched_lines[:1], *lines, *hit.matched_lines[1:]])
+    return evolve(hit, matched_lines=tuple(ordered))
 
 
 def _links(
