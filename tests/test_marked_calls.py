@@ -21,7 +21,8 @@ def test_each_line_calls_what_it_says(program, project):
 
     def is_called(path, number, name):
         here = [e.target for e in calls if e.source.file == path and number in e.lines]
-        return any(re.search(rf"[./:]{re.escape(name)}$", f"/{t.file}::{t.name}") for t in here)
+        spellings = [text for t in here for text in (f"/{t.file}::{t.name}", f"/{t.id}")]
+        return any(re.search(rf"[./:]{re.escape(name)}$", text) for text in spellings)
 
     marks = [
         (path, number, name, sign == ">")

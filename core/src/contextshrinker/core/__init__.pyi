@@ -106,6 +106,7 @@ from .project import Project as Project
 from .resolve import Call as Call
 from .resolve import Fit as Fit
 from .resolve import Frame as Frame
+from .resolve import NominalResolver as NominalResolver
 from .resolve import Resolver as Resolver
 from .resolve import Targets as Targets
 from .resolve import folders as folders

@@ -12,6 +12,7 @@ by asking that resolver, which is how a plugin's rule comes to run in place of t
     extensions, members, names        what a name means
     calls, frame, targets             what an expression gives, and what a use reaches
     questions, resolver               the two halves of the class that plugins subclass
+    fitting, nominal                  more rules, for nominal types with extension functions
     engine, linker                    all files at once, and one file's edges
 """
 
@@ -19,6 +20,7 @@ from contextshrinker.core.resolve import values
 from contextshrinker.core.resolve.frame import Call, Frame
 from contextshrinker.core.resolve.lookups import affected_by, changed_lookups, folders, shared_depth
 from contextshrinker.core.resolve.memo import remembered
+from contextshrinker.core.resolve.nominal import NominalResolver
 from contextshrinker.core.resolve.overloads import Fit, most_specific
 from contextshrinker.core.resolve.resolver import Resolver
 from contextshrinker.core.resolve.targets import Targets
@@ -27,6 +29,7 @@ __all__ = [
     "Call",
     "Fit",
     "Frame",
+    "NominalResolver",
     "Resolver",
     "Targets",
     "affected_by",

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from contextshrinker.core.facts import HOLDER_KINDS, Kind, Op, Ref, Trait
-from contextshrinker.core.resolve import calls, extensions, hierarchy, members, names, types
+from contextshrinker.core.resolve import extensions, hierarchy, members, names, types
 from contextshrinker.core.resolve.memo import remembered
 from contextshrinker.core.resolve.signatures import parameter
 from contextshrinker.core.resolve.values import (
@@ -174,7 +174,7 @@ class Frame:
 
     def _expected(self, text: str, operands: Refs) -> Value:
         op, _, call = self.unit.expressions[operands[0]]
-        return calls.expected(self.resolver, Call(self, call, is_new=op == Op.NEW), int(text))
+        return self.resolver.expected(Call(self, call, is_new=op == Op.NEW), int(text))
 
     def _parameter(self, text: str, operands: Refs) -> Value:
         signatures = self.resolver.signatures(self.value(operands[0]))

@@ -230,6 +230,10 @@ class Resolver(Questions):
         """What a call gives."""
         return calls.result(self, call)
 
+    def expected(self, call: Call, index: int) -> Value:
+        """The type that an argument should have, given the others."""
+        return calls.expected(self, call, index)
+
     def external_result(self, callee: External, call: Call) -> Value:
         """What calling something outside gives. A generic function may hand back one of ours."""
         return self.instantiate(callee, callee.arguments) if call.is_new else None

@@ -183,6 +183,19 @@ class Super(_Value, frozen=True):
     instance: Instance
 
 
+class Free(_Value, frozen=True):
+    """A function's own type variable, by its position, while overloads are compared."""
+
+    index: int
+    bound: Value
+
+
+class Tiers(_Nested, frozen=True):
+    """What a callee may name, in the order in which `NominalResolver` tries."""
+
+    items: tuple[Value, ...]
+
+
 class Literal(_Value, frozen=True):
     text: str
 

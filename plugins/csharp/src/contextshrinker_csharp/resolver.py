@@ -1,0 +1,272 @@
+"""C#'s rules, as the engine asks for them."""
+
+from collections.abc import Iterator, Sequence
+
+from contextshrinker.core import (
+    TYPE_KINDS,
+    Fit,
+    Frame,
+    Kind,
+    NominalResolver,
+    Op,
+    Ref,
+    remembered,
+)
+from contextshrinker.core import values as v
+from contextshrinker_csharp import conversions, namespaces, projects
+from contextshrinker_csharp.conversions import stub_name, unwrapped
+from contextshrinker_csharp.terms import (
+    CALLABLE_MARK,
+    EXPLICIT,
+    NAMESPACE_PREFIX,
+    OVERRIDE,
+    PARTIAL,
+    TYPE_MARK,
+    Custom,
+    extension_label,
+    split_type_name,
+)
+
+_METHOD, _CONSTRUCTOR = Kind.METHOD, Kind.CONSTRUCTOR  # reading an enum is slow enough to show
+
+
+class CSharpResolver(NominalResolver):
+    root_type = "Object"
+    array_type = "Array"
+
+    # Names
+
+    def import_module(self, unit: v.Unit, specifier: str) -> v.Value:
+        return v.Module(NAMESPACE_PREFIX + specifier)
+
+    def own_name(self, unit: v.Unit, name: str) -> v.Value:
+        if unit.is_builtin:
+            return None
+        if not name.endswith(CALLABLE_MARK) and (found := namespaces.in_file(self, unit, name)):
+            return found
+        members = [self.find_member(owner, name) for owner in self.static_usings(unit)]
+        entities = [member for member in members if isinstance(member, v.Entity)]
+        if len(entities) < 2:
+            return next(iter(entities), None)
+        return v.Entity(tuple(dict.fromkeys([s for entity in entities for s in entity.symbols])))
+
+    def static_usings(self, unit: v.Unit) -> list[v.Value]:
+        seen = namespaces.sight(self, unit)
+        return [self.evaluate(home, ref, ()) for home, ref in seen.statics] if seen else []
+
+    def free_name(self, unit: v.Unit, name: str) -> v.Value:
+        if name.endswith(CALLABLE_MARK):  # of a parent that is outside, or else generated
+            return None
+        return self._outside(name)
+
+    def _outside(self, name: str) -> v.Value:
+        simple, arity = split_type_name(name)
+        stubs = self.builtin(simple)
+        if isinstance(stubs, v.Entity) and (found := namespaces.with_arity(stubs.symbols, arity)):
+            return v.Entity((found[0],))
+        return v.External(simple)
+
+    # Members
+
+    def find_member(self, owner: v.Value, name: str) -> v.Value:
+        if isinstance(owner, v.Module):
+            return namespaces.in_namespace_of(self, owner, name)
+        if name == "Invoke()" and (function := self.called_member(owner, False)):
+            return function
+        return super().find_member(owner, name)
+
+    def missing_member(self, owner: v.Value, name: str) -> v.Value:
+        if isinstance(owner, v.Module):
+            return self._outside(name)
+        is_struct = isinstance(owner, v.Instance) and owner.symbol.kind in (Kind.STRUCT, Kind.ENUM)
+        if is_struct and name == "Value":  # it was written as nullable
+            return owner
+        return super().missing_member(owner, name)
+
+    def static_member(self, owner: v.Entity, name: str) -> v.Value:
+        return self.find_member(self.instantiate(owner), name)
+
+    def own_members(self, owner: v.Symbol, name: str) -> tuple[v.Symbol, ...]:
+        is_type = name.endswith(TYPE_MARK)
+        bare, arity = split_type_name(name) if is_type else (name.removesuffix(CALLABLE_MARK), 0)
+        found = [
+            symbol
+            for symbol in self._declared_in(owner, bare)
+            if symbol.kind is not _CONSTRUCTOR and EXPLICIT not in symbol.declaration.flags
+        ]
+        if found and (is_type or found[0].kind in TYPE_KINDS):
+            found = namespaces.with_arity(found, arity)[:1]
+        return tuple(found)
+
+    def _declared_in(self, owner: v.Symbol, name: str) -> list[v.Symbol]:
+        return [
+            symbol
+            for part in namespaces.parts(self, owner)
+            for symbol in self.declared(part.unit.module, part.declaration.id, name)
+            if symbol.unit is part.unit
+        ]
+
+    def member_bindings(self, owner: v.Instance) -> v.Bindings:
+        """Each part of a partial type has type variables of its own."""
+        views = [v.Instance(part, owner.arguments) for part in namespaces.parts(self, owner.symbol)]
+        return tuple([pair for view in views for pair in self.bindings(view)])
+
+    def constructors(self, of: v.Entity) -> v.Entity | None:
+        namesakes = self._declared_in(of.symbols[0], of.symbols[0].name)
+        found = tuple([symbol for symbol in namesakes if symbol.kind is _CONSTRUCTOR])
+        return v.Entity(found, of.bindings) if found else None
+
+    def is_visible(self, method: v.Symbol, unit: v.Unit) -> bool:
+        if super().is_visible(method, unit):
+            return True
+        owner = self.owner_of(method)
+        return owner is not None and any(p.unit is unit for p in namespaces.parts(self, owner))
+
+    def hides_inherited(self, overloads: Sequence[v.Signature]) -> bool:
+        """An override counts as a method of the class that first declared it."""
+        symbols = [overload.symbol for overload in overloads if overload.symbol]
+        is_plain = [
+            OVERRIDE not in s.declaration.flags and not self.is_extension(s) for s in symbols
+        ]
+        return all(is_plain)
+
+    def _callee(self, frame: Frame, named: Ref, receiver: Ref, *type_arguments: Ref) -> v.Value:
+        tiers = [frame.lookup(named)]
+        op, name, _ = frame.unit.expressions[named]
+        if op == Op.MEMBER:
+            owner = frame.value(receiver)
+            if not isinstance(owner, v.Entity | v.Module | v.Super):
+                added = list(self._extension_tiers(frame.unit, owner, name))
+                if isinstance(tiers[0], v.Entity):
+                    tiers += added
+                elif added:
+                    tiers = [*added, *filter(None, tiers)]
+        arguments = frame.values(type_arguments)
+        return self.tiers([self.with_type_arguments(tier, arguments) for tier in tiers])
+
+    def _extension_tiers(self, unit: v.Unit, owner: v.Value, name: str) -> Iterator[v.Value]:
+        for candidates in _extensions(self, unit, name.removesuffix(CALLABLE_MARK)) or ():
+            if tier := self.extending(candidates, owner):
+                yield tier
+
+    # Types
+
+    def own_instance(self, symbol: v.Symbol) -> v.Value:
+        own = super().own_instance(symbol)
+        if isinstance(own, v.Instance):
+            return v.Instance(namespaces.parts(self, own.symbol)[0], own.arguments)
+        return own
+
+    def instantiate(self, named: v.Value, arguments: tuple[v.Value, ...] = ()) -> v.Value:
+        if isinstance(named, v.Entity) and PARTIAL in named.symbols[0].declaration.flags:
+            named = v.Entity((namespaces.parts(self, named.symbols[0])[0],), named.bindings)
+        return super().instantiate(named, arguments)
+
+    def lineage(self, instance: v.Instance) -> Sequence[v.Value]:
+        if PARTIAL not in instance.symbol.declaration.flags:
+            return super().lineage(instance)
+        views = [v.Instance(p, instance.arguments) for p in namespaces.parts(self, instance.symbol)]
+        lines = [super(CSharpResolver, self).lineage(view)[1:] for view in views]
+        return (instance, *self.linearise(lines))
+
+    def awaited(self, value: v.Value) -> v.Value:
+        if isinstance(value, v.Instance) and stub_name(value) in ("Task", "ValueTask"):
+            return next(iter(value.arguments), None)
+        return None
+
+    def called_member(self, value: v.Value, is_new: bool) -> v.Value:
+        delegate = unwrapped(value, "Expression")
+        if isinstance(delegate, v.Instance) and delegate.symbol.kind is Kind.TYPE:
+            symbol = delegate.symbol
+            return self.content(symbol.unit, symbol.declaration.type, self.bindings(delegate))
+        return None
+
+    def fit(self, given: v.Value, wanted: v.Value) -> Fit:
+        if given == v.NULL:
+            return conversions.null_fit(wanted)
+        return super().fit(given, wanted) or conversions.conversion(self, given, wanted)
+
+    def argument_fit(self, given: v.Value, wanted: v.Value) -> Fit:
+        """A type variable becomes just the type of its argument, if that has one."""
+        rank = self.fit(given, wanted)
+        if isinstance(wanted, v.Free) and rank == Fit.YES:
+            if stub_name(given).endswith("Span"):  # it cannot be a type argument
+                return Fit.NO
+            return Fit.MAYBE if given == v.NULL or isinstance(given, v.Signature) else Fit.EXACT
+        if isinstance(given, v.Signature) and rank == Fit.YES:
+            return self._result_fit(given, wanted)
+        if isinstance(given, v.Instance) and isinstance(wanted, v.Instance) and rank == Fit.YES:
+            is_inferred = all(isinstance(argument, v.Free) for argument in wanted.arguments)
+            return Fit.EXACT if given.symbol is wanted.symbol and is_inferred else rank
+        return rank
+
+    def _result_fit(self, function: v.Signature, wanted: v.Value) -> Fit:
+        """A lambda that gives something prefers a delegate that does."""
+        takers = self.signatures(wanted)
+        result, wanted_result = self.returned(function), takers and self.returned(takers[0])
+        if not takers or stub_name(wanted_result or None) == "Void":
+            return Fit.YES
+        if stub_name(result) == "Void":
+            return Fit.NO
+        return Fit.EXACT if result and result == wanted_result else Fit.YES
+
+    def operate(self, name: str, frame: Frame, operands: tuple[Ref, ...]) -> v.Value:
+        match name:
+            case Custom.METHOD:
+                return self._callee(frame, *operands)
+            case Custom.GENERIC:
+                return frame.lookup(operands[1])
+            case Custom.ATTRIBUTE:
+                whole = frame.lookup(operands[1])
+                return whole if isinstance(whole, v.Entity) else frame.lookup(operands[0])
+            case Custom.ARITHMETIC:
+                return conversions.arithmetic(self, frame.values(operands))
+            case Custom.COMMON:
+                return conversions.common(self, frame.values(operands))
+            case Custom.COALESCE:
+                left, right = frame.values(operands)
+                return conversions.common(self, [unwrapped(left, "Nullable"), right or left])
+            case Custom.BASE:
+                parent = next(iter(self.ancestors(frame.value(operands[0]))[1:]), v.OUTSIDE)
+                is_interface = (
+                    isinstance(parent, v.Instance) and parent.symbol.kind is Kind.INTERFACE
+                )
+                return v.OUTSIDE if is_interface else self.class_of(parent)
+        return None
+
+
+@remembered
+def _extensions(resolver: CSharpResolver, unit: v.Unit, name: str) -> list[list[v.Symbol]]:
+    """The extension methods of a name that a file sees, from the innermost namespace outwards."""
+    levels = []
+    candidates, seen = _labelled(resolver, extension_label(name)), namespaces.sight(resolver, unit)
+    if candidates and seen:
+        candidates = projects.reachable(resolver, candidates, unit)
+        for flags in seen.levels():
+            levels.append([s for s in candidates if s.declaration.flags[0] in flags])
+        for owner in resolver.static_usings(unit):
+            if isinstance(owner, v.Entity):
+                own = resolver.own_members(owner.symbols[0], name)
+                levels[-1] += [s for s in own if s in candidates and s not in levels[-1]]
+        levels = [_without_copies(resolver, level, unit) for level in levels]
+    library = resolver.builtin("Extensions")
+    if isinstance(library, v.Entity):
+        levels.append(list(resolver.own_members(library.symbols[0], name)))
+    return [level for level in levels if level]
+
+
+@remembered
+def _labelled(resolver: CSharpResolver, label: str) -> list[v.Symbol]:
+    return resolver.labelled(label)
+
+
+def _without_copies(
+    resolver: CSharpResolver, methods: list[v.Symbol], unit: v.Unit
+) -> list[v.Symbol]:
+    """Several projects may each have their own copy of a method."""
+    copies: dict[str, list[v.Symbol]] = {}
+    for method in methods:
+        copies.setdefault(method.declaration.id, []).append(method)
+    return [
+        method for alike in copies.values() for method in projects.nearest(resolver, alike, unit)
+    ]
