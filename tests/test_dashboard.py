@@ -176,8 +176,10 @@ def test_the_graph_page_expands_from_folders_to_callers(shop, cli, page):
     page.goto((shop.root / ".contextshrinker/contextshrinker_graph.html").as_uri())
     assert drawn(page) == ["shop", "web"]
     page.check("#tests")
+    expect(page.locator("#hint")).to_contain_text("2 of 2 ties drawn")
     assert drawn(page) == ["shop", "tests", "web"]
     page.uncheck("#tests")
+    expect(page.locator("#hint")).to_contain_text("1 of 1 tie drawn")
 
     double_click(page, "shop")
     expect(page.locator("#card")).to_contain_text(ODD_FILE.removeprefix("shop/"))
@@ -251,3 +253,130 @@ def test_the_graph_marks_a_diff_and_a_ref_stays_text(shop, dashboard, page, tmp_
         page.press("#ref", "Enter")
         expect(page.locator("#changes .error")).to_contain_text(ref)
     assert not (tmp_path / "written").exists()
+
+
+SHAPES = {
+    "a/b/c/d/e/f/shapes.py": """
+class Shape:
+    sides = 0
+    def draw(self): return self.sides
+class Circle(Shape): ...
+class Square(Shape):
+    def draw(self): return super().draw()
+def paint(shape: Shape): shape.draw()
+def ring(shape: Circle): shape.draw()
+def old(): ...
+""",
+    "a/b/c/d/e/f/main.py": "from shapes import old\ndef main(): old()\n",
+    "conn/early.go": "package conn\nfunc (c *Conn) Close() {}\n",
+    "conn/type.go": "package conn\nfunc (c *Conn) Open() {}\ntype Conn struct{}\n",
+    "many.py": "".join(f"def new_{n}():\n    return 'word{n}'\n\n" for n in range(120)),
+}
+SHAPE_FILE = "a/b/c/d/e/f/shapes.py"
+
+
+@pytest.fixture
+def shapes(project):
+    opened = project(SHAPES)
+    commit(opened.root)
+    with Dashboard(opened, 0) as served:
+        yield opened, served
+
+
+@pytest.mark.browser
+def test_the_graph_agrees_with_the_questions(shapes, page):
+    opened, served = shapes
+    card, changes = page.locator("#card"), page.locator("#changes")
+    page.goto(f"{served.url}graph#at={SHAPE_FILE}::Square.draw")
+    expect(card.locator("section", has_text="Callers by dispatch")).to_have_text(
+        "Callers by dispatch · 1paintshapes.py"
+    )
+    assert min(link.bounding_box()["width"] for link in page.locator("#trail a").all()) > 20
+    page.goto(f"{served.url}graph#at=conn/type.go::Conn")
+    expect(card).to_contain_text("Contains · 2")
+    page.fill("#search", "new_")
+    expect(page.locator("#hits")).to_contain_text("50 of 120")
+    page.fill("#search", "conn.Conn.Close")
+    expect(page.locator("#hits a")).to_have_count(1)
+
+    edited = SHAPES[SHAPE_FILE].replace("def old", "def fresh").replace("sides = 0", "sides = 1")
+    write(opened.root, {SHAPE_FILE: edited})
+    page.goto(f"{served.url}graph#ref=HEAD")
+    expect(changes.locator("section", has_text="Still uses a removed")).to_contain_text("main")
+    expect(changes.locator("section", has_text="Changed ·")).to_contain_text("Shape.sides")
+    affected = {each.symbol.id for each in opened.get_impact(diff="HEAD").affected}
+    assert set(page.evaluate("changes.affected.map((node) => node.id)")) == affected
+    assert affected <= set(drawn(page))
+    page.fill("#ref", "other")
+    page.locator("#trail a").first.click()
+    expect(changes.locator("h2")).to_have_text("HEAD")
+    page.click("text=Leave")
+    expect(changes).to_be_empty()
+
+
+@pytest.mark.browser
+def test_pages_follow_the_index_and_keep_their_place(shapes, page):
+    opened, served = shapes
+    main = page.locator("main")
+    page.goto(served.url)
+    expect(page.locator("#project")).to_contain_text(str(opened.root))
+    expect(main).to_contain_text("Dead private functions · 0")
+    write(opened.root, {"dead.py": "def _unused(): ...\n"})
+    expect(main).to_contain_text("Dead private functions · 1")
+
+    page.goto(f"{served.url}#search?q=word117")
+    page.locator(".piece header a.soft").first.click()
+    expect(page.locator(".matched")).to_be_in_viewport()
+    expect(page.locator(".matched")).to_contain_text("word117")
+    page.locator(".file", has_text="dead.py").click()
+    write(opened.root, {"dead.py": "def _other(): ...\n", "added.py": ""})
+    expect(page.locator(".piece")).to_contain_text("_other")
+    expect(page.locator(".file", has_text="added.py")).to_be_visible()
+
+    page.click("nav >> text=Graph")
+    graph = page.frame_locator("iframe")
+    graph.locator("#search").fill("paint")
+    graph.locator("#search").press("Enter")
+    expect(graph.locator("#card h2")).to_have_text("paint")
+    page.reload()
+    expect(graph.locator("#card h2")).to_have_text("paint")
+    served.close()
+    graph.locator("text=Show changes").click()
+    expect(graph.locator("#changes")).to_contain_text("The server has stopped")
+
+
+@pytest.mark.browser
+def test_a_tab_finds_its_project_when_the_port_has_passed_to_another(shop, project, page):
+    with Dashboard(shop, 0) as first:
+        page.goto(first.url)
+        expect(page.locator("#project")).to_contain_text(str(shop.root))
+    with Dashboard(project({"other.py": ""}), first.port):
+        expect(page.locator("main")).to_contain_text("now serves another project")
+        with Dashboard(shop, 0) as again:
+            expect(page).to_have_url(re.compile(f":{again.port}/"))
+            expect(page.locator("#project")).to_contain_text(str(shop.root))
+
+
+@pytest.mark.browser
+def test_the_map_leads_from_a_route_to_its_way_and_its_tests(project, page):
+    files = {
+        "api.py": "from fastapi import FastAPI\nfrom service import total\napp = FastAPI()\n"
+        "@app.get('/api/total')\ndef show(): return total()\n",
+        "service.py": "from models import rows\ndef total(): return rows()\n",
+        "models.py": "def rows(): ...\n",
+        "page.ts": "export function Page() { fetch('/api/total') }",
+        "test_api.py": "from api import show\ndef test_show(): show()\n",
+    }
+    with Dashboard(project(files), 0) as served:
+        page.goto(f"{served.url}graph#system=")
+        expect(page.locator("#hint")).to_contain_text("requests; routes; services; models")
+        order = page.evaluate("drawn.nodes.map((node) => node.id)")
+        assert order == ["page.ts", "api.py", "service.py", "models.py"]
+        page.click("text=GET /api/total")
+        expect(page.locator("#card")).to_contain_text("Tests that cover it · 1test_show")
+        assert drawn(page) == [
+            "api.py::show",
+            "models.py::rows",
+            "page.ts::Page",
+            "service.py::total",
+        ]

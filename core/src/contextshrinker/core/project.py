@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import threading
 import weakref
@@ -223,6 +224,10 @@ class Project:
         from contextshrinker.core.analysis.atlas import atlas
 
         return self._indexer.ask(atlas)
+
+    def revision(self) -> str:
+        """A text that changes whenever the index does, which is first brought up to date."""
+        return self._indexer.ask(lambda now: hashlib.sha256(now.generation).hexdigest()[:16])
 
     def files(self) -> list[IndexedFile]:
         """Every file in the graph or in search."""

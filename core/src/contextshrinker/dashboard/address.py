@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
@@ -20,28 +21,33 @@ def url(port: int) -> str:
 
 def ports(root: Path) -> tuple[int, ...]:
     """The ports to try. The second is the same each time, so a bookmark keeps working."""
-    return _USUAL_PORT, _USUAL_PORT + 1 + int(_digest(root), 16) % _OTHER_PORTS, _ANY_PORT
+    return _USUAL_PORT, _USUAL_PORT + 1 + int(identity(root), 16) % _OTHER_PORTS, _ANY_PORT
 
 
 def claim(root: Path, port: int) -> BaseFileLock:
     """The lock that a dashboard holds while it runs. The system frees it however that ends."""
-    return FileLock(_folder(root) / f"{port}.lock", thread_local=False)
+    return FileLock(_folder(identity(root)) / f"{port}.lock", thread_local=False)
 
 
 def running(root: Path) -> list[int]:
+    return ports_of(identity(root))
+
+
+def ports_of(project: str) -> list[int]:
+    """Where the project with this `identity` is served now. A page may have sent any text."""
     found = []
-    for port in sorted(int(p.stem) for p in _folder(root).glob("*.lock") if p.stem.isdecimal()):
+    for lock in _folder(project).glob("*.lock") if re.fullmatch("[0-9a-f]{16}", project) else ():
         try:
-            with claim(root, port).acquire(blocking=False):
+            with FileLock(lock).acquire(blocking=False):
                 pass
         except Timeout:
-            found.append(port)
-    return found
+            found.append(int(lock.stem))
+    return sorted(found)
 
 
-def _folder(root: Path) -> Path:
-    return cache_dir() / "dashboards" / _digest(root)
+def _folder(project: str) -> Path:
+    return cache_dir() / "dashboards" / project
 
 
-def _digest(root: Path) -> str:
+def identity(root: Path) -> str:
     return hashlib.sha256(os.fsencode(root)).hexdigest()[:16]

@@ -16,7 +16,10 @@ from contextshrinker.core.workspace.folders import project_dir
 from contextshrinker.render.output import write_document
 
 GRAPH_FILE = "contextshrinker_graph.html"
-_GRAPH_SCRIPTS = "vendor/vis-network.min.js", "dom.js", "atlas.js", "views.js", "graph.js"
+_GRAPH_SCRIPTS = (
+    *("vendor/vis-network.min.js", "dom.js", "atlas.js", "canvas.js"),
+    *("inside.js", "columns.js", "changes.js", "system.js", "graph.js"),
+)
 
 
 @frozen
@@ -29,32 +32,34 @@ class GraphPage:
 def write_graph_page(project: Project, output: Path | None = None) -> GraphPage:
     atlas = project.atlas()
     path = output.absolute() if output else project_dir(project.root, "--output FILE") / GRAPH_FILE
-    write_document(path, graph_page(project.root.name, atlas, is_live=False))
+    write_document(path, graph_page(project.root.name, atlas))
     return GraphPage(str(path), len(atlas.files), len(atlas.symbols))
 
 
-def graph_page(name: str, atlas: Atlas, *, is_live: bool) -> str:
-    """A live page is served by the dashboard, which it can ask what has changed."""
+def graph_page(name: str, atlas: Atlas, project: str = "", revision: str = "") -> str:
+    """A page that the dashboard serves has a project and a revision, and follows edits."""
     name = name.encode(errors="replace").decode()
-    data = msgspec.json.encode({"name": name, "live": is_live, "atlas": atlas}).decode()
+    data = msgspec.json.encode({"name": name, "revision": revision, "atlas": atlas}).decode()
     data = data.replace("<", "\\u003c")  # so that no text can end the element
     body = f'{_asset("graph.html")}<script id="data" type="application/json">{data}</script>'
-    return _page(f"{name} · code graph", "graph.css", body, _GRAPH_SCRIPTS, is_live)
+    return _page(f"{name} · code graph", "graph.css", body, _GRAPH_SCRIPTS, project)
 
 
-def dashboard_page() -> str:
+def dashboard_page(project: str) -> str:
     scripts = "dom.js", "overview.js", "dashboard.js"
-    return _page("contextshrinker", "dashboard.css", _asset("dashboard.html"), scripts, True)
+    return _page("contextshrinker", "dashboard.css", _asset("dashboard.html"), scripts, project)
 
 
-def _page(title: str, style: str, body: str, scripts: tuple[str, ...], is_live: bool) -> str:
+def _page(title: str, style: str, body: str, scripts: tuple[str, ...], project: str) -> str:
     sources = list(map(_asset, scripts))
     digests = (base64.b64encode(hashlib.sha256(each.encode()).digest()) for each in sources)
     allowed = " ".join(f"'sha256-{each.decode()}'" for each in digests)
     policy = (
         f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data:; "
-        "base-uri 'none'; form-action 'none'" + "; connect-src 'self'; frame-src 'self'" * is_live
+        "base-uri 'none'; form-action 'none'"
     )
+    if project:
+        policy += "; connect-src 'self'; frame-src 'self'"
     return f"""<!doctype html>
 <html lang="en">
 <head>
@@ -65,7 +70,7 @@ def _page(title: str, style: str, body: str, scripts: tuple[str, ...], is_live: 
 <link rel="icon" href="data:,">
 <style>{_asset("theme.css")}{_asset(style)}</style>
 </head>
-<body>
+<body data-project="{project}">
 {body}
 {"".join(f"<script>{each}</script>" for each in sources)}
 </body>

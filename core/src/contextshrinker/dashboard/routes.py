@@ -10,7 +10,8 @@ from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.lsp.provision import server_state
 from contextshrinker.core.project import Project
 from contextshrinker.core.registry import installed
-from contextshrinker.core.workspace.settings import load_user_settings
+from contextshrinker.core.workspace.settings import load_settings, load_user_settings
+from contextshrinker.dashboard import address
 from contextshrinker.dashboard.pages import dashboard_page, graph_page
 from contextshrinker.render.budget import tokens
 from contextshrinker.render.code_search import render_code_search
@@ -23,11 +24,16 @@ _MOST_AFFECTED = 5000
 
 
 def respond(project: Project, path: str, query: _Query) -> tuple[HTTPStatus, str, bytes]:
+    own = address.identity(project.root)
     try:
         if path == "/":
-            return HTTPStatus.OK, "text/html", dashboard_page().encode()
+            return HTTPStatus.OK, "text/html", dashboard_page(own).encode()
+        if query.get("project", own) != own:  # the port has passed to another project
+            ports = address.ports_of(query["project"])
+            return HTTPStatus.CONFLICT, "text/plain", str(ports[0] if ports else "").encode()
         if path == "/graph":
-            page = graph_page(project.root.name, project.atlas(), is_live=True)
+            revision = _revision(project, query)
+            page = graph_page(project.root.name, project.atlas(), own, revision)
             return HTTPStatus.OK, "text/html", page.encode()
         if path in _API:
             answer = _API[path](project, query)
@@ -47,6 +53,11 @@ def _status(project: Project, _: _Query) -> object:
     return {"status": status, "servers": servers}
 
 
+def _revision(project: Project, _: _Query) -> str:
+    """The settings count too, since they hold the report's thresholds."""
+    return f"{project.revision()} {hash(repr(load_settings(project.root)))}"
+
+
 def _report(project: Project, _: _Query) -> object:
     report = project.get_architecture_report()
     return {"report": report, "figures": [each._asdict() for each in figures(report)]}
@@ -62,10 +73,11 @@ def _changes(project: Project, query: _Query) -> object:
 
 
 _API: dict[str, Callable[[Project, _Query], object]] = {
-    "/api/project": lambda project, _: {"name": project.root.name},
+    "/api/project": lambda project, _: {"name": project.root.name, "root": str(project.root)},
+    "/api/revision": _revision,
     "/api/status": _status,
     "/api/report": _report,
-    "/api/activity": lambda project, _: recent(project.root, limit=_EVENTS),
+    "/api/activity": lambda project, _: recent(project.root, limit=_EVENTS, only_questions=True),
     "/api/usage": lambda project, _: summarize(project.root),
     "/api/search": _search,
     "/api/files": lambda project, _: project.files(),

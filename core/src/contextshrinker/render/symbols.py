@@ -13,7 +13,8 @@ from contextshrinker.render.uses import render_account
 
 _LARGE_CLASS = 60  # lines
 _NEAR_LINES = 20  # around a line that is in no function
-_TOKENS_PER_ENTRY = 200  # of the budget, for each entry that a list may have
+_FEW_TESTS = 2
+_TOKENS_PER_ENTRY = 300  # of the budget, for each entry that a list may have
 
 
 def render_search(found: SymbolSearch, max_tokens: int) -> str:
@@ -116,7 +117,9 @@ def _numbered(lines: dict[int, str], kept: Container[int]) -> list[str]:
 def _relations(detail: SymbolDetail, most: int, among: int) -> str:
     """Where several symbols are read at once, their source shows what they call."""
     is_method = any(e.relation == "overrides" for e in detail.supertypes + detail.subtypes)
-    text = words.uses("Callers", detail.callers, most)
+    production = sum(not caller.symbol.is_test for caller in detail.callers)
+    with_tests = production + max(_FEW_TESTS, most - 8)  # only a raised budget lists more
+    text = words.uses("Callers", detail.callers, min(most, with_tests))
     if not text and detail.package:
         text = ["No call of it is proven by an import."]
     elif not text and detail.symbol.kind in ("function", "method", "constructor"):

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from mcp.server import MCPServer
@@ -21,6 +22,7 @@ from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.project import Project
 from contextshrinker.render.prompts import ARCHITECT
 from contextshrinker.render.words import clip
+from contextshrinker.usage.history import record
 
 PATIENCE_SECONDS = 19  # no call blocks for longer
 _PROGRESS_SECONDS = 1
@@ -45,6 +47,8 @@ grep again."""
 
 
 class _Server(MCPServer):
+    root: Path | None = None
+
     async def list_tools(self) -> list[Tool]:
         """The schemas without their titles, which only repeat the names."""
         tools = await super().list_tools()
@@ -61,7 +65,22 @@ class _Server(MCPServer):
         tools = {tool.name: tool for tool in await self.list_tools()}
         if name not in tools:
             raise MCPError(INVALID_PARAMS, f"Unknown tool: {clip(name)}")
-        return await super().call_tool(name, _understood(tools[name], arguments), context)
+        try:
+            understood = _understood(tools[name], arguments)
+        except ToolError as error:
+            if self.root:
+                client, reason = _client(context) if context else "", {"error": str(error)}
+                record(
+                    self.root,
+                    tool=name,
+                    client=client,
+                    arguments=reason,
+                    seconds=0,
+                    tokens=0,
+                    failed=True,
+                )
+            raise
+        return await super().call_tool(name, understood, context)
 
 
 def _understood(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -87,6 +106,7 @@ def create_server(project: Project | ContextShrinkerError) -> MCPServer:
         instructions=_INSTRUCTIONS,
         log_level="WARNING",
     )
+    server.root = None if isinstance(project, ContextShrinkerError) else project.root
     for question in questions.TOOLS:
         server.add_tool(
             _tool(project, question),

@@ -87,7 +87,7 @@ def record(
 ) -> None:
     """Note one reply. A history that cannot be written never fails a question."""
     with suppress(Exception):
-        given = " ".join(f"{key}={value}" for key, value in arguments.items() if value)
+        given = " ".join(f"{key}={_spelt(value)}" for key, value in arguments.items() if value)
         fields = {
             "kind": _QUESTION,
             "tool": tool,
@@ -100,11 +100,21 @@ def record(
         hook.append(str(history_folder(root)), fields)
 
 
-def recent(root: Path, since: float = 0.0, limit: int = 100) -> list[Event]:
+def _spelt(value: object) -> str:
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def recent(
+    root: Path, since: float = 0.0, limit: int = 100, *, only_questions: bool = False
+) -> list[Event]:
     """The last `limit` events after the time `since`, from every process, oldest first."""
     events: list[Event] = []
     for file in reversed(_files(root, since)):
-        events += (event for event in _read(file) if event.time > since)
+        events += (
+            event
+            for event in _read(file)
+            if event.time > since and (event.kind == _QUESTION or not only_questions)
+        )
         if len(events) >= limit:
             break
     return sorted(events, key=lambda event: event.time)[max(len(events) - limit, 0) :]

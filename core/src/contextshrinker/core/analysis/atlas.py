@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from attrs import frozen
@@ -9,13 +10,18 @@ from attrs import frozen
 from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.facts import Kind
 from contextshrinker.core.index.snapshot import Snapshot
-from contextshrinker.core.links import EdgeKind
+from contextshrinker.core.links import SUPER, EdgeKind
+from contextshrinker.core.query.routes import routes_for
 from contextshrinker.core.workspace.root import relative_path
 
 if TYPE_CHECKING:
     from contextshrinker.core.search.index import SearchIndex
 
 _LONGEST_TEXT = 240
+_OVERRIDDEN_CALLS = """
+MATCH (a:Symbol)-[r:CALLS]->(b:Symbol) WHERE EXISTS { MATCH (:Symbol)-[:OVERRIDES]->(b) }
+RETURN DISTINCT a.id, b.id, r.evidence, r.receiver
+"""
 
 
 @frozen
@@ -42,6 +48,12 @@ class Atlas:
     symbols: tuple[tuple[int, str, str, int, int, str, str], ...]
     """The number of its file, its ID in there, its kind, line, last line, signature and doc."""
     edges: dict[str, tuple[int, ...]]  # for each kind: source, target, source, target...
+    routes: tuple[tuple[str, int], ...] = ()  # each with its handler
+    fixed_calls: tuple[tuple[int, int, int], ...] = ()
+    """The caller and callee of a call that not every override can take, and its receiver's type.
+
+    That is -1 for a call of `super`.
+    """
 
 
 def indexed_files(snapshot: Snapshot) -> list[IndexedFile]:
@@ -86,7 +98,24 @@ def atlas(snapshot: Snapshot) -> Atlas:
             if source in numbers and target in numbers
         )
         edges[kind.value] = tuple(number for pair in pairs for number in pair)
-    return Atlas(tuple(files), tuple(symbols), edges)
+    routes = sorted(
+        (f"{route.method} {route.path}".lstrip(), numbers[route.handler.id])
+        for route in routes_for(snapshot, "")
+        if route.handler.id in numbers
+    )
+    return Atlas(
+        tuple(files), tuple(symbols), edges, tuple(routes), _fixed_calls(snapshot, numbers)
+    )
+
+
+def _fixed_calls(snapshot: Snapshot, numbers: dict[str, int]) -> tuple[tuple[int, int, int], ...]:
+    ways = defaultdict(set)
+    for caller, callee, evidence, receiver in snapshot.graph().stream(_OVERRIDDEN_CALLS):
+        if caller in numbers and callee in numbers:
+            way = -1 if evidence == SUPER else numbers.get(receiver)
+            ways[numbers[caller], numbers[callee]].add(way)
+    fixed = {pair: found for pair, found in ways.items() if None not in found}
+    return tuple(sorted((*pair, way) for pair in fixed for way in fixed[pair] if way is not None))
 
 
 def _short(text: str) -> str:

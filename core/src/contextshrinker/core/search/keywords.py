@@ -73,7 +73,7 @@ def match(index: SearchIndex, query: Query, summaries: Postings | None) -> Match
         chunk_bm25,
         coverage / (total_rarity or 1),
         name_rarity[definitions],
-        _share(name_words, np.append(postings["name"].sizes, 0))[definitions],
+        _share(name_words, np.pad(postings["name"].sizes, (0, 1)))[definitions],
         file_bm25,
         stem_rarity,
         _share(stem_words, postings["stem"].sizes),

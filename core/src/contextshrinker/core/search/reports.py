@@ -165,7 +165,7 @@ class Report:
             worth = asked * rankers[""].rarity
             for field, rows in fields.items():
                 share = _share(index.postings[field], *found[field][:2], worth)
-                values[f"{field} in {name}"] = np.append(share, 0)[rows]
+                values[f"{field} in {name}"] = np.pad(share, (0, 1))[rows]
         return {name: self._scaled(each) for name, each in values.items()}
 
     def _by_names(self) -> dict[str, Array]:

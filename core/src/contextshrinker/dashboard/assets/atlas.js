@@ -1,7 +1,7 @@
 "use strict";
 // The graph as a tree of folders, files and symbols, with edges between its files and symbols.
 
-const { name: projectName, live: isLive, atlas } = JSON.parse($("data").textContent);
+const { name: projectName, revision, atlas } = JSON.parse($("data").textContent);
 const TYPES = new Set(["class", "struct", "interface", "enum", "type", "alias", "namespace"]);
 
 const byId = new Map();
@@ -29,13 +29,21 @@ for (const { file, lines, is_test } of atlas.files) {
   numbered.push(Object.assign(node, { file: node, lines, isTest: is_test }));
 }
 for (const [fileNumber, name, kind, line, endLine, signature, doc] of atlas.symbols) {
-  const file = numbered[fileNumber];
-  const owner = ownerOf(name) !== name && byId.get(`${file.id}::${ownerOf(name)}`);
-  const label = owner ? name.slice(owner.name.length + 1) : name;
-  const node = addNode(`${file.id}::${name}`, label, kind, owner || file);
-  const lines = endLine - line + 1;
+  const file = numbered[fileNumber], lines = endLine - line + 1;
+  const node = addNode(`${file.id}::${name}`, name, kind, null);
   numbered.push(Object.assign(node, { name, file, line, lines, signature, doc, isTest: file.isTest }));
 }
+// A method may stand above its type, or as in Go, in another file of its folder.
+const inFolder = (node, name) => `${node.file.parent.id}::${name}`;
+const types = new Map(numbered.filter((node) => TYPES.has(node.kind)).map((node) => [inFolder(node, node.name), node]));
+for (const node of numbered.filter(isSymbol)) {
+  const outer = ownerOf(node.name);
+  const owner = outer !== node.name && (byId.get(`${node.file.id}::${outer}`) ?? types.get(inFolder(node, outer)));
+  if (owner) node.label = node.name.slice(outer.length + 1);
+  node.parent = owner || node.file;
+  node.parent.children.push(node);
+}
+for (const [route, handler] of atlas.routes) (numbered[handler].routes ??= []).push(route);
 for (const node of numbered) {
   for (let around = node; around; around = around.parent) {
     around.all++;
@@ -61,9 +69,33 @@ function eachEdge(visit) {
     for (let at = 0; at < ends.length; at += 2) visit(numbered[ends[at]], numbered[ends[at + 1]], kind);
   }
 }
-eachEdge((source, target) => {
+eachEdge((source, target, kind) => {
   if (!source.isTest) source.degree++, target.degree++;
+  ((source.out ??= {})[kind] ??= []).push(target);
+  ((target.in ??= {})[kind] ??= []).push(source);
 });
+const ends = (node, direction, ...kinds) => kinds.flatMap((kind) => node[direction]?.[kind] ?? []);
+
+/** All that some steps lead to, with the node that they start from. */
+function closure(start, step) {
+  const reached = new Set([start]);
+  for (const node of reached) for (const next of step(node)) reached.add(next);
+  return reached;
+}
+
+const receivers = Map.groupBy(atlas.fixed_calls, ([caller, callee]) => `${numbered[caller].id} ${numbered[callee].id}`);
+const heirs = (type) => closure(type, (node) => ends(node, "in", "extends", "implements"));
+
+/** Whether a call of a method can run one of its overrides, as `call-chain` decides it. */
+function canRun(caller, method, override) {
+  const fixed = receivers.get(`${caller.id} ${method.id}`), ours = fixed && heirs(override.parent);
+  return !fixed || fixed.some(([, , type]) => type >= 0 && [...heirs(numbered[type])].some((heir) => ours.has(heir)));
+}
+
+function callersByDispatch(node) {
+  const [, ...bases] = closure(node, (method) => ends(method, "out", "overrides"));
+  return [...new Set(bases.flatMap((base) => ends(base, "in", "calls").filter((caller) => canRun(caller, base, node))))];
+}
 
 const shown = { tests: !root.production };
 const sizeOf = (node) => (shown.tests ? node.all : node.production);
@@ -73,11 +105,9 @@ const ancestry = (node) => (node ? [...ancestry(node.parent), node] : []);
 
 /** The other ends of a file's or a symbol's edges, by direction and kind, production code first. */
 function relations(node) {
-  const found = { in: {}, out: {} };
-  eachEdge((source, target, kind) => {
-    if (target === node) (found.in[kind] ??= []).push(source);
-    if (source === node) (found.out[kind] ??= []).push(target);
-  });
+  const found = { in: { ...node.in }, out: { ...node.out } };
+  const dispatched = isSymbol(node) ? callersByDispatch(node) : [];
+  if (dispatched.length) found.in.dispatches = dispatched;
   for (const nodes of [...Object.values(found.in), ...Object.values(found.out)]) {
     nodes.sort((a, b) => a.isTest - b.isTest || b.degree - a.degree);
   }
@@ -94,34 +124,21 @@ function home() {
   }
 }
 
-function find(text, most) {
-  const wanted = text.trim().toLowerCase();
+/** Every match, the best first. A name may follow its package, module or file, in any spelling. */
+function find(text) {
+  const dotted = (name) => name.toLowerCase().replace(/::|->|[#:\\/]/g, ".");
+  const wanted = dotted(text.trim().replace(/\(\)$/, ""));
   const ranked = [];
   for (const node of wanted ? new Set(byId.values()) : []) {
-    const name = (node.lowered ??= (node.name ?? node.id).toLowerCase());
-    if (!name.includes(wanted) && node.id.toLowerCase() !== wanted) continue;
+    const name = (node.lowered ??= dotted(node.name ?? node.id));
+    const places = node.name ? [node.file.id, node.file.id.replace(/\.\w+$/, ""), node.file.parent.id] : [];
+    const bare = name.replace(/\([^()]*\)$/, "");
+    const isQualified = wanted.endsWith(`.${bare}`) && places.some((place) => `.${dotted(place)}.${bare}`.endsWith(`.${wanted}`));
+    if (!name.includes(wanted) && !isQualified && dotted(node.id) !== wanted) continue;
     const label = node.label.toLowerCase();
-    const fit = name === wanted || label === wanted ? 0 : label.startsWith(wanted) ? 1 : 2;
+    const fit = isQualified || bare === wanted || label === wanted ? 0 : label.startsWith(wanted) ? 1 : 2;
     ranked.push([fit + (node.production ? 0 : 1.5), node]);
   }
   ranked.sort((a, b) => a[0] - b[0] || b[1].degree - a[1].degree);
-  return ranked.slice(0, most).map(([, node]) => node);
-}
-
-/** Marks what a diff changed and what that affects, and counts them in all that holds them. */
-function markChanges(impact) {
-  const mark = (symbols, state, tally = state) => {
-    // A field is not drawn, so its owner stands for it.
-    const nodes = symbols.map((each) => byId.get(each.id) ?? byId.get(ownerOf(each.id)) ?? byId.get(each.file));
-    const fresh = [...new Set(nodes)].filter((node) => node && !node.state);
-    for (const node of fresh) {
-      node.state = state;
-      for (const around of ancestry(node)) around[tally] = (around[tally] ?? 0) + 1;
-    }
-    return fresh;
-  };
-  const symbols = (reached) => reached.map((each) => each.symbol);
-  const changed = mark(impact.changed, "changed");
-  const affected = mark(symbols(impact.affected), "affected");
-  return { impact, changed, affected, tests: mark(symbols(impact.tests), "affected", "tests") };
+  return ranked.map(([, node]) => node);
 }

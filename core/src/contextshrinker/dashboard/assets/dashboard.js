@@ -34,7 +34,8 @@ function usage() {
       const breakdown = (title, rows) => card(`By ${title}`,
         table([["", (row) => row.key], ["", (row) => meter(row.saved / most(rows)), "wide"], ...sums], rows));
       const dates = Array.from({ length: days }, (_, at) => {
-        const date = new Date();
+        // The server's day may be ahead of the browser's.
+        const date = new Date(Math.max(Date.now(), ...by_day.map((row) => new Date(`${row.key}T12:00`))));
         date.setDate(date.getDate() - (days - 1 - at));
         return date.toLocaleDateString("sv"); // year-month-day, as the history has it
       });
@@ -72,54 +73,62 @@ function search(query) {
   };
   const hit = (each) => piece([
     el("strong.clip", each.symbol ? inGraph(each.symbol, each.name || each.file) : each.name || each.file),
-    el("a.soft.clip", { href: address("files", { path: each.file }) }, `${each.file}:${each.start_line}-${each.end_line}`),
+    el("a.soft.clip", { href: address("files", { path: each.file, line: each.matched_lines[0] ?? each.start_line }) }, `${each.file}:${each.start_line}-${each.end_line}`),
     meter(each.score), el("code.score", each.score.toFixed(2)),
   ], each);
   const results = async () => {
     const { found, tokens } = await get("search", { q: words.value, path: path.value });
     const about = `${count(found.results.length, "result")}. As a reply to an agent: ${count(tokens, "token")}. ${found.note}`;
-    return [el("p.soft", about), found.results.map(hit), found.more.length > 0 && el("h3", "Next best"), found.more.map(hit)];
+    if (!found.results.length) return empty(found.note || "No code matches. Try other words, or a name.");
+    const named = (id) => inGraph(id, id.split("::")[1] ?? id);
+    const calls = found.calls.map((call) => item([named(call.caller), " → ", named(call.callee)], `line ${call.line}`));
+    return [el("p.soft", about), found.results.map(hit), calls.length > 0 && card("Calls between them", calls),
+      found.more.length > 0 && el("h3", "Next best"), found.more.map(hit)];
   };
   setTimeout(() => words.focus());
   return sheet("Search", "What an agent gets from search_code. A score is the evidence for a piece; the order also weighs names and paths.",
     el("form", { onsubmit }, words, path, el("button", "Search")),
-    words.value ? later(el(".stack"), results, "Searching…") : empty("Ask in plain words, or give a name."));
+    words.value ? following(el(".stack"), results, "Searching…") : empty("Ask in plain words, or give a name."));
+}
+
+function chunksOf(path, line) {
+  return following(el(".stack"), async () => {
+    const chunks = await get("chunks", { path });
+    const wanted = chunks.findIndex((each) => each.start_line <= line && line <= each.end_line);
+    const header = (each) => [el("strong.clip", each.name || "(top level)"), el("span.soft", `lines ${each.start_line}-${each.end_line}`)];
+    const list = growing(chunks, (each) => piece(header(each), { ...each, matched_lines: [line] }), Math.max(40, wanted + 5));
+    list.className = "stack";
+    setTimeout(() => list.querySelector(".matched")?.scrollIntoView({ block: "center" }));
+    return [el(".spread", el("strong", wrapped(path)), el("span.tag", count(chunks.length, "chunk"))), list];
+  });
 }
 
 function files(query) {
-  const viewer = el(".stack", empty("Choose a file to see how search cuts it."));
-  let chosen = query.get("path");
-  const open = () => later(viewer, async () => {
-    const chunks = await get("chunks", { path: chosen });
-    const header = (each) => [el("strong.clip", each.name || "(top level)"), el("span.soft", `lines ${each.start_line}-${each.end_line}`)];
-    const list = growing(chunks, (each) => piece(header(each), each), 40);
-    list.className = "stack";
-    return [el(".spread", el("strong.clip", chosen), el("span.tag", count(chunks.length, "chunk"))), list];
-  });
+  let chosen = query.get("path"), all = [];
+  const viewer = el(".stack", chosen ? chunksOf(chosen, Number(query.get("line"))) : empty("Choose a file to see how search cuts it."));
   const link = ({ file, lines }) => el("a.file.spread", {
-    href: address("files", { path: file }), title: file, ariaCurrent: String(file === chosen),
+    href: address("files", { path: file }), ariaCurrent: String(file === chosen),
     onclick(event) {
       event.preventDefault();
-      history.replaceState(null, "", this.href);
+      history.pushState(null, "", this.href);
       for (const each of this.parentNode.children) each.ariaCurrent = String(each === this);
       chosen = file;
-      open();
+      fill(viewer, chunksOf(file, 0));
+      $("page").scrollTop = 0;
     },
-  }, el("span.clip", file), el("span.soft", number(lines)));
-  const browser = async () => {
-    const all = await get("files"), list = el("div");
-    const filter = el("input", { type: "search", placeholder: `Filter ${count(all.length, "file")}`, ariaLabel: "Filter" });
-    filter.value = chosen?.slice(0, chosen.lastIndexOf("/") + 1) ?? "";
-    filter.oninput = () => fill(list, growing(all.filter((each) => each.file.toLowerCase().includes(filter.value.toLowerCase())), link, 200));
-    filter.oninput();
-    if (chosen) open();
-    return el(".browser", el(".card", filter, list), viewer);
-  };
-  return sheet("Files", "Every indexed file with its number of lines, and the chunks that search ranks.", later(el(".stack"), browser, "Loading…"));
+  }, el("span", wrapped(file)), el("span.soft", number(lines)));
+  const filter = el("input", { type: "search", placeholder: "Filter", ariaLabel: "Filter" });
+  filter.value = chosen?.slice(0, chosen.lastIndexOf("/") + 1) ?? "";
+  const matching = () => growing(all.filter((each) => each.file.toLowerCase().includes(filter.value.toLowerCase())), link, 200);
+  const list = following(el("div"), async () => ((all = await get("files")), matching()), "Loading…");
+  filter.oninput = () => fill(list, matching());
+  return sheet("Files", "Every indexed file with its number of lines, and the chunks that search ranks.",
+    el(".browser", el(".card", filter, list), viewer));
 }
 
-const graph = (query) => el("iframe", { src: `/graph#${query}`, title: "The code graph" });
-const PAGES = new Map(Object.entries({ overview, activity, usage, search, files, graph }));
+const graph = (query) => el("iframe", { src: `/graph?project=${encodeURIComponent(project)}#${query}`, title: "The code graph" });
+const system = () => (location.replace(address("graph", { system: "" })), []);
+const PAGES = new Map(Object.entries({ overview, activity, usage, search, files, graph, system }));
 
 function route() {
   const [asked, query] = location.hash.slice(1).split("?");
@@ -128,10 +137,11 @@ function route() {
   fill($("page"), PAGES.get(name)(new URLSearchParams(query))).scrollTop = 0;
 }
 
+history.replaceState(null, "", `?${new URLSearchParams({ project })}${location.hash}`);
 window.onhashchange = route;
+for (const link of document.querySelectorAll("nav a")) link.addEventListener("click", () => link.hash === location.hash && route());
 route();
-later($("project"), async () => {
-  const { name } = await get("project");
+live($("project"), "project", ({ name, root }) => {
   document.title = `${name} · contextshrinker`;
-  return name;
+  return [el("strong", name), el("div", wrapped(root))];
 });

@@ -21,6 +21,9 @@ function fill(node, ...children) {
 const number = (value) => value.toLocaleString("en");
 const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
+/** A path that may break after each slash, so that its end is never cut off. */
+const wrapped = (path) => path.split(/(?<=\/)/).map((step) => [step, el("wbr")]);
+
 /** A list that begins with a few items and grows on request. */
 function growing(items, render, first = 8) {
   const list = el(".list");
@@ -35,10 +38,24 @@ function growing(items, render, first = 8) {
   return list;
 }
 
+/** The address names the project, because a port may pass to another one while a tab is open. */
+const project = new URLSearchParams(location.search).get("project") ?? document.body.dataset.project;
+
 async function get(path, query = {}) {
-  const reply = await fetch(`/api/${path}?${new URLSearchParams(query)}`).catch(() => {
+  const reply = await fetch(`/api/${path}?${new URLSearchParams({ ...query, project })}`).catch(() => {
     throw new Error("The server has stopped. Start it again with: contextshrinker dashboard");
   });
+  if (reply.status === 409) {
+    const port = await reply.text();
+    if (port) top.location.port = port;
+    throw new Error("This address now serves another project. Run contextshrinker dashboard in this page's project.");
+  }
   if (!reply.ok) throw new Error(await reply.text());
   return reply.json();
+}
+
+/** Does some work now, and every two seconds while its node is on a page that is being looked at. */
+async function poll(node, work, isFirst = true) {
+  if (isFirst || !document.hidden) await work();
+  setTimeout(() => node.isConnected && poll(node, work, false), 2000);
 }

@@ -2,16 +2,25 @@
 // The page around the canvas: where you are, search, the details card and a diff's changes.
 
 const RELATIONS = [
-  ["in", "calls", "Callers"], ["out", "calls", "Callees"],
+  ["in", "calls", "Callers"], ["in", "dispatches", "Callers by dispatch"], ["in", "sends", "Sent to by"],
+  ["out", "calls", "Callees"], ["out", "sends", "Sends to"],
   ["out", "extends", "Extends"], ["out", "implements", "Implements"], ["out", "overrides", "Overrides"],
   ["in", "extends", "Extended by"], ["in", "implements", "Implemented by"], ["in", "overrides", "Overridden by"],
   ["in", "references", "Referenced by"], ["out", "references", "References"],
   ["in", "imports", "Imported by"], ["out", "imports", "Imports"],
 ];
+const MOST_HITS = 50;
 let changes = null;
 
 // The address holds the view, so Back works and a view can be linked to.
-const linkTo = (node, view = "at") => `#${new URLSearchParams({ [view]: node.id })}`;
+const asked = () => new URLSearchParams(location.hash.slice(1));
+/** This address with other values, of which null leaves one out. The ref and Tests outlast a place. */
+function linkWith(values, isNewPlace = false) {
+  const kept = [...asked()].filter(([key]) => !isNewPlace || key === "ref" || key === "tests");
+  const all = Object.entries({ ...Object.fromEntries(kept), ...values });
+  return `#${new URLSearchParams(all.filter(([, value]) => value !== null))}`;
+}
+const linkTo = (node, view = "at") => linkWith({ [view]: node.id }, true);
 const dot = (kind) => el("span.dot", { style: `background: ${COLORS[kind]}` });
 
 function row(node, note = node.file?.label, label = titleOf(node)) {
@@ -33,7 +42,7 @@ function contents(node) {
 }
 
 function showCard(node) {
-  const related = relations(node);
+  const related = relations(node), ties = node.kind === "folder" && node !== root && tiesOf(node);
   const held = childrenOf(node);
   const member = (each) => row(each, each.kind === "folder" ? contents(each).split(", ")[0] : count(each.lines, "line"), each.label);
   const go = (text, view) => location.hash !== linkTo(node, view) && el("button", { onclick: () => (location.hash = linkTo(node, view)) }, text);
@@ -46,7 +55,10 @@ function showCard(node) {
     node.signature && el("pre", node.signature),
     node.doc && el("p.soft", node.doc),
     el(".line", node !== current && go(opens(node) ? "Expand" : "Callers and callees", "at"),
-      isSymbol(node) && opens(node) && go("Who uses it", "around")),
+      isSymbol(node) && (opens(node) ? go("Who uses it", "around") : go("Its whole way", "way"))),
+    section("Routes", node.routes, (route) => el(".row", wrapped(route))),
+    asked().get("way") === node.id && section("Tests that cover it", testsOf(node)),
+    ties && [section("Used by", ties.users, (each) => row(each, "", each.id)), section("Uses", ties.used, (each) => row(each, "", each.id))],
     section("Contains", held, member, isSymbol(node) ? 8 : 20),
     RELATIONS.map(([direction, kind, title]) => section(title, related[direction][kind])));
 }
@@ -54,48 +66,65 @@ function showCard(node) {
 const opens = (node) => !isSymbol(node) || (TYPES.has(node.kind) && node.children.length > 0);
 let current = null;
 
-function render() {
-  const asked = new URLSearchParams(location.hash.slice(1));
-  const id = asked.get("around") ?? asked.get("at");
-  const node = id === null ? null : byId.get(id) ?? byId.get(id.split("::")[0]);
-  current = node ?? (changes?.changed.length ? null : home());
-  if (current ? !sizeOf(current) : changes.changed.every((each) => each.isTest)) shown.tests = true;
-  $("tests").checked = shown.tests;
+/** Draws what the address asks for, and says what the picture means. */
+function draw(query) {
+  if (query.has("system")) return drawSystem();
+  if (!current) return drawChanges(changes);
+  if (query.has("way")) return drawWay(current);
+  if (query.has("around") || !opens(current)) return drawAround(current);
+  const note = drawInside(current);
+  return drawn.nodes.length ? `${note} Double-click to expand.` : "Nothing is declared here.";
+}
 
-  const isAround = current && (asked.has("around") || !opens(current));
-  const note = isAround ? drawAround(current) : current ? drawInside(current) : drawChanges(changes);
-  $("hint").textContent = isAround ? note : `${note} Click for details, double-click to expand.`;
-  if (!drawn.nodes.length) $("hint").textContent = "Nothing is declared here.";
+function render() {
+  const query = asked(), id = query.get("way") ?? query.get("around") ?? query.get("at");
+  const node = id === null ? null : byId.get(id) ?? byId.get(ownerOf(id)) ?? byId.get(id.split("::")[0]);
+  const hasChanges = changes && changes.changed.length + changes.removed.length > 0;
+  current = query.has("system") ? null : node ?? (hasChanges ? null : home());
+  const needsTests = current ? !current.production : hasChanges && changes.changed.length > 0 && changes.changed.every((each) => each.isTest);
+  $("tests").checked = shown.tests = query.has("tests") || Boolean(needsTests);
+
+  const gone = id !== null && !byId.has(id) ? `${id} is not in the graph. ` : "";
+  $("hint").textContent = gone + draw(query);
   fill($("legend"), Object.keys(COLORS).filter((kind) => drawn.colors.has(COLORS[kind])).map((kind) => el("span", dot(kind), kind)));
-  const steps = ancestry(current ?? root).map((each) => el("a.clip", { href: linkTo(each) }, each.label));
-  if (!current) steps.push(el("a", { href: "#" }, "changes"));
+  const steps = ancestry(current ?? root).map((each) => el("a", { href: linkTo(each), title: each.id }, tail(each.label, 40)));
+  if (!current) steps.push(el("a", { href: location.hash }, query.has("system") ? "system" : "changes"));
   fill($("trail"), steps.map((step, at) => [at > 0 && "/", step]));
-  showChanges();
-  current ? showCard(current) : fill($("card"));
+  if (changes) fill($("changes"), changesCard(changes, !current && !query.has("system")));
+  restCard();
   $("hits").hidden = true;
 }
 
-function showChanges() {
-  if (!changes) return;
-  const { changed, affected, tests, impact } = changes;
-  const isOpen = !current;
-  fill($("changes"),
-    el("h3", "Changes since"),
-    el("h2", $("ref").value),
-    el(".line", el("span.tag.warn", `${number(changed.length)} changed`),
-      el("span.tag.bad", `${number(affected.length)} affected`), el("span.tag", count(tests.length, "test"))),
-    ...impact.notes.map((note) => el("p.soft", note)),
-    !impact.complete && el("p.soft", "More is affected than is marked."),
-    !isOpen && changed.length > 0 && el("a", { href: "#" }, "Show only the changes"),
-    isOpen && [section("Changed", changed), section("Affected", affected), section("Tests that reach it", tests)],
-    (isOpen || !changed.length) && section("Removed", impact.removed, (each) =>
-      el(".row", el("span.clip", each.name), el("span.soft.clip", each.file))));
+const restCard = () => (current ? showCard(current) : fill($("card"), asked().has("system") && systemCard()));
+
+/** The page holds the whole graph, so it is loaded again when the index has changed. */
+async function catchUp() {
+  if ((await get("revision")) !== revision) location.reload();
+}
+
+async function route() {
+  const ref = revision ? asked().get("ref") : null, address = location.hash;
+  if (parent !== window) parent.history.replaceState(null, "", `#graph?${address.slice(1)}`);
+  if (ref !== (changes?.ref ?? null)) {
+    changes = null;
+    unmarkChanges();
+    fill($("changes"), ref && el("p.soft", "Comparing…"));
+    try {
+      const impact = ref && (await catchUp(), await get("changes", { ref }));
+      if (address !== location.hash) return;
+      if (ref) changes = markChanges(ref, impact);
+    } catch (error) {
+      fill($("changes"), el("p.error", error.message));
+    }
+  } else if (!ref) fill($("changes"));
+  $("ref").value = ref ?? "";
+  render();
 }
 
 network.on("click", ({ nodes: [id] }) => {
   highlight(id);
-  const node = drawn.nodes[id] ?? current;
-  node ? showCard(node) : fill($("card"));
+  const node = drawn.nodes[id];
+  node ? showCard(node) : restCard();
   if (!current && node) $("card").scrollIntoView();
 });
 network.on("doubleClick", ({ nodes: [id] }) => {
@@ -106,21 +135,22 @@ network.on("blurNode", () => ($("canvas").style.cursor = ""));
 network.on("resize", () => network.fit({ maxZoomLevel: 1.1 }));
 
 $("tests").onchange = () => {
-  shown.tests = $("tests").checked;
-  if (current && !sizeOf(current)) location.hash = "";
-  else render();
+  const leavesTest = !$("tests").checked && current && !current.production;
+  location.hash = linkWith({ tests: $("tests").checked ? "" : null }, leavesTest);
 };
 $("search").oninput = $("search").onfocus = () => {
-  const hits = find($("search").value, 12).map((node) => row(node, node.file?.id ?? node.id));
+  const found = find($("search").value), hits = found.slice(0, MOST_HITS).map((node) => row(node, node.file?.id ?? node.id));
   hits[0]?.classList.add("active");
-  fill($("hits"), hits.length ? hits : el("p.soft", "Nothing has that name.")).hidden = !$("search").value.trim();
+  const note = found.length > MOST_HITS ? `${MOST_HITS} of ${number(found.length)}. Add its type, package or file.` : !found.length && "Nothing has that name.";
+  fill($("hits"), hits, note && el("p.soft", note)).hidden = !$("search").value.trim();
 };
 $("search").onkeydown = (event) => {
   const active = $("hits").querySelector(".active");
   const next = { ArrowDown: active?.nextSibling, ArrowUp: active?.previousSibling }[event.key];
-  if (next) {
+  if (next?.href) {
     event.preventDefault();
     for (const each of [active, next]) each.classList.toggle("active");
+    next.scrollIntoView({ block: "nearest" });
   }
   if (event.key === "Enter") active?.click();
   if (event.key === "Escape") $("hits").hidden = true;
@@ -129,24 +159,18 @@ document.onclick = (event) => event.target !== $("search") && ($("hits").hidden 
 document.onkeydown = (event) => {
   if (event.key === "/" && event.target.tagName !== "INPUT") event.preventDefault(), $("search").focus();
 };
-$("compare").hidden = !isLive;
+$("compare").hidden = !revision;
 $("compare").onsubmit = (event) => {
   event.preventDefault();
-  // Loading the page again brings the graph up to date with the files that are compared.
-  history.replaceState(null, "", `?${new URLSearchParams({ ref: $("ref").value.trim() || "HEAD" })}`);
-  location.reload();
+  const address = linkWith({ ref: $("ref").value.trim() || "HEAD" }, true);
+  if (address !== location.hash) return void (location.hash = address);
+  changes = null;
+  route();
 };
-window.onhashchange = render;
-
-(async function begin() {
-  $("ref").value = (isLive && new URLSearchParams(location.search).get("ref")) || "";
-  if ($("ref").value) {
-    fill($("changes"), el("p.soft", "Comparing…"));
-    try {
-      changes = markChanges(await get("changes", { ref: $("ref").value }));
-    } catch (error) {
-      fill($("changes"), el("p.error", error.message));
-    }
-  }
-  render();
-})();
+$("system").hidden = !handlers.length;
+$("system").onclick = () => (location.hash = linkWith({ system: "" }, true));
+window.onhashchange = route;
+route();
+if (revision) {
+  poll(document.body, () => catchUp().then(() => fill($("offline")), (error) => fill($("offline"), el("p.error", error.message))));
+}

@@ -10,30 +10,36 @@ const card = (title, ...parts) => el("section.card", el("h3", title), parts);
 const tile = (title, value, note) => card(title, el(".big", value), el("small", note));
 const empty = (text) => el(".card.empty", text);
 const meter = (share) => el(".meter", el("div", { style: `width: ${Math.max(share, 0) * 100}%` }));
-const item = (left, right) => el(".item.spread", el("span.clip", left), el("span.soft.clip", { title: typeof right === "string" ? right : "" }, right));
+const item = (left, right) => el(".item.spread", el("span", left), el("span.soft", right));
 const inGraph = (id, label) => el("a", { href: address("graph", { at: id }), title: id }, label);
 const symbolLink = (symbol) => inGraph(symbol.id, symbol.name || symbol.file);
 
-/** Fills a node when its contents arrive, unless it has been given newer work since. */
-function later(node, work, waiting) {
-  if (waiting) fill(node, empty(waiting));
-  const turn = (node.turn = Symbol());
-  work().catch((error) => el(".card.error", error.message)).then((parts) => node.turn === turn && fill(node, parts));
+/** Shows an answer, and asks again and again. */
+function live(node, path, render) {
+  let last;
+  poll(node, async () => {
+    const answer = await get(path).catch((error) => error);
+    const seen = answer.message ?? JSON.stringify(answer);
+    if (seen !== last) fill(node, answer instanceof Error ? el("p.error", seen) : render(answer));
+    last = seen;
+  });
   return node;
 }
 
-/** Asks again every two seconds while the node is on a page that is being looked at. */
-function live(node, path, render) {
-  let last;
-  (async function poll() {
-    if (!document.hidden || last === undefined) {
-      const answer = await get(path).catch((error) => error);
-      const seen = answer.message ?? JSON.stringify(answer);
-      if (seen !== last) fill(node, answer instanceof Error ? el("p.error", seen) : render(answer));
-      last = seen;
+/** Does costly work again whenever the index has changed, or the work has failed. */
+function following(node, work, waiting) {
+  let shown;
+  if (waiting) fill(node, empty(waiting));
+  poll(node, async () => {
+    try {
+      const revision = await get("revision");
+      if (revision !== shown) fill(node, await work());
+      shown = revision;
+    } catch (error) {
+      fill(node, el(".card.error", error.message));
+      shown = null;
     }
-    setTimeout(() => node.isConnected && poll(), 2000);
-  })();
+  });
   return node;
 }
 
@@ -65,10 +71,11 @@ function statusCards({ status, servers }) {
       tile("Index", ...freshness(status)),
       tile("Source files", number(sum(status.languages)), `and ${number(sum(status.text_files))} searched as text`),
       tile("Symbols", number(status.symbols), count(Object.keys(status.languages).length, "language")),
-      tile("Edges", number(sum(status.edges)), `${number(status.edges.calls ?? 0)} are calls`),
+      tile("Edges", number(sum(status.edges)), count(status.edges.calls ?? 0, "call")),
       tile("On disk", `${(status.index_bytes / 1e6).toFixed(1)} MB`, "A cache, safe to delete")),
     el(".columns",
-      card("Language servers and embeddings", languages, item("Embeddings", embeddings ?? "not started")),
+      card("Language servers and embeddings", languages, item("Embeddings", embeddings ?? "not started"),
+        !status.progress && el("small", "An MCP server runs these by itself. Without one, run: contextshrinker index")),
       findings("Files not read in full", left, ([path, reason]) => item(path, reason), 3)),
   ];
 }
@@ -108,5 +115,5 @@ function reportCards({ report, figures }) {
 function overview() {
   return sheet("Overview", "The index, and the architecture of the production code.",
     live(el(".stack"), "status", statusCards),
-    later(el(".stack"), async () => reportCards(await get("report")), "Analysing…"));
+    following(el(".stack"), async () => reportCards(await get("report")), "Analysing…"));
 }
