@@ -6,6 +6,7 @@ const COLORS = {
   outside: "#55637a", changed: "#f5b94e", affected: "#ff7d90", possible: "#d9a7b0", removed: "#ff9d5c",
 };
 const FONT = getComputedStyle(document.body).fontFamily;
+const SMALLEST_SCALE = 0.65;
 const DIMMED = "#1a2332", BRIGHT = "#a9c7f5";
 
 function category(node) {
@@ -47,7 +48,13 @@ function show(nodes, shapes, edges) {
   drawn = { nodes, colors, edges: new vis.DataSet(edges.map((edge) => ({ ...edge, resting: edge.color }))) };
   network.setData({ nodes: shapes, edges: drawn.edges });
   network.redraw(); // measures the labels, which fitting needs
-  network.fit({ maxZoomLevel: 1.1 });
+  fit();
+}
+
+/** A picture is never shrunk until its labels cannot be read. What is left over is dragged into view. */
+function fit() {
+  network.fit({ minZoomLevel: SMALLEST_SCALE, maxZoomLevel: 1.1 });
+  $("more").hidden = network.getScale() > SMALLEST_SCALE;
 }
 
 /** Brings out all the edges of one drawn node, or with none, puts them back. */

@@ -11,7 +11,7 @@ function drawAround(center) {
   const nodes = [center], edges = [];
   const middle = box(center, 0, 0, 0, Math.min(Math.max(titleOf(center).length + 2, 14), 34));
   const boxes = [{ ...middle, borderWidth: 2.5, margin: { ...middle.margin, top: 14, bottom: 14 } }];
-  const reach = Math.max(360, $("canvas").clientWidth / 2 - 170);
+  const reach = Math.max(310, $("canvas").clientWidth / 2 - 170);
   let left = 0;
   for (const [direction, side] of [["in", -1], ["out", 1]]) {
     const kinds = new Map();

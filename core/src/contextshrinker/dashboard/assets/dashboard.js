@@ -127,8 +127,7 @@ function files(query) {
 }
 
 const graph = (query) => el("iframe", { src: `/graph?project=${encodeURIComponent(project)}#${query}`, title: "The code graph" });
-const system = () => (location.replace(address("graph", { system: "" })), []);
-const PAGES = new Map(Object.entries({ overview, activity, usage, search, files, graph, system }));
+const PAGES = new Map(Object.entries({ overview, activity, usage, search, files, graph }));
 
 function route() {
   const [asked, query] = location.hash.slice(1).split("?");

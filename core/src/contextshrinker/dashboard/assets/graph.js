@@ -25,7 +25,7 @@ const dot = (kind) => el("span.dot", { style: `background: ${COLORS[kind]}` });
 
 function row(node, note = node.file?.label, label = titleOf(node)) {
   return el("a.row", { href: linkTo(node), title: node.id },
-    dot(node.state ?? category(node)), el("span.clip", label), el("span.soft.clip", note));
+    dot(node.state ?? category(node)), el("span", label), el("span.soft.clip", note));
 }
 
 function section(title, nodes, render = (node) => row(node), first = 8) {
@@ -132,7 +132,7 @@ network.on("doubleClick", ({ nodes: [id] }) => {
 });
 network.on("hoverNode", () => ($("canvas").style.cursor = "pointer"));
 network.on("blurNode", () => ($("canvas").style.cursor = ""));
-network.on("resize", () => network.fit({ maxZoomLevel: 1.1 }));
+network.on("resize", fit);
 
 $("tests").onchange = () => {
   const leavesTest = !$("tests").checked && current && !current.production;
