@@ -78,7 +78,9 @@ class RustResolver(Resolver):
             if owner.startswith(v.OUTSIDE.name) and self.paths_of(trait_member_label(word)):
                 return None  # one of our traits may be implemented for whatever this is
         is_standard = owner.partition(".")[0] == "std"
-        if word[:1].isupper() and (is_standard or _LIKE_STANDARD.fullmatch(word)):
+        if is_standard and owner.endswith("_map") and word in ("Iter", "IterMut", "IntoIter"):
+            stub = self.builtin("Pairs")
+        elif word[:1].isupper() and (is_standard or _LIKE_STANDARD.fullmatch(word)):
             stub = self.builtin(word)
         else:
             stub = self.builtin(f"{owner.rpartition('.')[2]}_{word}") if is_standard else None

@@ -85,10 +85,9 @@ class Catalog:
 
     def labelled(self, label: str) -> list[Symbol]:
         return [
-            self.symbol(unit, declaration.id)
+            self.symbol(unit, declaration_id)
             for unit in map(self.unit, self.paths_of(label))
-            for declaration in unit.file.declarations
-            if label in declaration.labels
+            for declaration_id in unit.by_label.get(label, ())
         ]
 
     def record(self, module: str, owner: str, name: str) -> None:

@@ -60,6 +60,15 @@ class Unit:
         return {text: limits for op, text, limits in self.expressions if op == Op.TYPE_VARIABLE}
 
     @cached_property
+    def by_label(self) -> dict[str, list[str]]:
+        """The ids of the declarations that bear each label."""
+        found: dict[str, list[str]] = {}
+        for declaration in self.file.declarations:
+            for label in dict.fromkeys(declaration.labels):
+                found.setdefault(label, []).append(declaration.id)
+        return found
+
+    @cached_property
     def calls_by_function(self) -> dict[str, list[Ref]]:
         return self.file.calls_by_function()
 

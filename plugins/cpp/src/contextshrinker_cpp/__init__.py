@@ -1,0 +1,61 @@
+"""C and C++ for contextshrinker."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from contextshrinker.core import FileFacts, Language, Link, ParsedFile, hookimpl
+from contextshrinker_cpp.grammars import grammar_for
+from contextshrinker_cpp.resolver import CppResolver
+from contextshrinker_cpp.terms import HEADERS, SOURCES
+
+
+def _prepare(path: str, source: bytes) -> bytes:
+    from contextshrinker_cpp.prepare import prepare
+
+    return prepare(source)
+
+
+def _regions(path: str, source: bytes) -> list[tuple[int, int]] | None:
+    from contextshrinker_cpp.prepare import without_silent_macros
+
+    return without_silent_macros(source)
+
+
+def _without_namespaces(name: str) -> list[str]:
+    """No namespace is part of a symbol's name."""
+    parts = re.split(r"::|\.", name)
+    return [".".join(parts[start:]) for start in range(1, len(parts))]
+
+
+@hookimpl
+def register_languages() -> Sequence[Language]:
+    return [
+        Language(
+            name="cpp",
+            extensions=(*SOURCES, *HEADERS),
+            grammar=grammar_for,
+            manifests=("compile_commands.json",),
+            tests=r"(^|/)test[_-][^/]*$|[_-](unit)?tests?\.\w+$|[a-z]Tests?\.\w+$",
+            resolver=CppResolver,
+            builtins=Path(__file__).with_name("builtins.hpp.stub"),
+            prepare=_prepare,
+            regions=_regions,
+            privacy=lambda _: "keyword",
+            stand_ins=_without_namespaces,
+        )
+    ]
+
+
+@hookimpl
+def extract_nodes(source: ParsedFile) -> FileFacts:
+    from contextshrinker_cpp.lowering.file import CppFile
+
+    return CppFile(source).run()
+
+
+@hookimpl
+def resolve_edges(file: FileFacts, resolver: CppResolver) -> Iterable[Link]:
+    from contextshrinker_cpp.virtuals import overrides
+
+    return list(overrides(resolver, resolver.unit(file.path)))

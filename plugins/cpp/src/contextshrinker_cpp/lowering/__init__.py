@@ -1,0 +1,1 @@
+"""Turns the syntax tree of a C or C++ file into facts."""

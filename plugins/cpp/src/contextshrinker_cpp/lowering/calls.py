@@ -1,0 +1,88 @@
+"""Calls and constructions. Each is recorded with its arguments, which choose among overloads."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from contextshrinker.core import UNKNOWN, Op, Ref, Role, first, text_of
+from contextshrinker_cpp.lowering.names import last_name, spelt
+from contextshrinker_cpp.terms import TYPE, Custom
+
+if TYPE_CHECKING:
+    from contextshrinker_cpp.lowering.file import CppFile
+
+_NAMES = ("identifier", "qualified_identifier", "template_function")
+_CASTS = ("static_cast", "dynamic_cast", "reinterpret_cast", "const_cast")
+_MAKERS = ("make_unique", "make_shared")
+
+
+class Calls:
+    def __init__(self, walk: CppFile) -> None:
+        self.walk = walk
+
+    def on_call_expression(self, node: Node) -> Ref:
+        walk, (function, *_, listed) = self.walk, node.named_children
+        if function.type == "field_expression":
+            name = function.named_children[-1]
+            callee = self.member(function)
+        elif function.type in _NAMES and text_of(function) not in walk.locals:
+            name, callee = function, walk.names.named(function)
+        else:
+            value, arguments = walk.visit(function), walk.each(listed)
+            return value if function.type == "primitive_type" else walk.call(value, *arguments)
+        at, types, arguments = last_name(name), walk.types.arguments(name), walk.each(listed)
+        if types and text_of(at) in _CASTS:
+            return types[0]
+        if types and text_of(at) in _MAKERS:
+            self.construct(types[0], at, arguments)
+        if walk.table[callee][0] in (Op.TYPE_VARIABLE, Op.INSTANCE):
+            return self.construct(callee, at, arguments)
+        call = walk.call_site(walk.use(Role.CALL, walk.call(callee, *arguments), at), at)
+        return walk.call(walk.add(Op.APPLY, "", (callee, *types)), *arguments) if types else call
+
+    def member(self, node: Node) -> Ref:
+        walk, (owner, *_, name) = self.walk, node.named_children
+        receiver = walk.visit(owner)
+        if name.type == "qualified_identifier":  # as in `door->Base::open()`
+            return walk.names.named(name)
+        if node.children[1].type == "->":
+            receiver = walk.custom(Custom.OPERATOR, "->", receiver)
+        return walk.member(receiver, spelt(last_name(name)))
+
+    def on_field_expression(self, node: Node) -> Ref:
+        return self.walk.read(self.member(node), last_name(node.named_children[-1]))
+
+    def construct(self, made: Ref, at: Node, arguments: Sequence[Ref], op: int = Op.CALL) -> Ref:
+        """Record a construction, given a value of its class or a name for one.
+
+        With `Op.NEW` it may well be none, so the edge leads only to a constructor that is written.
+        """
+        walk = self.walk
+        made_op, _, operands = walk.table[made]
+        named = operands[0] if made_op == Op.INSTANCE else made
+        if walk.table[named][0] in (Op.CUSTOM, Op.DECLARED):
+            walk.use(Role.CALL, walk.add(op, "", (named, *arguments)), at)
+        return made
+
+    def on_new_expression(self, node: Node) -> Ref:
+        walk, written = self.walk, node.child_by_field_name("type")
+        walk.field(node, "placement")
+        made, arguments = walk.types.of(written), walk.each(node.child_by_field_name("arguments"))
+        walk.field(node, "declarator")
+        return walk.types.pointer(self.construct(made, last_name(written or node), arguments))
+
+    def on_compound_literal_expression(self, node: Node) -> Ref:
+        walk, (written, *_, values) = self.walk, node.named_children
+        made, arguments = walk.types.of(written), walk.each(values)
+        return made if walk.is_c else self.construct(made, last_name(written), arguments)
+
+    def on_field_initializer(self, node: Node) -> None:
+        """It names a field or a base. A parameter of the same name hides neither."""
+        walk, name = self.walk, first(node) or node
+        named = walk.names.mention(walk.names.named(name), name)
+        if spelt(last_name(name)) + TYPE in walk.locals:
+            named = UNKNOWN
+        self.construct(named, last_name(name), walk.each(node.named_children[-1]), Op.NEW)

@@ -1,0 +1,71 @@
+"""`#include`, `#define` and `#if`. No macro is expanded."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from contextshrinker.core import UNKNOWN, Kind, Role, text_of
+from contextshrinker_cpp.terms import INCLUDES, Flag, hidden_namespace_label, macro_label
+
+if TYPE_CHECKING:
+    from contextshrinker_cpp.lowering.file import CppFile
+
+# A string, or a name with what leads to it and the parenthesis that follows it.
+_WORD = re.compile(rb'"(?:\\.|[^"\\])*"|(\.|->|::|#)?\s*\b([A-Za-z_]\w*)\s*(\(|##)?')
+_OPENED = re.compile(r"\bnamespace\s+(\w+)\s*\{")
+_KEYWORDS = frozenset({b"if", b"for", b"while", b"switch", b"return", b"sizeof", b"void", b"int"})
+
+
+class Directives:
+    def __init__(self, walk: CppFile) -> None:
+        self.walk = walk
+
+    def on_preproc_include(self, node: Node) -> None:
+        walk, written = self.walk, text_of(node.child_by_field_name("path"))
+        if written.startswith(('"', "<")):
+            walk.note_also(INCLUDES, walk.use(Role.IMPORT, walk.module(written[:-1]), node))
+
+    def on_preproc_ifdef(self, node: Node) -> None:
+        test, *parts = node.named_children
+        if test.text == b"0":
+            self.walk.field(node, "alternative")
+            return
+        for part in parts:
+            self.walk.visit(part)
+
+    on_preproc_if = on_preproc_elif = on_preproc_elifdef = on_preproc_ifdef
+
+    def on_preproc_def(self, node: Node) -> None:
+        walk, name = self.walk, node.named_children[0]
+        body, parameters = node.child_by_field_name("value"), node.child_by_field_name("parameters")
+        if body is None and parameters is None:
+            return  # a switch, or an include guard
+        kind = Kind.FUNCTION if parameters else Kind.VARIABLE
+        macro = walk.declare(kind, name, node, parameters and body, owner="", value=body)
+        opened = map(hidden_namespace_label, _OPENED.findall(text_of(body)))
+        macro.flags, macro.labels = (Flag.MACRO,), (macro_label(macro.name), *opened)
+        if body is None:
+            return
+        with walk.inside(macro):
+            if not parameters and text_of(body).strip().isidentifier():
+                macro.type = walk.read(walk.names.plain(text_of(body).strip()), body)
+            elif parameters:
+                self._calls(body, re.findall(rb"\w+", parameters.text or b""))
+
+    on_preproc_function_def = on_preproc_def
+
+    def _calls(self, body: Node, parameters: list[bytes]) -> None:
+        """The grammar leaves a macro's body as text. A receiver in it is of no known type."""
+        walk, (first_row, first_column) = self.walk, body.start_point
+        for offset, line in enumerate((body.text or b"").split(b"\n")):
+            for found in _WORD.finditer(line):
+                before, name, after = found.groups()
+                if after != b"(" or before == b"#" or name in _KEYWORDS or name in parameters:
+                    continue
+                word = name.decode()
+                callee = walk.member(UNKNOWN, word) if before else walk.names.plain(word)
+                column = found.start(2) + (0 if offset else first_column)
+                walk.use(Role.CALL, callee, (first_row + offset, column))

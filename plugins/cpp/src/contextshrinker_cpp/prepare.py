@@ -1,0 +1,245 @@
+"""Repairs what the grammars cannot read without a preprocessor, keeping every offset.
+
+    API int count(Bag *bag) LOCKS(mutex);       becomes       int count(Bag *bag)             ;
+
+A macro is known by its capitals and its place, as its definition is in another file. All searches
+run on a *mask* of the source, in which comments, strings and directives are blank.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+Span = tuple[int, int]
+
+_NOISE = re.compile(
+    rb"""//(?:\\\n|[^\n])*|/\*.*?(?:\*/|\Z)|R"(\w*)\(.*?\)\1"|"(?:\\.|[^"\\\n])*\""""
+    rb"""|'(?:\\.[^'\n]{0,8}|[^'\\\n])'""",
+    re.S,
+)
+_DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(\w*)(?:\\\n|[^\n])*", re.M)
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+_EXPORTED_CLASS = re.compile(
+    rb"\b(?:class|struct)[ \t]+([A-Z][A-Z0-9_]{2,}(?:\([^()\n]*\))?)\s+(?!final\b)\w[\w:]*"
+    rb"\s*(?:final\s*)?(?:\{|:[^:])"
+)
+_NEVER = re.compile(rb"\s*#\s*if\s+0\b")
+_ELSE = re.compile(rb"\s*else\b")
+_BOUNDARY = re.compile(rb"[;{}()]|\b(?:public|private|protected|signals|slots)\s*:(?!:)")
+_BRACE = re.compile(rb"[{}]")
+_TOKEN = re.compile(rb"operator\b\s*(?:\(\)|[^(]*)|(?:::\s*)?~?\w+|\[\[.*?\]\]|->|\S", re.S)
+_MACRO = re.compile(rb"[A-Z][A-Z0-9_]{2,}|__(?!int\d)\w+|_[A-Z]\w*_")
+_SURELY_NO_TYPE = re.compile(rb"API|EXPORT|EXTERN|CALL|INLINE|DECL|CONSTEXPR|STATIC|UNUSED|^__")
+_QUALIFIER = re.compile(
+    rb"const|volatile|static|extern|inline|virtual|explicit|constexpr|friend|mutable|typename"
+    rb"|struct|class|union|enum|override|final|noexcept|throw|register|thread_local"
+)
+_OPENERS = (b"namespace", b"template", b"using", b"typedef", b"static_assert")
+_CLASS_KEYS = (b"class", b"struct", b"union", b"enum")
+_CONSTRUCTOR = re.compile(rb"~|\b(\w+)(?:<.*>)?::\1$|operator\s+\w")
+_WRAPPER = re.compile(
+    rb"\n([A-Z][A-Z0-9_]+\()\s*\w+[\s*]+\w[\w\s*]*\((?:[^(){};]|\([^(){};]*\))*\)(\))\s*[{;]"
+)
+_CONVENTION = re.compile(rb"\(\s*([A-Z][A-Z0-9_]{2,})\s*\*\s*\w+\s*\)\s*\(")  # `(API *name)(`
+_FEATURE_TEST = re.compile(rb"__has_\w+\s*(\([^()]*\))")
+_NEW_POINTERS = re.compile(rb"\bnew\s+(\w[\w:]*\s*\*+)(?=\s*\[)")
+# In a body: a type as a macro's argument, and a macro that stands for a loop's head.
+_TYPE_ARGUMENT = re.compile(rb"[(,]\s*(struct|union|enum)\s+\w+\s*(?=,)")
+_LOOP_MACRO = re.compile(
+    rb"^[ \t]*(?!(?:if|for|while|switch|catch|return)\b)\w+ ?\((?:[^(){};]|\([^(){};]*\))*\)( )\{",
+    re.M,
+)
+
+
+class _Word(NamedTuple):
+    """A name in a declaration, with its qualifiers and template arguments."""
+
+    text: bytes
+    start: int
+    end: int
+    after: int  # the end of the parentheses that follow it, if any do
+
+    @property
+    def is_macro(self) -> bool:
+        return _MACRO.fullmatch(self.text) is not None
+
+    @property
+    def is_called(self) -> bool:
+        return self.after > self.end
+
+
+def without_silent_macros(source: bytes) -> list[Span] | None:
+    """`class API Door {` and `UNUSED(void open()) {` can pass for functions, with no error."""
+    gaps = [found.span(1) for found in _EXPORTED_CLASS.finditer(source)]
+    gaps += [found.span(part) for found in _WRAPPER.finditer(source) for part in (1, 2)]
+    edges = sorted([edge for gap in gaps for edge in gap])
+    return list(pairwise([0, *edges, len(source)]))[::2] if edges else None
+
+
+def prepare(source: bytes) -> bytes:
+    return _Repair(source).run()
+
+
+class _Repair:
+    def __init__(self, source: bytes) -> None:
+        self._source = bytearray(source)
+        self._mask = bytearray(_NOISE.sub(lambda found: found[0].translate(_BLANKS), source))
+
+    def run(self) -> bytes:
+        self._conditionals()
+        self._declarations()
+        return bytes(self._source)
+
+    def _blank(self, start: int, end: int) -> None:
+        self._source[start:end] = self._mask[start:end] = self._source[start:end].translate(_BLANKS)
+
+    # Conditionals
+
+    def _conditionals(self) -> None:
+        directives = [(found[1], found.span()) for found in _DIRECTIVE.finditer(bytes(self._mask))]
+        for word, (start, end) in directives:
+            self._mask[start:end] = self._mask[start:end].translate(_BLANKS)
+            if word == b"define":  # the grammars end a macro at a comment
+                self._blank_comments(start, end)
+            for test in list(_FEATURE_TEST.finditer(self._source, start, end)):
+                self._blank(*test.span(1))
+        open_groups: list[list[Span]] = []
+        for word, span in directives:
+            if word.startswith(b"if"):
+                open_groups.append([span])
+            elif word.startswith((b"el", b"endif")) and open_groups:
+                open_groups[-1].append(span)
+                if word == b"endif":
+                    self._conditional(open_groups.pop())
+
+    def _blank_comments(self, start: int, end: int) -> None:
+        for found in _NOISE.finditer(bytes(self._source[start:end])):
+            if found[0].startswith(b"/*"):
+                self._blank(start + found.start(), start + found.end())
+
+    def _conditional(self, directives: list[Span]) -> None:
+        """Where `#if` splits a statement, only one of its branches can be read."""
+        branches = [(one[1], other[0]) for one, other in pairwise(directives)]
+        if _NEVER.match(self._source, directives[0][0]):
+            self._blank(*branches.pop(0))
+        start, end = directives[0][0], directives[-1][1]
+        before = self._mask[max(0, start - 2000) : start].rstrip()[-1:]
+        are_whole = all(self._is_whole(*branch) for branch in branches)
+        if are_whole and before in b";{}" and not _ELSE.match(self._mask, end):
+            return
+        for span in directives + ([] if are_whole and before in b":)" else branches[1:]):
+            self._blank(*span)
+
+    def _is_whole(self, start: int, end: int) -> bool:
+        code = self._mask[start:end].strip()
+        is_balanced = code.count(b"{") == code.count(b"}") and code.count(b"(") == code.count(b")")
+        return is_balanced and code[-1:] in b";}" and not code.startswith((b"else", b"}"))
+
+    # Declarations
+
+    def _declarations(self) -> None:
+        """Repair each head: what stands before a `;` or a `{`, outside any function."""
+        mask, start, position, depth = self._mask, 0, 0, 0
+        while found := _BOUNDARY.search(mask, position):
+            sign, position = found[0], found.end()
+            if sign in b"()":
+                depth = max(0, depth + (1 if sign == b"(" else -1))
+            elif not depth or sign == b";":
+                holds_declarations = self._head(start, found.start(), bytes(sign))
+                if sign == b"{" and not holds_declarations:
+                    position = self._body(position)
+                start, depth = position, 0
+        self._head(start, len(mask), b"}")
+
+    def _body(self, start: int) -> int:
+        end, depth = len(self._mask), 1
+        for brace in _BRACE.finditer(self._mask, start):
+            depth += 1 if brace[0] == b"{" else -1
+            if not depth:
+                end = brace.end()
+                break
+        for found in list(_TYPE_ARGUMENT.finditer(self._mask, start, end)):
+            self._blank(*found.span(1))
+        for found in _NEW_POINTERS.finditer(self._mask, start, end):
+            self._source[found.start(1) : found.end(1)] = b"_" * len(found[1])
+        for found in _LOOP_MACRO.finditer(self._mask, start, end):
+            self._source[found.start(1)] = ord(";")
+        return end
+
+    def _head(self, start: int, end: int, closer: bytes) -> bool:
+        """Blank a head's macros, and tell whether declarations follow its `{`."""
+        for convention in list(_CONVENTION.finditer(self._mask, start, end)):
+            self._blank(*convention.span(1))
+        words = list(self._words(start, end))
+        texts = [word.text for word in words]
+        keywords = [index for index, text in enumerate(texts) if text in _OPENERS + _CLASS_KEYS]
+        if closer not in b";{":  # macros that stand for whole declarations
+            self._blank_macros(words)
+            return False
+        if keywords:
+            self._blank_macros(words[: keywords[0]])
+            words = words[keywords[0] :]
+        if b"namespace" in texts or texts[-1:] == [b"extern"]:
+            self._blank_macros(words[:-1] if len(words) > 2 else [])
+            return True
+        names = [w for w in words if not (_QUALIFIER.fullmatch(w.text) or w.text in _OPENERS)]
+        is_function = any(word.is_called and not word.is_macro for word in names)
+        if closer == b"{" and not is_function and not set(texts).isdisjoint(_CLASS_KEYS):
+            self._blank_macros(names[:-1])
+            rest = self._mask[names[-1].end : end] if names else b""
+            return b"enum" not in texts and b"=" not in rest
+        if names and b"using" not in texts:
+            self._declarator(names, closer)
+        return False
+
+    def _declarator(self, words: list[_Word], closer: bytes) -> None:
+        """Keep a name and one type before it."""
+        plain = [word for word in words if not word.is_macro]
+        called = [word for word in plain if word.is_called and word.text != b"decltype"]
+        name = words[-1]
+        if called:
+            name = called[0]
+        elif len(plain) > 1:
+            name = plain[-1]
+        index = words.index(name)
+        before = words[:index]
+        self._blank_macros(words[index + 1 :])
+        if name.is_macro and name.is_called and all(word.is_called for word in before):
+            self._blank_macros(before)  # as before `TEST("adds", "[sums]") {`
+            if closer == b"{" and b'"' in self._source[name.end : name.after]:
+                self._blank(self._mask.index(b"(", name.end) + 1, name.after - 1)
+            return
+        if before and all(word.is_macro for word in before) and not _CONSTRUCTOR.search(name.text):
+            kept = max(reversed(before), key=lambda word: not _SURELY_NO_TYPE.search(word.text))
+            self._blank(kept.end, kept.after)
+            before.remove(kept)
+        self._blank_macros(before)
+
+    def _blank_macros(self, words: list[_Word]) -> None:
+        for word in words:
+            if word.is_macro:
+                self._blank(word.start, word.after)
+
+    def _words(self, start: int, end: int) -> Iterator[_Word]:
+        """The names of a head, up to its value, its bases or its initialisers."""
+        word: _Word | None = None
+        round_depth = angle_depth = 0
+        for token in list(_TOKEN.finditer(bytes(self._mask[start:end]))):
+            text, token_end = token[0], start + token.end()
+            if round_depth or text in (b"(", b"["):
+                round_depth += (text in (b"(", b"[")) - (text in (b")", b"]"))
+                if word and text == b")" and not round_depth and not angle_depth:
+                    word = word._replace(after=token_end)
+            elif angle_depth or text == b"<":
+                angle_depth += (text == b"<") - (text == b">")
+            elif text in (b"=", b":", b",", b"->"):
+                break
+            elif word and text.startswith(b"::") and not word.is_macro:
+                word = _Word(word.text + text, word.start, token_end, token_end)
+            elif text[-1:].isalnum() or text.endswith(b"_") or text.startswith(b"operator"):
+                if word:
+                    yield word
+                word = _Word(text, start + token.start(), token_end, token_end)
+        if word:
+            yield word

@@ -1,0 +1,92 @@
+"""Joins prototypes to their definitions. Two are of one function if their parameters agree."""
+
+from collections.abc import Sequence
+
+from contextshrinker.core import CALLABLE_KINDS, Kind, Resolver, remembered
+from contextshrinker.core import values as v
+from contextshrinker_cpp import names
+from contextshrinker_cpp.names import has
+from contextshrinker_cpp.terms import Flag, is_c, joined
+
+
+def passing(signature: v.Signature) -> list[str]:
+    """The `Passing` of each parameter."""
+    expressions = signature.unit.expressions
+    refs = expressions[signature.ref][2][1 : len(signature.arities) + 1]
+    return [expressions[ref][1] for ref in refs]
+
+
+@remembered
+def shape(resolver: Resolver, function: v.Symbol) -> tuple[object, ...]:
+    """What tells a function from its overloads. The first item is the number of parameters."""
+    for signature in resolver.signatures(v.Entity((function,))):
+        count = len(signature.arities)
+        types = [_erased(resolver.parameter(signature, index)) for index in range(count)]
+        return count, has(function, Flag.CONST), *passing(signature), *types
+    return (-1,)
+
+
+def _erased(value: v.Value) -> object:
+    """Each declaration of a template has type variables of its own."""
+    if isinstance(value, v.Instance):
+        return value.symbol, *map(_erased, value.arguments)
+    return value.name if isinstance(value, v.External) else None
+
+
+def alike(resolver: Resolver, function: v.Symbol, others: Sequence[v.Symbol]) -> list[v.Symbol]:
+    wanted = shape(resolver, function)
+    return [other for other in others if shape(resolver, other) == wanted]
+
+
+def owner(resolver: Resolver, member: v.Symbol) -> v.Symbol | v.Module | None:
+    """The class or the namespace of a function."""
+    if found := names.qualifier(resolver, member):
+        return found
+    if member.kind is Kind.FUNCTION:
+        return v.Module(names.full_name(member).rpartition("::")[0])
+    return resolver.owner_of(member)
+
+
+@remembered
+def namesakes(resolver: Resolver, function: v.Symbol) -> list[v.Symbol]:
+    """The prototypes and definitions of a function and of its overloads, in any file."""
+    home = owner(resolver, function)
+    if home is None:
+        return [function]
+    if isinstance(home, v.Module):
+        label = joined(home.key, function.name)
+        inside = [
+            symbol
+            for symbol in names.labelled(resolver, label) or ()
+            if symbol.unit is function.unit or not has(symbol, Flag.INTERNAL)
+        ]
+    else:
+        inside = list(resolver.declared(home.unit.module, home.declaration.id, function.name))
+    found = dict.fromkeys(inside + names.defined_outside(resolver, home, function.name))
+    return [symbol for symbol in found if symbol.kind in CALLABLE_KINDS]
+
+
+@remembered
+def twins(resolver: Resolver, function: v.Symbol) -> list[v.Symbol]:
+    """The definitions of a prototype, or the prototypes of a definition."""
+    is_prototype = has(function, Flag.PROTOTYPE)
+    family = namesakes(resolver, function) or []
+    own_side = [symbol for symbol in family if has(symbol, Flag.PROTOTYPE) == is_prototype]
+    others = [symbol for symbol in family if symbol not in own_side]
+    if in_c := [other for other in others if is_c(other.unit.path) or is_c(function.unit.path)]:
+        return in_c + alike(resolver, function, [o for o in others if o not in in_c])
+    if found := alike(resolver, function, others):
+        return found
+    # A type may be spelt in two ways that cannot be seen to agree.
+    count = (shape(resolver, function) or ())[:1]
+    return [
+        other
+        for other in others
+        if (shape(resolver, other) or ())[:1] == count and not alike(resolver, other, own_side)
+    ]
+
+
+def definitions(resolver: Resolver, function: v.Symbol) -> list[v.Symbol]:
+    """Where calls of a function lead. If it is pure or has no definition, that is its prototype."""
+    is_elsewhere = has(function, Flag.PROTOTYPE) and not has(function, Flag.PURE)
+    return (is_elsewhere and twins(resolver, function)) or [function]
