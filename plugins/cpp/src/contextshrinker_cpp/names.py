@@ -5,6 +5,7 @@ namespaces that the file uses. All files share their namespaces, so of several d
 count that the file includes. A function also brings its definitions, wherever they are.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 
 from contextshrinker.core import CALLABLE_KINDS, TYPE_KINDS, Kind, Resolver, remembered
@@ -21,6 +22,12 @@ from contextshrinker_cpp.terms import (
     namespace_label,
     outside_label,
     qualifier_note,
+)
+
+# A macro of such a name stands in for the real function on one platform, or while debugging.
+_STANDARD_FUNCTION = re.compile(
+    r"(m|c|re)alloc|free|mem(cpy|move|set|cmp)|str(n?(cpy|cmp|casecmp|dup|len))|v?(f|sn?)?printf"
+    r"|f?(open|close|read|write|stat)|isatty|exit|abort"
 )
 
 
@@ -43,6 +50,8 @@ def around(scope: str) -> Iterator[str]:
 
 @remembered
 def lookup(resolver: Resolver, unit: v.Unit, scope: str, name: str) -> v.Value:
+    if name == "std" + TYPE:
+        return v.External("std")
     for outer in around(scope):
         owner = class_named(resolver, unit, outer) if outer else None
         if owner:
@@ -51,8 +60,6 @@ def lookup(resolver: Resolver, unit: v.Unit, scope: str, name: str) -> v.Value:
             found = in_namespace(resolver, unit, outer, name)
         if found:
             return found
-    if name == "std" + TYPE:
-        return v.External("std")
     if found := _through_using(resolver, unit, unit, name) or _macro(resolver, unit, name):
         return found
     for header in _headers_with_using(resolver, unit) or ():
@@ -167,6 +174,8 @@ def _headers_with_using(resolver: Resolver, unit: v.Unit) -> list[v.Unit]:
 
 
 def _macro(resolver: Resolver, unit: v.Unit, name: str) -> v.Value:
+    if _STANDARD_FUNCTION.fullmatch(name):
+        return None
     macros = labelled(resolver, macro_label(name)) or ()
     seen = (in_sight(resolver, unit) or ()) if macros else ()
     visible = [macro for macro in macros if macro.unit is unit]

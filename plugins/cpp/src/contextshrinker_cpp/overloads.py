@@ -7,12 +7,13 @@ argument of unknown type suits all alike. If several are left, the call is only 
 import re
 from collections.abc import Sequence
 from enum import IntEnum
+from types import NoneType
 
 from contextshrinker.core import Arity, Call, Kind, Op, Resolver
 from contextshrinker.core import values as v
 from contextshrinker_cpp import prototypes
 from contextshrinker_cpp.names import has
-from contextshrinker_cpp.terms import POINTER, Flag, Passing
+from contextshrinker_cpp.terms import POINTER, Custom, Flag, Passing
 
 _NUMBER = re.compile(r"bool|(unsigned )?(char|short|int|long|long long)|float|double")
 _PROMOTIONS = re.compile(r"(bool|(unsigned )?(char|short))>int|float>double")
@@ -80,20 +81,21 @@ def _beats(ranks: Ranks, others: Ranks) -> bool:
 
 
 def _differ_only_in_passing(resolver: Resolver, one: v.Signature, other: v.Signature) -> bool:
-    return len(one.arities) == len(other.arities) and all(
-        resolver.parameter(one, index) == resolver.parameter(other, index) is not None
-        for index in range(len(one.arities))
-    )
+    types = prototypes.parameter_types(resolver, one)
+    return NoneType not in types and types == prototypes.parameter_types(resolver, other)
 
 
 def _preference(signature: v.Signature, call: Call) -> tuple[int, bool]:
-    """A temporary is moved. Whether a value is `const` is not known, so it is taken not to be."""
+    """A temporary is moved, and a receiver that is declared `const` takes a `const` method."""
     expressions = call.frame.unit.expressions
     agreements = 0
     for passing, ref in zip(prototypes.passing(signature), call.operands[1:], strict=False):
         is_temporary = expressions[ref][0] in (Op.CALL, Op.NEW, Op.STRING)
         agreements += (passing == Passing.MOVED) == is_temporary
-    return agreements, not (signature.symbol and has(signature.symbol, Flag.CONST))
+    op, _, operands = expressions[call.operands[0]]
+    receiver = expressions[operands[0] if op == Op.MEMBER else call.operands[0]]
+    is_const = receiver[0] == Op.CUSTOM and receiver[1].startswith(Custom.CONST)
+    return agreements, is_const == bool(signature.symbol and has(signature.symbol, Flag.CONST))
 
 
 def _rank(resolver: Resolver, given: v.Value, wanted: v.Value, may_construct: bool) -> Rank | None:
@@ -109,6 +111,8 @@ def _rank(resolver: Resolver, given: v.Value, wanted: v.Value, may_construct: bo
         return _to_number(resolver, given, wanted.name)
     if isinstance(wanted, v.Instance):
         return _to_class(resolver, given, wanted, may_construct)
+    if isinstance(wanted, v.External) and wanted.name.endswith("va_list"):
+        return None if _may_convert_itself(resolver, given) else Rank.NO
     return None
 
 

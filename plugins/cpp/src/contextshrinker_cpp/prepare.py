@@ -24,9 +24,14 @@ _EXPORTED_CLASS = re.compile(
     rb"\b(?:class|struct)[ \t]+([A-Z][A-Z0-9_]{2,}(?:\([^()\n]*\))?)\s+(?!final\b)\w[\w:]*"
     rb"\s*(?:final\s*)?(?:\{|:[^:])"
 )
+_CONDITIONAL = re.compile(rb"if|el|endif")
 _NEVER = re.compile(rb"\s*#\s*if\s+0\b")
+_FOREIGN = re.compile(rb"\s*#\s*if(def|\s+defined)?[\s(]+_*(WIN|MSC_VER|APPLE|CYGWIN|MINGW)")
+_BUILTIN = rb"(?:void|char|short|int|long|float|double|bool|signed|unsigned)\b"
+_BEFORE_BUILTIN = re.compile(rb"\b([A-Z][A-Z0-9_]+)[ \t]+(?=%s)" % _BUILTIN)
 _ELSE = re.compile(rb"\s*else\b")
 _BOUNDARY = re.compile(rb"[;{}()]|\b(?:public|private|protected|signals|slots)\s*:(?!:)")
+_LIST_HEAD = re.compile(rb"=\s*\{|\benum\b[^()]*$")
 _BRACE = re.compile(rb"[{}]")
 _TOKEN = re.compile(rb"operator\b\s*(?:\(\)|[^(]*)|(?:::\s*)?~?\w+|\[\[.*?\]\]|->|\S", re.S)
 _MACRO = re.compile(rb"[A-Z][A-Z0-9_]{2,}|__(?!int\d)\w+|_[A-Z]\w*_")
@@ -44,8 +49,9 @@ _WRAPPER = re.compile(
 _CONVENTION = re.compile(rb"\(\s*([A-Z][A-Z0-9_]{2,})\s*\*\s*\w+\s*\)\s*\(")  # `(API *name)(`
 _FEATURE_TEST = re.compile(rb"__has_\w+\s*(\([^()]*\))")
 _NEW_POINTERS = re.compile(rb"\bnew\s+(\w[\w:]*\s*\*+)(?=\s*\[)")
-# In a body: a type as a macro's argument, and a macro that stands for a loop's head.
+# In a body: a type as a macro's argument, and macros that stand for a statement or a loop's head.
 _TYPE_ARGUMENT = re.compile(rb"[(,]\s*(struct|union|enum)\s+\w+\s*(?=,)")
+_BARE_MACRO = re.compile(rb"(?<=[;{}:])\s*\n[ \t]*([A-Z][A-Z0-9_]+)[ \t]*(?=\n\s*[\w{}])")
 _LOOP_MACRO = re.compile(
     rb"^[ \t]*(?!(?:if|for|while|switch|catch|return)\b)\w+ ?\((?:[^(){};]|\([^(){};]*\))*\)( )\{",
     re.M,
@@ -88,11 +94,18 @@ class _Repair:
 
     def run(self) -> bytes:
         self._conditionals()
+        for found in _NEW_POINTERS.finditer(self._mask):
+            self._source[found.start(1) : found.end(1)] = b"_" * len(found[1])
+        self._blank_all(_BEFORE_BUILTIN, 0, len(self._mask))
         self._declarations()
         return bytes(self._source)
 
     def _blank(self, start: int, end: int) -> None:
         self._source[start:end] = self._mask[start:end] = self._source[start:end].translate(_BLANKS)
+
+    def _blank_all(self, pattern: re.Pattern[bytes], start: int, end: int) -> None:
+        for found in list(pattern.finditer(self._mask, start, end)):
+            self._blank(*found.span(1))
 
     # Conditionals
 
@@ -128,8 +141,27 @@ class _Repair:
         are_whole = all(self._is_whole(*branch) for branch in branches)
         if are_whole and before in b";{}" and not _ELSE.match(self._mask, end):
             return
-        for span in directives + ([] if are_whole and before in b":)" else branches[1:]):
+        is_foreign = len(branches) > 1 and _FOREIGN.match(self._source, start) is not None
+        for span in directives:
             self._blank(*span)
+        if are_whole and before in b":)":
+            return
+        if is_foreign:
+            first, last = branches.pop(0)
+            self._blank(self._end_of_whole(first, last) if before in b";}" else first, last)
+        for span in branches[1:]:
+            self._blank(*span)
+
+    def _end_of_whole(self, start: int, end: int) -> int:
+        """Where the whole declarations at the start of a branch end."""
+        depth, whole = 0, start
+        for brace in _BRACE.finditer(self._mask, start, end):
+            depth += 1 if brace[0] == b"{" else -1
+            if depth < 0:
+                break
+            if not depth:
+                whole = brace.end()
+        return whole
 
     def _is_whole(self, start: int, end: int) -> bool:
         code = self._mask[start:end].strip()
@@ -148,9 +180,17 @@ class _Repair:
             elif not depth or sign == b";":
                 holds_declarations = self._head(start, found.start(), bytes(sign))
                 if sign == b"{" and not holds_declarations:
-                    position = self._body(position)
+                    opening, position = position, self._body(position)
+                    is_list = _LIST_HEAD.search(mask, start, opening) is not None
+                    self._blank_directives(opening, position, is_list)
                 start, depth = position, 0
         self._head(start, len(mask), b"}")
+
+    def _blank_directives(self, start: int, end: int, is_list: bool) -> None:
+        """A list can hold no directive, and a body reads best with all its branches in a row."""
+        for directive in list(_DIRECTIVE.finditer(self._source, start, end)):
+            if is_list or _CONDITIONAL.match(directive[1]):
+                self._blank(*directive.span())
 
     def _body(self, start: int) -> int:
         end, depth = len(self._mask), 1
@@ -159,18 +199,15 @@ class _Repair:
             if not depth:
                 end = brace.end()
                 break
-        for found in list(_TYPE_ARGUMENT.finditer(self._mask, start, end)):
-            self._blank(*found.span(1))
-        for found in _NEW_POINTERS.finditer(self._mask, start, end):
-            self._source[found.start(1) : found.end(1)] = b"_" * len(found[1])
+        self._blank_all(_TYPE_ARGUMENT, start, end)
+        self._blank_all(_BARE_MACRO, start, end)
         for found in _LOOP_MACRO.finditer(self._mask, start, end):
             self._source[found.start(1)] = ord(";")
         return end
 
     def _head(self, start: int, end: int, closer: bytes) -> bool:
         """Blank a head's macros, and tell whether declarations follow its `{`."""
-        for convention in list(_CONVENTION.finditer(self._mask, start, end)):
-            self._blank(*convention.span(1))
+        self._blank_all(_CONVENTION, start, end)
         words = list(self._words(start, end))
         texts = [word.text for word in words]
         keywords = [index for index, text in enumerate(texts) if text in _OPENERS + _CLASS_KEYS]
@@ -200,7 +237,7 @@ class _Repair:
         name = words[-1]
         if called:
             name = called[0]
-        elif len(plain) > 1:
+        elif len(plain) > 1 and not re.match(_BUILTIN, plain[-1].text):
             name = plain[-1]
         index = words.index(name)
         before = words[:index]

@@ -20,17 +20,21 @@ def passing(signature: v.Signature) -> list[str]:
 def shape(resolver: Resolver, function: v.Symbol) -> tuple[object, ...]:
     """What tells a function from its overloads. The first item is the number of parameters."""
     for signature in resolver.signatures(v.Entity((function,))):
-        count = len(signature.arities)
-        types = [_erased(resolver.parameter(signature, index)) for index in range(count)]
-        return count, has(function, Flag.CONST), *passing(signature), *types
+        types = parameter_types(resolver, signature)
+        return len(types), has(function, Flag.CONST), *passing(signature), *types
     return (-1,)
+
+
+def parameter_types(resolver: Resolver, signature: v.Signature) -> list[object]:
+    count = len(signature.arities)
+    return [_erased(resolver.parameter(signature, index)) for index in range(count)]
 
 
 def _erased(value: v.Value) -> object:
     """Each declaration of a template has type variables of its own."""
     if isinstance(value, v.Instance):
         return value.symbol, *map(_erased, value.arguments)
-    return value.name if isinstance(value, v.External) else None
+    return value.name if isinstance(value, v.External) else type(value)
 
 
 def alike(resolver: Resolver, function: v.Symbol, others: Sequence[v.Symbol]) -> list[v.Symbol]:

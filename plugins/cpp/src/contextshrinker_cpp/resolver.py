@@ -18,7 +18,15 @@ from contextshrinker.core import values as v
 from contextshrinker_cpp import names, overloads, prototypes
 from contextshrinker_cpp.includes import included
 from contextshrinker_cpp.names import has
-from contextshrinker_cpp.terms import POINTER, TYPE, Custom, Flag, is_c, specialised_label
+from contextshrinker_cpp.terms import (
+    POINTER,
+    TYPE,
+    Custom,
+    Flag,
+    is_c,
+    is_header,
+    specialised_label,
+)
 
 _MAX_ARROWS = 4
 _STANDARD_TYPE = re.compile(r"\w+_t|FILE|va_list")
@@ -175,6 +183,8 @@ class CppResolver(Resolver):
         """A function is also found in the namespaces of its arguments' types."""
         unit = call.frame.unit
         op, text, operands = unit.expressions[call.operands[0]]
+        if op == Op.CUSTOM and text.startswith(Custom.CONST):
+            op, text, operands = unit.expressions[operands[0]]
         if op != Op.CUSTOM or not text.startswith(Custom.SCOPED):
             return None
         name = unit.expressions[operands[0]][1]
@@ -206,7 +216,11 @@ class CppResolver(Resolver):
         if call and call.frame.unit.expressions[call.operands[0]][1].startswith(Custom.QUALIFIED):
             pure = [symbol for symbol in found if has(symbol, Flag.PURE)]
             found += [body for symbol in pure for body in prototypes.twins(self, symbol) or ()]
-        found = [symbol for symbol in found if not has(symbol, Flag.PROTOTYPE)] or found
+        found = [symbol for symbol in found if not has(symbol, Flag.PROTOTYPE)] or [
+            symbol  # a source file's own prototype of an undefined function is a library's
+            for symbol in found
+            if symbol.kind is not Kind.FUNCTION or is_header(symbol.unit.path)
+        ]
         return self._nearest(found, call.frame.unit) if call and len(found) > 1 else found
 
     def _nearest(self, variants: list[v.Symbol], unit: v.Unit) -> Sequence[v.Symbol]:
@@ -232,6 +246,8 @@ class CppResolver(Resolver):
                 return self._scoped(detail, frame, *operands)
             case Custom.QUALIFIED:
                 return self._in_namespace(frame, operands[0])
+            case Custom.CONST:
+                return frame.lookup(operands[0])
             case Custom.GLOBAL:
                 return v.Module("")
             case Custom.OPERATOR:

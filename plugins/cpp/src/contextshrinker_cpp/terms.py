@@ -27,6 +27,7 @@ class Custom:
     GLOBAL: Final = "global"  # the global namespace, as before `::name`
     OPERATOR: Final = "operator"  # what (value, *more) gives under the operator SIGN
     ELEMENT: Final = "element"  # what a loop over (range) gives
+    CONST: Final = "const"  # (value) that cannot be changed, or (method) of such a `this`
     HOOK: Final = "hook"  # the method NAME of (fixture), if it has one
     TWIN: Final = "twin"  # the definitions of (prototype), or the prototypes of (definition)
 

@@ -249,7 +249,7 @@ class FileLinker:
         op, name, operands = expressions[plain(expressions, use.expression)]
         if op in (Op.CALL, Op.NEW, Op.CUSTOM) and operands:
             op, name, operands = expressions[plain(expressions, operands[0])]
-        if op == Op.CUSTOM and operands:  # a call of a name that the language looks up itself
+        while op == Op.CUSTOM and operands:  # a call of a name that the language looks up itself
             op, name, operands = expressions[plain(expressions, operands[0])]
         if (op == Op.MEMBER or op == Op.NAME) and use.role is not _ROUTE:
             role = _IMPORT if use.role in _IMPORT_EVIDENCE else use.role

@@ -40,6 +40,8 @@ class Calls:
             self.construct(types[0], at, arguments)
         if walk.table[callee][0] in (Op.TYPE_VARIABLE, Op.INSTANCE):
             return self.construct(callee, at, arguments)
+        if walk.place.is_const and function.type == "identifier":
+            callee = walk.constant(callee)
         call = walk.call_site(walk.use(Role.CALL, walk.call(callee, *arguments), at), at)
         return walk.call(walk.add(Op.APPLY, "", (callee, *types)), *arguments) if types else call
 
@@ -48,8 +50,14 @@ class Calls:
         receiver = walk.visit(owner)
         if name.type == "qualified_identifier":  # as in `door->Base::open()`
             return walk.names.named(name)
-        if node.children[1].type == "->":
+        is_const, is_arrow = walk.is_constant(receiver), node.children[1].type == "->"
+        if walk.place.is_const and owner.type in ("identifier", "this"):
+            is_own = owner.type == "this" or not (is_arrow or text_of(owner) in walk.locals)
+            is_const = is_const or is_own
+        if is_arrow:
             receiver = walk.custom(Custom.OPERATOR, "->", receiver)
+        if is_const:
+            receiver = walk.constant(receiver)
         return walk.member(receiver, spelt(last_name(name)))
 
     def on_field_expression(self, node: Node) -> Ref:

@@ -36,7 +36,7 @@ class Declarations:
             if declarator.function and not self._is_construction(node, declarator.function):
                 walk.functions.declare(node, declarator)
             elif walk.place.in_body:
-                self._bind(declarator.name, self._held(node, outer, declarator))
+                self._bind(declarator.name, self._held(node, outer, declarator), node)
             else:
                 self._declare(node, outer, declarator, declarator.name)
 
@@ -83,8 +83,10 @@ class Declarations:
         count = len(children(function.child_by_field_name("parameters")))
         walk.calls.construct(made, last_name(written), arguments or [UNKNOWN] * count)
 
-    def _bind(self, name: Node, value: Ref) -> None:
+    def _bind(self, name: Node, value: Ref, whole: Node) -> None:
         walk = self.walk
+        if not walk.is_c and "const" in specifiers(whole):
+            value = walk.constant(value)
         if name.type != "structured_binding_declarator":
             walk.flow.let(text_of(name), value)
             return
@@ -121,7 +123,7 @@ class Declarations:
         declarator = walk.types.declarator(node.child_by_field_name("declarator"), base)
         walk.field(node, "default_value")
         if declarator.name:
-            self._bind(declarator.name, declarator.type)
+            self._bind(declarator.name, declarator.type, node)
         return UNKNOWN if declarator.function else declarator.type
 
     on_optional_parameter_declaration = on_variadic_parameter_declaration = on_parameter_declaration
@@ -134,7 +136,7 @@ class Declarations:
             base = walk.types.of(node.child_by_field_name("type"))
             name, value, _ = walk.types.declarator(node.child_by_field_name("declarator"), base)
             if name:
-                self._bind(name, value if base else element)
+                self._bind(name, value if base else element, node)
             walk.field(node, "body")
 
     def on_friend_declaration(self, node: Node) -> None:

@@ -15,7 +15,7 @@ from contextshrinker_cpp.lowering.expressions import Expressions
 from contextshrinker_cpp.lowering.functions import Functions
 from contextshrinker_cpp.lowering.names import Names
 from contextshrinker_cpp.lowering.types import Types
-from contextshrinker_cpp.terms import is_c
+from contextshrinker_cpp.terms import Custom, is_c
 
 
 class Place(NamedTuple):
@@ -26,6 +26,7 @@ class Place(NamedTuple):
     this: Ref = UNKNOWN
     in_class: bool = False  # directly, and not in one of its methods
     in_body: bool = False
+    is_const: bool = False  # inside a `const` method
     is_anonymous: bool = False  # inside a namespace with no name
 
 
@@ -49,6 +50,10 @@ class CppFile(Lowering):
         self.delegate(self.calls, Expressions(self), Directives(self))
 
     def on_compound_statement(self, node: Node) -> None:
+        if not self.place.in_body:  # the body of a function whose head is a macro, or is broken
+            with self.at(self.place._replace(in_class=False, in_body=True)):
+                self.on_compound_statement(node)
+            return
         with self.scoped():
             for child in node.named_children:
                 self.visit(child)
@@ -69,6 +74,15 @@ class CppFile(Lowering):
 
     def custom(self, operation: str, detail: str, *operands: Ref) -> Ref:
         return operands[0] and self.add(Op.CUSTOM, f"{operation} {detail}", operands)
+
+    def constant(self, value: Ref) -> Ref:
+        return (
+            value if self.is_c or self.is_constant(value) else self.custom(Custom.CONST, "", value)
+        )
+
+    def is_constant(self, value: Ref) -> bool:
+        op, text, _ = self.table[value]
+        return op == Op.CUSTOM and text.startswith(Custom.CONST)
 
     def note_also(self, key: str, ref: Ref) -> None:
         """Add to a note that is a list."""

@@ -94,7 +94,8 @@ class Functions:
             if written:
                 outer = node.child_by_field_name("declarator")
                 result = walk.types.declarator(outer, walk.types.of(written)).type
-            place = walk.place._replace(in_class=False, in_body=True)
+            is_const = Flag.CONST in function.flags
+            place = walk.place._replace(in_class=False, in_body=True, is_const=is_const)
             if qualifier := walk.names.qualifier(name):
                 walk.facts.notes[qualifier_note(function.id)] = qualifier
                 place = place._replace(qualifier=qualifier, this=walk.instance(qualifier))
