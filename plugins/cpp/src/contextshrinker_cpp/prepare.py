@@ -26,7 +26,8 @@ _EXPORTED_CLASS = re.compile(
 )
 _CONDITIONAL = re.compile(rb"if|el|endif")
 _NEVER = re.compile(rb"\s*#\s*if\s+0\b")
-_FOREIGN = re.compile(rb"\s*#\s*if(def|\s+defined)?[\s(]+_*(WIN|MSC_VER|APPLE|CYGWIN|MINGW)")
+# A test that is taken to fail, so that all the conditionals on one switch agree.
+_UNSET = re.compile(rb"\s*#\s*if(def\b|\s+defined)[\s(]*+(?!__(cplusplus|linux|unix|GNUC|STDC))")
 _BUILTIN = rb"(?:void|char|short|int|long|float|double|bool|signed|unsigned)\b"
 _BEFORE_BUILTIN = re.compile(rb"\b([A-Z][A-Z0-9_]+)[ \t]+(?=%s)" % _BUILTIN)
 _ELSE = re.compile(rb"\s*else\b")
@@ -87,10 +88,20 @@ def prepare(source: bytes) -> bytes:
     return _Repair(source).run()
 
 
+def _blanked(noise: re.Match[bytes]) -> bytes:
+    """A directive goes on after a backslash, also in a comment."""
+    return b"\\\n".join([line.translate(_BLANKS) for line in noise[0].split(b"\\\n")])
+
+
+def _without_comment(noise: re.Match[bytes]) -> bytes:
+    """The grammars end a macro at a comment."""
+    return _blanked(noise) if noise[0].startswith(b"/") else noise[0]
+
+
 class _Repair:
     def __init__(self, source: bytes) -> None:
-        self._source = bytearray(source)
-        self._mask = bytearray(_NOISE.sub(lambda found: found[0].translate(_BLANKS), source))
+        self._source = bytearray(_NOISE.sub(_without_comment, source))
+        self._mask = bytearray(_NOISE.sub(_blanked, source))
 
     def run(self) -> bytes:
         self._conditionals()
@@ -111,10 +122,8 @@ class _Repair:
 
     def _conditionals(self) -> None:
         directives = [(found[1], found.span()) for found in _DIRECTIVE.finditer(bytes(self._mask))]
-        for word, (start, end) in directives:
+        for _, (start, end) in directives:
             self._mask[start:end] = self._mask[start:end].translate(_BLANKS)
-            if word == b"define":  # the grammars end a macro at a comment
-                self._blank_comments(start, end)
             for test in list(_FEATURE_TEST.finditer(self._source, start, end)):
                 self._blank(*test.span(1))
         open_groups: list[list[Span]] = []
@@ -126,11 +135,6 @@ class _Repair:
                 if word == b"endif":
                     self._conditional(open_groups.pop())
 
-    def _blank_comments(self, start: int, end: int) -> None:
-        for found in _NOISE.finditer(bytes(self._source[start:end])):
-            if found[0].startswith(b"/*"):
-                self._blank(start + found.start(), start + found.end())
-
     def _conditional(self, directives: list[Span]) -> None:
         """Where `#if` splits a statement, only one of its branches can be read."""
         branches = [(one[1], other[0]) for one, other in pairwise(directives)]
@@ -139,14 +143,15 @@ class _Repair:
         start, end = directives[0][0], directives[-1][1]
         before = self._mask[max(0, start - 2000) : start].rstrip()[-1:]
         are_whole = all(self._is_whole(*branch) for branch in branches)
-        if are_whole and before in b";{}" and not _ELSE.match(self._mask, end):
+        are_whole = are_whole and not _ELSE.match(self._mask, end)
+        if are_whole and before in b";{}":
             return
-        is_foreign = len(branches) > 1 and _FOREIGN.match(self._source, start) is not None
+        is_unset = len(branches) > 1 and _UNSET.match(self._source, start) is not None
         for span in directives:
             self._blank(*span)
         if are_whole and before in b":)":
             return
-        if is_foreign:
+        if is_unset:
             first, last = branches.pop(0)
             self._blank(self._end_of_whole(first, last) if before in b";}" else first, last)
         for span in branches[1:]:

@@ -122,9 +122,11 @@ def _item(resolver: Resolver, owner: v.Value, name: str) -> v.Value:
     """A function or a constant, at one step."""
     all_views = views(resolver, owner)
     # A trait object's methods and a stub's come before those of any `impl`.
-    is_object = isinstance(owner, v.Instance) and is_trait(owner.symbol)
-    if is_object and (found := _declared_in(resolver, all_views, name, owner)):
-        return found
+    if isinstance(owner, v.Instance) and is_trait(owner.symbol):
+        is_stub = owner.symbol.unit.is_builtin
+        own = [view for view in all_views if view.symbol.unit.is_builtin or not is_stub]
+        if found := _declared_in(resolver, own, name, owner):
+            return found
     if candidates := _fitting(resolver, owner, name):
         inherent = [candidate for candidate in candidates if not candidate.trait]
         return _bound(resolver, inherent or candidates, owner)
