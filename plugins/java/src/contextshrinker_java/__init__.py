@@ -33,6 +33,7 @@ def register_languages() -> Sequence[Language]:
         Language(
             name="java",
             extensions=(".java",),
+            platform="jvm",
             grammar=lambda _: tree_sitter_java.language,
             manifests=("application.properties", "application.yml", "application.yaml"),
             tests=r"(^|/)src/(\w+Test|test[\w-]*|it)/",
@@ -49,7 +50,7 @@ def register_languages() -> Sequence[Language]:
             name="thymeleaf",
             extensions=(),
             recognises=templates.recognises,
-            platform="java",
+            platform="jvm",
             grammar=lambda _: tree_sitter_java.language,
             regions=lambda *_: [],  # the walk parses it as HTML
         ),
@@ -57,7 +58,7 @@ def register_languages() -> Sequence[Language]:
             name="mybatis",
             extensions=(),
             recognises=mappers.recognises,
-            platform="java",
+            platform="jvm",
             resolver=JavaResolver,
             grammar=lambda _: tree_sitter_java.language,
             regions=lambda *_: [],  # an XML parser reads it

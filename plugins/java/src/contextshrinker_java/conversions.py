@@ -68,6 +68,8 @@ def parameters(resolver: Resolver, signature: v.Signature) -> list[v.Value]:
 def erased(resolver: Resolver, value: v.Value, signature: v.Signature | None = None) -> v.Value:
     """A type without its arguments. With a signature, only its own variables are erased."""
     if isinstance(value, v.Instance):
+        if value.symbol.unit.is_builtin and value.symbol.unit.resolver is not resolver:
+            return _from_kotlin(resolver, value)
         if not value.arguments:
             return value
         if v.is_builtin(value, ARRAY):
@@ -78,6 +80,17 @@ def erased(resolver: Resolver, value: v.Value, signature: v.Signature | None = N
     if isinstance(value, v.Variable) and (not signature or value in resolver.variables(signature)):
         return _erased_bound(resolver, value) or resolver.builtin_instance("Object")
     return value
+
+
+def _from_kotlin(resolver: Resolver, stub: v.Instance) -> v.Value:
+    """The erased Java type that one of Kotlin's built-in types is compiled to."""
+    name = stub.symbol.name.removeprefix("Mutable")
+    if name.lower() in BOXES:
+        return v.External(name.lower(), (), v.Distance.VALUE)
+    if name == "Array":
+        return resolver.builtin_instance(ARRAY, erased(resolver, stub.arguments[0]))
+    own = resolver.builtin_instance("Object" if name == "Any" else name)
+    return v.Instance(own.symbol) if isinstance(own, v.Instance) else None
 
 
 @remembered

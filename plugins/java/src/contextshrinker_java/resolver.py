@@ -7,7 +7,7 @@ A call of an accessor that nobody wrote, such as a record's, has the field as it
 from collections.abc import Sequence
 from functools import partial
 
-from contextshrinker.core import TYPE_KINDS, Call, Frame, Kind, Ref, Resolver, Targets
+from contextshrinker.core import HOLDER_KINDS, TYPE_KINDS, Call, Frame, Kind, Ref, Resolver, Targets
 from contextshrinker.core import values as v
 from contextshrinker_java import inference, members, overloads, packages, references
 from contextshrinker_java.conversions import BOXES, primitive
@@ -212,6 +212,6 @@ def _accessed(callee: v.Entity, call: Call) -> v.Symbol | None:
     if call.count and len(callee.symbols) > 1:
         return None
     for symbol in callee.symbols:
-        if symbol.kind is _FIELD:
+        if symbol.kind in HOLDER_KINDS:  # a field, or a property of Kotlin's
             return symbol
     return None

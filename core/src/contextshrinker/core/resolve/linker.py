@@ -247,7 +247,9 @@ class FileLinker:
     def _unknown(self, use: Use) -> None:
         expressions = self._unit.expressions
         op, name, operands = expressions[plain(expressions, use.expression)]
-        if op in (Op.CALL, Op.NEW, Op.CUSTOM) and operands:
+        if op in (Op.CALL, Op.NEW) and operands:
+            op, name, operands = expressions[plain(expressions, operands[0])]
+        while op in (Op.CUSTOM, Op.APPLY) and operands:
             op, name, operands = expressions[plain(expressions, operands[0])]
         while op == Op.CUSTOM and operands:  # a call of a name that the language looks up itself
             op, name, operands = expressions[plain(expressions, operands[0])]

@@ -279,7 +279,7 @@ class NominalResolver(Resolver):
         forms = [
             form
             for signature, taken in placed
-            for form in self._forms(signature, taken, arguments)
+            for form in self._forms(signature, taken, arguments, call.names)
             if form.worst
         ]
         if len(visible) > 1:
@@ -331,12 +331,20 @@ class NominalResolver(Resolver):
         return taken if set(required).issubset(taken) else None
 
     def _forms(
-        self, signature: Signature, taken: list[int], arguments: tuple[Value, ...]
+        self,
+        signature: Signature,
+        taken: list[int],
+        arguments: tuple[Value, ...],
+        names: Sequence[str],
     ) -> Iterator[Form]:
         shape, arities = self.shape(signature), signature.arities
         if len(shape) < len(arities):
             return
         wanted = [shape[position] for position in taken]
+        for index, name in enumerate(names, len(taken) - len(names)):
+            is_whole = arities[taken[index]] == Arity.VARIADIC and name != self.LAST_ARGUMENT
+            if is_whole and self.sequence_type:  # a variadic parameter that is named takes them all
+                wanted[index] = self.builtin_instance(self.sequence_type, wanted[index])
         if receivers := _receivers(signature):
             assert signature.symbol
             wanted.insert(0, self._free_receiver(signature.symbol, signature.bindings))

@@ -40,7 +40,7 @@ _FEIGN = "org.springframework.cloud.*.FeignClient"
 
 class SpringWeb(Framework):
     name = "spring-web"
-    languages = ("java",)
+    languages = ("java", "kotlin")
 
     @on_file()
     def routes(self, code: Code) -> Found:

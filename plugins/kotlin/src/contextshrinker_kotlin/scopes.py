@@ -1,0 +1,178 @@
+"""What a name means among implicit receivers, extensions and the top level.
+
+In `class Hall { fun go() = door.apply { open() } }`, the scope of `open` is the door, the hall, and
+the class `Hall` for its companion. Each gives tiers in turn: its members, then its extensions. A
+receiver whose type is unknown may have any member, so nothing further out can be proved.
+"""
+
+from collections.abc import Iterator
+
+from contextshrinker.core import HOLDER_KINDS, TYPE_KINDS, Fit, Kind, NominalResolver, remembered
+from contextshrinker.core import values as v
+from contextshrinker_kotlin import packages
+from contextshrinker_kotlin.java_types import getter_of, native
+from contextshrinker_kotlin.terms import CALLABLE_MARK, OBJECT, companion_note
+
+Scope = tuple[v.Value, ...]
+_UNSEEN = v.External("?", (), v.Distance.OPAQUE)
+
+
+def as_value(resolver: NominalResolver, named: v.Value) -> v.Value:
+    """A class's name, as a value, is its object or its companion."""
+    if isinstance(named, v.Entity) and (symbol := named.symbols[0]).kind in TYPE_KINDS:
+        if OBJECT in symbol.declaration.flags:
+            return v.Instance(symbol)
+        companion = resolver.noted(symbol.unit, companion_note(symbol.declaration.id))
+        return resolver.content(symbol.unit, companion, ()) or named
+    return native(resolver, named)
+
+
+def _split(resolver: NominalResolver, found: v.Value) -> tuple[v.Value, list[v.Symbol]]:
+    """What is no extension among some declarations, and those that are."""
+    if not isinstance(found, v.Entity):
+        return found, []
+    extensions = [symbol for symbol in found.symbols if resolver.is_extension(symbol)]
+    if not extensions:
+        return found, []
+    plain = tuple([symbol for symbol in found.symbols if symbol not in extensions])
+    return v.Entity(plain, found.bindings) if plain else None, extensions
+
+
+@remembered
+def _members(resolver: NominalResolver, owner: v.Value, name: str) -> v.Value:
+    """Those that a value declares, also for a value that is one of several."""
+    found = resolver.member(native(resolver, owner), name)
+    if isinstance(owner, v.Intersection) and name.endswith(CALLABLE_MARK):
+        parts = [resolver.member(part, name) for part in owner.items if part]
+        found = next((part for part in parts if isinstance(part, v.Entity)), found)
+    if name.endswith(CALLABLE_MARK) and isinstance(found, v.Entity):
+        first = found.symbols[0]
+        if first.kind in HOLDER_KINDS and first.unit.resolver is resolver:
+            return _UNSEEN  # only Java calls the accessors of Kotlin's properties
+    is_own = isinstance(found, v.Entity) and found.symbols[0].unit.resolver is resolver
+    if not name.endswith(CALLABLE_MARK) and not is_own and _is_java(resolver, owner):
+        getter = resolver.member(owner, getter_of(name))
+        if isinstance(getter, v.Entity):
+            return _without_parameters(resolver, getter) or found
+    return found
+
+
+def _is_java(resolver: NominalResolver, owner: v.Value) -> bool:
+    symbols = [a.symbol for a in resolver.ancestors(owner) if isinstance(a, v.Instance)]
+    return any(symbol.unit.resolver is not resolver for symbol in symbols)
+
+
+def _without_parameters(resolver: NominalResolver, getter: v.Entity) -> v.Value:
+    """What a Java getter gives. One that nobody wrote is its field."""
+    if getter.symbols[0].kind is Kind.FIELD:
+        return getter
+    for signature in resolver.signatures(getter):
+        if not signature.arities and signature.symbol:
+            return v.Entity((signature.symbol,), (*getter.bindings, (signature.symbol, _UNSEEN)))
+    return None
+
+
+def is_read_getter(value: v.Entity) -> bool:
+    return value.bindings[-1:] == ((value.symbols[0], _UNSEEN),)
+
+
+def _extensions(
+    resolver: NominalResolver, unit: v.Unit, scope: Scope, receiver: v.Value, name: str
+) -> Iterator[v.Value]:
+    """The tiers of extensions for a value: the members of the scope first, then the top level."""
+    sources = [_members(resolver, owner, name) for owner in scope if owner]
+    for source in (*sources, *(packages.levels(resolver, unit, name) or ())):
+        if isinstance(source, v.Entity) and (extensions := _split(resolver, source)[1]):
+            tier = resolver.extending(extensions, receiver, source.bindings)
+            if tier:
+                yield tier
+
+
+def _on_receiver(
+    resolver: NominalResolver, unit: v.Unit, scope: Scope, receiver: v.Value, name: str
+) -> Iterator[v.Value]:
+    """The tiers that a value gives. A call may also be of a nested class or of a property."""
+    for spelling in dict.fromkeys([name, name.removesuffix(CALLABLE_MARK)]):
+        own = _split(resolver, _members(resolver, receiver, spelling))[0]
+        is_wanted = spelling == name or _can_be_called(resolver, own)
+        if is_wanted and isinstance(own, v.Entity | v.Signature | v.Instance):
+            yield _constructed(resolver, own) if spelling != name else own
+    value = as_value(resolver, receiver)
+    if not isinstance(value, v.Module | v.Super | v.Entity):
+        yield from _extensions(resolver, unit, scope, value, name)
+
+
+def _can_be_called(resolver: NominalResolver, named: v.Value) -> bool:
+    if not isinstance(named, v.Entity):
+        return False
+    kind = named.symbols[0].kind
+    if kind in HOLDER_KINDS:
+        return bool(resolver.signatures(resolver.settle(named)))
+    return kind in TYPE_KINDS
+
+
+def _constructed(resolver: NominalResolver, named: v.Value) -> v.Value:
+    """The class behind an alias."""
+    if isinstance(named, v.Entity) and named.symbols[0].kind is Kind.ALIAS:
+        return resolver.class_of(resolver.instantiate(named))
+    return named
+
+
+@remembered
+def member_tiers(
+    resolver: NominalResolver, unit: v.Unit, scope: Scope, receiver: v.Value, name: str
+) -> list[v.Value]:
+    """For `receiver.name`. The last tier is what is left if none of ours takes it."""
+    tiers = list(_on_receiver(resolver, unit, scope, receiver, name))
+    rest = _members(resolver, receiver, name) if receiver else None
+    if isinstance(rest, v.Union):
+        return [None]
+    if tiers and isinstance(rest, v.External) and isinstance(receiver, v.Instance | v.External):
+        return [*tiers, rest]
+    return tiers or [None if isinstance(rest, v.Entity) else rest]
+
+
+@remembered
+def name_tiers(resolver: NominalResolver, unit: v.Unit, scope: Scope, name: str) -> list[v.Value]:
+    tiers: list[v.Value] = []
+    for receiver in _with_parents(resolver, scope):
+        if receiver is None and not name[:1].isupper():
+            return [*tiers, None]
+        if receiver:
+            tiers += _on_receiver(resolver, unit, scope, receiver, name)
+    for level in packages.levels(resolver, unit, name) or ():
+        if isinstance(level, v.Entity) and (plain := _split(resolver, level)[0]):
+            tiers.append(plain)
+    plain_name = name.removesuffix(CALLABLE_MARK)
+    for level in packages.levels(resolver, unit, plain_name) or ():
+        if name != plain_name and _can_be_called(resolver, level):
+            return [*tiers, _constructed(resolver, level)]
+        if isinstance(level, v.External):
+            return [*tiers, level]
+    return tiers or [resolver.free_name(unit, name)]
+
+
+def _with_parents(resolver: NominalResolver, scope: Scope) -> Iterator[v.Value]:
+    """Inside a class, the companions of its ancestors are in scope too."""
+    for receiver in scope:
+        yield receiver
+        if isinstance(receiver, v.Entity):
+            for parent in resolver.ancestors(resolver.instantiate(receiver))[1:]:
+                if isinstance(parent, v.Instance) and not parent.symbol.unit.is_builtin:
+                    yield v.Entity((parent.symbol,))
+
+
+def read(resolver: NominalResolver, tiers: list[v.Value]) -> v.Value:
+    """The property or the class that a row of tiers names."""
+    for tier in tiers:
+        if not isinstance(tier, v.Entity) or not resolver.is_extension(tier.symbols[0]):
+            return tier
+        receiver = dict(tier.bindings)[tier.symbols[0]]
+        sure = [s for s in tier.symbols if resolver.receiver_fit(s, receiver) >= Fit.YES]
+        if len(sure) == 1:
+            solved: dict[v.Variable | v.Symbol, v.Value] = {}
+            resolver.unify(resolver.receiver_type(sure[0]), receiver, solved)
+            return v.Entity((sure[0],), tuple(solved.items()))
+        if not tier.symbols[0].unit.is_builtin:
+            return None
+    return None
