@@ -107,7 +107,7 @@ def test_damaged_source_is_never_skipped(project):
 )
 def test_a_call_into_a_deleted_file_is_kept_by_name(project, files):
     opened = project(files)
-    unresolved = "MATCH ()-[:UNRESOLVED]->(n) RETURN n.id"
+    unresolved = "MATCH ()-[:UNRESOLVED {role: 'call'}]->(n) RETURN n.id"
     assert not opened.query_graph(unresolved).rows
     (opened.root / next(iter(files))).unlink()
     assert opened.query_graph(unresolved).rows == (("stop",),)

@@ -191,3 +191,16 @@ def test_a_hit_comes_with_its_limit_and_the_caller_that_the_query_speaks_of(proj
     found = project(files).search_code("split_rows chunk limit on purge")
     assert [each.source for each in found.constants] == ["CHUNK = 4096"]
     assert [each.source for each in found.callers] == ["split_rows(r.purged)"]
+
+
+def test_tests_inside_a_source_file_rank_below_its_code(project):
+    source = """
+        pub fn parse(text: &str) -> bool { text.ends_with("trailing") }
+        #[cfg(test)]
+        mod checks {
+            #[test]
+            fn rejects_trailing_chars() { assert!(super::parse("trailing chars")); }
+        }
+    """
+    found = project({"Cargo.toml": "[package]\nname = 'a'", "src/lib.rs": source})
+    assert found.search_code("trailing chars").results[0].name == "parse"

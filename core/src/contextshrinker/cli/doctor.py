@@ -8,7 +8,6 @@ import click
 
 from contextshrinker.cli.options import command, project, workspace
 from contextshrinker.clients.edits import ServerEntry
-from contextshrinker.clients.probe import probe
 from contextshrinker.clients.steps import STEP_ERRORS
 from contextshrinker.clients.table import CLIENTS
 from contextshrinker.core.errors import ContextShrinkerError
@@ -16,6 +15,7 @@ from contextshrinker.core.lsp.provision import server_state
 from contextshrinker.core.registry import installed
 from contextshrinker.core.text import decode
 from contextshrinker.core.workspace.settings import load_user_settings
+from contextshrinker.server.probe import probe
 
 
 class _Check(NamedTuple):

@@ -118,7 +118,8 @@ def _pointed_at(
         scores.order[chunk] += best * weight * share / rivals**0.25
         scores.evidence[chunk] = max(scores.evidence[chunk], share)
         lines[file].append(phrase.line)
-    if not query.is_report and not query.symbol:
+    # A task names what it is about, which is often not what has to change.
+    if not (query.is_report or query.symbol or query.is_task):
         _raise_named(index, query, scores, best)
     for number, frame in enumerate(frames, 1):
         if (at := index.chunk_at(*frame)) is not None:

@@ -12,7 +12,7 @@ from itertools import chain
 import msgspec
 from xxhash import xxh3_64
 
-from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Declaration, FileFacts
+from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Declaration, FileFacts, Trait
 from contextshrinker.core.roles import lies_among_tests
 from contextshrinker.core.search.chunks import cut
 from contextshrinker.core.search.format import Digest, Mark
@@ -44,8 +44,9 @@ def digest(path: str, text: str, facts: FileFacts | None) -> bytes:
     definitions = facts.declarations if facts and declared else _guess(path, text)
     guessed = 0 if declared else int(Mark.GUESSED)
     marks = [_KIND_MARKS.get(each.kind, 0) | guessed for each in definitions]
-    for index, each in enumerate(() if declared else definitions):
-        marks[index] |= Mark.TEST if each.id.startswith(_TEST_OWNERS) else 0
+    for index, each in enumerate(definitions):
+        if Trait.TEST_CODE in each.traits if declared else each.id.startswith(_TEST_OWNERS):
+            marks[index] |= Mark.TEST
 
     lines = spaced(text).split(b"\n")
     spans, chunk_definitions, lengths = array("I"), array("i"), array("I")

@@ -15,8 +15,12 @@ if TYPE_CHECKING:
 
 
 def engine() -> ModuleType:
-    """It is imported on first use, which most questions' start-up overlaps with other work."""
-    return import_module("kuzu" if find_spec("kuzu") else "ladybug")
+    """It is imported on first use, since a question that needs no graph should not wait for it."""
+    if find_spec("kuzu") is None:
+        return import_module("ladybug")
+    import kuzu
+
+    return kuzu
 
 
 def open_database(path: Path, **options: object) -> Any:
