@@ -23,8 +23,8 @@ _WRAPPERS = (["cmd", "/c", "call"], ["/usr/bin/env"])  # which `init` puts befor
 def probe(client: Client, entry: dict[str, Any], root: Path) -> str:
     """The start of the server's map of the project."""
     command = entry.get("command")
-    words = [*command] if isinstance(command, list) else [command, *entry.get("args", ())]
-    words = [str(word) for word in words]
+    written = command if isinstance(command, list) else [command, *entry.get("args", ())]
+    words = [str(word) for word in written] or [""]
     if client.project_variable:
         words = [word.replace(client.project_variable, str(root)) for word in words]
     for wrapper in _WRAPPERS:

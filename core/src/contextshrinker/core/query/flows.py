@@ -135,6 +135,7 @@ class _Ways:
     def cheapest(self, starts: dict[Symbol, float], *, upward: bool) -> dict[Symbol, _Way]:
         """Dijkstra's search from several functions at once, each with a cost of its own."""
         found: dict[Symbol, _Way] = {}
+        pending: list[tuple[float, tuple[str, ...], tuple[Symbol, ...]]]
         pending = [(cost, (s.id,), (s,)) for s, cost in starts.items()]
         heapq.heapify(pending)
         while pending:
