@@ -44,6 +44,7 @@ class Trait(StrEnum):
     ENTRY = "entry"  # a runtime or framework may call it: main, a test, a decorated handler
     STATIC = "static"
     ABSTRACT = "abstract"  # a signature with no body, or a class that cannot be constructed
+    PROTOTYPE = "prototype"  # it only announces a definition, which refers to it
     LOCAL = "local"  # declared inside a function or a block, so not a member of its owner
     SETTER = "setter"  # the half of a property that a write runs
     TEST = "test"  # a test runner can run it by itself, unlike a fixture or a helper

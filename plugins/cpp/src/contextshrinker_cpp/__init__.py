@@ -1,6 +1,5 @@
 """C and C++ for contextshrinker."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -22,12 +21,6 @@ def _regions(path: str, source: bytes) -> list[tuple[int, int]] | None:
     return without_silent_macros(source)
 
 
-def _without_namespaces(name: str) -> list[str]:
-    """No namespace is part of a symbol's name."""
-    parts = re.split(r"::|\.", name)
-    return [".".join(parts[start:]) for start in range(1, len(parts))]
-
-
 @hookimpl
 def register_languages() -> Sequence[Language]:
     return [
@@ -42,7 +35,6 @@ def register_languages() -> Sequence[Language]:
             prepare=_prepare,
             regions=_regions,
             privacy=lambda _: "keyword",
-            stand_ins=_without_namespaces,
         )
     ]
 

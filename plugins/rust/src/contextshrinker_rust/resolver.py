@@ -8,6 +8,7 @@ from contextshrinker.core import TYPE_KINDS, Call, Frame, Kind, Op, Ref, Resolve
 from contextshrinker.core import values as v
 from contextshrinker_rust import members, modules
 from contextshrinker_rust.cargo import crate_named
+from contextshrinker_rust.macros import macro_named
 from contextshrinker_rust.terms import (
     DEFAULTED,
     METHOD,
@@ -15,7 +16,6 @@ from contextshrinker_rust.terms import (
     Custom,
     Flag,
     bare,
-    macro_label,
     trait_member_label,
 )
 
@@ -248,8 +248,7 @@ class RustResolver(Resolver):
                         return found
                 return self.free_name(frame.unit, written)
             case Custom.MACRO:
-                macros = self.nearest_labelled(macro_label(written), frame.unit)
-                return v.Entity(macros) if macros else v.OUTSIDE
+                return macro_named(self, frame.unit, written, frame.lookup(operands[1]))
             case Custom.WITH:
                 return self._with(detail, *frame.values(operands))
             case Custom.PART:

@@ -20,7 +20,9 @@ class Custom:
     """The first word of each `Op.CUSTOM`. The rest of its text is given in capitals."""
 
     SCOPED: Final = "scoped"  # (name) in the first of the SCOPES that has it
-    MACRO: Final = "macro"  # the macro that is called (name)
+    MACRO: Final = (
+        "macro"  # the macro (name), and (the module before it, or what a `use` binds it to)
+    )
     WITH: Final = "with"  # (trait, type) where the associated type NAME is that type
     PART: Final = "part"  # the field NAME of (variant or struct, value)
     SAME: Final = "same"  # the one type of all the operands, of which each may know a part
@@ -31,6 +33,7 @@ class Custom:
 class Flag:
     HIDDEN: Final = "hidden"  # it has no `pub` at all
     MACRO: Final = "macro"
+    EXPORTED: Final = "exported"  # a macro that other crates can use
     TAKES_SELF: Final = "self"
 
 

@@ -7,18 +7,20 @@ from contextlib import suppress
 from functools import cache
 
 from contextshrinker.core.errors import ContextShrinkerError
-from contextshrinker.core.facts import TYPE_KINDS, Kind
+from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Kind, Trait
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import Symbol
 from contextshrinker.core.query.edges import neighbors
 from contextshrinker.core.query.symbols import (
     columns,
+    declaration_of,
     in_order,
     innermost,
     symbols_in,
     to_symbol,
     top_level,
+    word_of,
 )
 from contextshrinker.core.registry import installed
 from contextshrinker.core.search.frames import frames_in
@@ -50,7 +52,7 @@ def find(snapshot: Snapshot, name: str) -> list[Symbol]:
     name = re.sub(r"(?<=\S) :\d[-,+\d]*$", "", name)  # the lines that a reply prints beside it
     for way in (_at_line, _in_file, _named, _files, _as_spelt):
         if found := way(snapshot, name):
-            return sorted(found, key=in_order)
+            return sorted(_defined(snapshot, found) if way is _named else found, key=in_order)
     _refuse_file_without_symbols(snapshot, name)
     bare = _parts(name.rpartition("::")[2])[-1]
     nearest = sorted(_bearing(snapshot, bare), key=in_order) or [
@@ -213,6 +215,9 @@ def _named(snapshot: Snapshot, name: str) -> list[Symbol]:
     found = _qualified(snapshot, qualifiers, bare) or _inherited(snapshot, qualifiers, bare)
     for other in _stand_ins(bare) if bare else ():
         found = found or _qualified(snapshot, qualifiers, other)
+    while not found and "::" in name and len(qualifiers) > 1 and qualifiers[0].islower():
+        del qualifiers[0]  # a namespace or a crate, which is no part of a name
+        found = _qualified(snapshot, qualifiers, bare)
     if overload := re.search(r"(\([^()]*\)|#\d+)$", _respelt(name)):
         suffix = _parameter_types(overload[1])
         exact = [each for each in found if each.id.replace(" ", "").endswith(suffix)]
@@ -220,6 +225,24 @@ def _named(snapshot: Snapshot, name: str) -> list[Symbol]:
     # A constructor that is named after its class is not another meaning of the class's name.
     owners = {(each.file, f"{each.name}.{bare}") for each in found}
     return [e for e in found if e.kind != Kind.CONSTRUCTOR or (e.file, e.name) not in owners]
+
+
+def _defined(snapshot: Snapshot, found: list[Symbol]) -> set[Symbol]:
+    """A name means a definition rather than its prototype, which nothing calls."""
+    prototypes = [
+        symbol
+        for symbol in found
+        if symbol.kind in CALLABLE_KINDS
+        and (declaration := declaration_of(snapshot, symbol.file, symbol.id))
+        and Trait.PROTOTYPE in declaration.traits
+    ]
+    meant = set(found)
+    for prototype in prototypes:
+        users = neighbors(snapshot, [prototype], [EdgeKind.REFERENCES], incoming=True)
+        word = word_of(prototype)
+        if twins := {user.symbol for user in users[prototype.id] if word_of(user.symbol) == word}:
+            meant = meant - {prototype} | twins
+    return meant
 
 
 def _stand_ins(bare: str) -> Iterator[str]:

@@ -7,21 +7,23 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from contextshrinker.core import UNKNOWN, Kind, Role, text_of
+from contextshrinker.core import UNKNOWN, Kind, Role, Trait, text_of
 from contextshrinker_cpp.terms import INCLUDES, Flag, hidden_namespace_label, macro_label
 
 if TYPE_CHECKING:
     from contextshrinker_cpp.lowering.file import CppFile
 
-# A string, or a name with what leads to it and the parenthesis that follows it.
-_WORD = re.compile(rb'"(?:\\.|[^"\\])*"|(\.|->|::|#)?\s*\b([A-Za-z_]\w*)\s*(\(|##)?')
+# A string, or a name with what leads to it and the sign that follows it.
+_WORD = re.compile(rb'"(?:\\.|[^"\\])*"|(\.|->|::|##)?\s*\b([A-Za-z_]\w*)\s*(?=(\(|##|[,);])?)')
 _OPENED = re.compile(r"\bnamespace\s+(\w+)\s*\{")
-_KEYWORDS = frozenset({b"if", b"for", b"while", b"switch", b"return", b"sizeof", b"void", b"int"})
+_KEYWORDS = frozenset({"if", "for", "while", "switch", "return", "sizeof", "void", "int"})
 
 
 class Directives:
     def __init__(self, walk: CppFile) -> None:
         self.walk = walk
+        self.prefixes: set[str] = set()  # of the names that macros paste together
+        self.suffixes: set[str] = set()
 
     def on_preproc_include(self, node: Node) -> None:
         walk, written = self.walk, text_of(node.child_by_field_name("path"))
@@ -52,20 +54,34 @@ class Directives:
         with walk.inside(macro):
             if not parameters and text_of(body).strip().isidentifier():
                 macro.type = walk.read(walk.names.plain(text_of(body).strip()), body)
-            elif parameters:
-                self._calls(body, re.findall(rb"\w+", parameters.text or b""))
+            else:
+                self._uses(body, re.findall(r"\w+", text_of(parameters)))
 
     on_preproc_function_def = on_preproc_def
 
-    def _calls(self, body: Node, parameters: list[bytes]) -> None:
+    def _uses(self, body: Node, parameters: list[str]) -> None:
         """The grammar leaves a macro's body as text. A receiver in it is of no known type."""
         walk, (first_row, first_column) = self.walk, body.start_point
         for offset, line in enumerate((body.text or b"").split(b"\n")):
             for found in _WORD.finditer(line):
-                before, name, after = found.groups()
-                if after != b"(" or before == b"#" or name in _KEYWORDS or name in parameters:
+                before, name, after = [(part or b"").decode() for part in found.groups()]
+                if not name or name in _KEYWORDS or name in parameters:
                     continue
-                word = name.decode()
-                callee = walk.member(UNKNOWN, word) if before else walk.names.plain(word)
-                column = found.start(2) + (0 if offset else first_column)
-                walk.use(Role.CALL, callee, (first_row + offset, column))
+                at = first_row + offset, found.start(2) + (0 if offset else first_column)
+                if after == "##":
+                    self.prefixes.add(name)
+                elif before == "##":
+                    self.suffixes.add(name)
+                elif after == "(":
+                    callee = walk.member(UNKNOWN, name) if before else walk.names.plain(name)
+                    walk.use(Role.CALL, callee, at)
+                elif after and not before:
+                    walk.use(Role.READ, walk.names.plain(name), at)
+
+    def keep_pasted(self) -> None:
+        """A macro may call any function whose name it can paste together, so none is dead."""
+        prefixes, suffixes = tuple(self.prefixes), tuple(self.suffixes)
+        for declared in self.walk.facts.declarations if prefixes or suffixes else ():
+            is_pasted = declared.name.startswith(prefixes) or declared.name.endswith(suffixes)
+            if is_pasted and Trait.PRIVATE in declared.traits:
+                declared.traits += (Trait.ENTRY,)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from contextshrinker.core import UNKNOWN, Lowering, Op, ParsedFile, Ref
+from contextshrinker.core import UNKNOWN, FileFacts, Lowering, Op, ParsedFile, Ref
 from contextshrinker_cpp.lowering.calls import Calls
 from contextshrinker_cpp.lowering.classes import Classes
 from contextshrinker_cpp.lowering.declarations import Declarations
@@ -46,8 +46,13 @@ class CppFile(Lowering):
         self.functions = Functions(self)
         self.declarations = Declarations(self)
         self.calls = Calls(self)
+        self.directives = Directives(self)
         self.delegate(self.names, self.types, self.classes, self.functions, self.declarations)
-        self.delegate(self.calls, Expressions(self), Directives(self))
+        self.delegate(self.calls, Expressions(self), self.directives)
+
+    def finish(self) -> FileFacts:
+        self.directives.keep_pasted()
+        return super().finish()
 
     def on_compound_statement(self, node: Node) -> None:
         if not self.place.in_body:  # the body of a function whose head is a macro, or is broken

@@ -134,6 +134,7 @@ class Functions:
             Trait.ENTRY: simple in _ENTRIES or b"__attribute__" in self._head(node, parameters),
             Trait.STATIC: place.in_class and "static" in words,
             Trait.ABSTRACT: not is_defined,
+            Trait.PROTOTYPE: not (is_defined or is_pure),
             Trait.TEST: is_test
             and text_of(parameters).endswith(("()", "(void)"))
             and walk.file.language.is_test(path),

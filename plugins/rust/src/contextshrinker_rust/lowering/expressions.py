@@ -70,6 +70,12 @@ class Expressions:
     def on_range_expression(self, node: Node) -> Ref:
         return self.walk.builtin("Iterator", self.walk.same(self.walk.each(node)))
 
+    def on_unary_expression(self, node: Node) -> Ref:
+        """One `*` may undo a mere reference. The second of two goes through a smart pointer."""
+        value = self.walk.last(node)
+        is_double = self.walk.file.source.startswith(b"**", node.start_byte)
+        return self.walk.invoke(value, "pointee" + METHOD) if is_double else value
+
     def on_binary_expression(self, node: Node) -> Ref:
         left, *_ = self.walk.each(node)
         if text_of(node.child_by_field_name("operator")) in _TESTS:

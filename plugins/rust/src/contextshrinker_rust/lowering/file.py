@@ -30,7 +30,7 @@ class RustFile(Lowering):
     on_line_comment = on_block_comment = on_lifetime = on_label = Lowering.skip
     on_attribute_item = on_inner_attribute_item = on_visibility_modifier = Lowering.skip
     on_integer_literal = on_float_literal = Lowering.skip
-    on_parenthesized_expression = on_reference_expression = on_unary_expression = Lowering.last
+    on_parenthesized_expression = on_reference_expression = Lowering.last
     on_unsafe_block = on_async_block = on_const_block = on_else_clause = Lowering.last
     on_reference_type = on_pointer_type = on_abstract_type = on_dynamic_type = Lowering.last
     on_type_cast_expression = on_bracketed_type = on_higher_ranked_trait_bound = Lowering.last

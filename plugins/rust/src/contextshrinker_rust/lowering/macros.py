@@ -14,7 +14,7 @@ from tree_sitter import Node, Parser, Range
 
 from contextshrinker.core import UNKNOWN, Kind, Ref, Role, Trait, children, text_of
 from contextshrinker_rust.lowering.paths import last_name
-from contextshrinker_rust.terms import Custom, Flag, macro_label
+from contextshrinker_rust.terms import TYPE, Custom, Flag, macro_label
 
 if TYPE_CHECKING:
     from contextshrinker_rust.lowering.file import RustFile
@@ -39,6 +39,8 @@ class Macros:
         macro = walk.items.declare(Kind.FUNCTION, node, is_member=True)
         macro.signature = f"macro_rules! {macro.name}"
         macro.flags, macro.labels = (Flag.MACRO,), (macro_label(macro.name),)
+        if any(text_of(attribute).startswith("macro_export") for attribute in walk.attributes):
+            macro.flags += (Flag.EXPORTED,)
         macro.traits = tuple([trait for trait in macro.traits if trait is not Trait.PRIVATE])
         with walk.items.inside(macro):
             for rule in node.named_children:
@@ -56,17 +58,22 @@ class Macros:
         walk = self.walk
         for name, following in pairwise(tokens):
             if name.type == "identifier" and following.type == "!":
-                self._use(name)
+                before = self._source[max(0, name.start_byte - 7) : name.start_byte]
+                if before == b"crate::" or not before.endswith(b"::"):
+                    self._use(name)
             elif name.type == "identifier" and self._source.startswith(b"(", following.start_byte):
                 walk.use(Role.CALL, walk.member(UNKNOWN, text_of(name)), name)
 
-    def _use(self, name: Node) -> None:
+    def _use(self, name: Node, origin: Ref = UNKNOWN) -> None:
         walk = self.walk
-        walk.use(Role.CALL, walk.custom(Custom.MACRO, "", walk.name(text_of(name))), name)
+        walk.use(Role.CALL, walk.custom(Custom.MACRO, "", walk.name(text_of(name)), origin), name)
 
     def on_macro_invocation(self, node: Node) -> Ref:
         walk, (path, *_, tokens) = self.walk, node.named_children
-        self._use(last_name(path))
+        prefix = path.child_by_field_name("path")
+        self._use(
+            last_name(path), walk.paths.path(prefix, TYPE) if prefix else walk.paths.path(path)
+        )
         name, value = text_of(last_name(path)), UNKNOWN
         if name not in _TEMPLATES and tokens.named_child_count:
             value = self._arguments(tokens)
