@@ -279,3 +279,13 @@ def test_a_receiver_rules_out_overrides(project, name, direction, reached, ruled
         pending += pending.pop().children
     assert reached <= names
     assert not names & ruled_out
+
+
+def test_a_complete_reply_names_every_possible_place(project):
+    files = {f"user_{n}.py": "def f(x): x.save()\n" for n in range(15)}
+    files["model.py"] = "class UserSportPreference:\n    def save(self): ...\n"
+    files["other.py"] = "class Other:\n    def save(self): ...\n"
+    files["view.py"] = "def g(sport_preferences): sport_preferences.save()\n"
+    text = questions.get_uses(project(files), "UserSportPreference.save").render()
+    assert "Possible:\nview.py:1" in text
+    assert all(f"user_{n}.py:1" in text for n in range(15))

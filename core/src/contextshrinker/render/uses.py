@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
-from contextshrinker.core.model import Account, Occurrence, Uses
+from contextshrinker.core.model import Account, Occurrence, Symbol, Uses
 from contextshrinker.render import words
 from contextshrinker.render.budget import fit, fits
 
@@ -24,7 +24,10 @@ def render_uses(uses: Uses, max_tokens: int) -> str:
         sections = [("", list(uses.sites))]
     else:
         sections = [
-            (f"# {words.clip(symbol.id, 400)}", [e for e in uses.sites if e.target == symbol.id])
+            (
+                f"# {words.clip(words.name(symbol), 100)}",
+                [e for e in uses.sites if e.target == symbol.id],
+            )
             for symbol in uses.symbols
         ]
     sections += [("Possible:", likely)]
@@ -44,7 +47,8 @@ def render_uses(uses: Uses, max_tokens: int) -> str:
         if (left := len(sections) - max(most_files, 2)) > 0:
             text.append(f"+{left} namesakes: qualify the name.")
         for title, lines in asides:
-            text += _section(title, lines, shown, min(most_files, _FEW_FILES))
+            most = most_files if lines is unlikely else min(most_files, _FEW_FILES)
+            text += _section(title, lines, shown, most)
         if is_everyday and in_code:
             text.append(f"As a word in strings and other files: {_places(in_code, 1)}")
         elif in_prose and not is_everyday:
@@ -55,6 +59,11 @@ def render_uses(uses: Uses, max_tokens: int) -> str:
     if fits(render(0, everything), max_tokens):
         return fit(lambda most: render(most, everything), len(quoted), max_tokens)
     return fit(lambda most: render(0, most), everything, max_tokens)
+
+
+def _heading(symbol: Symbol) -> str:
+    """The file's name is enough to ask again by, and the lines below give its folder."""
+    return f"# {symbol.file.rpartition('/')[2]}::{words.clip(words.name(symbol), 100)}"
 
 
 def _is_everyday(name: str, mentions: Sequence[Occurrence]) -> bool:

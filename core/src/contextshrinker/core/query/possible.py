@@ -169,7 +169,11 @@ class _Judge:
             words = _singular(parts_of(receiver))
             if words and owner and words[-len(owner) :] == owner:
                 return bool(self._owner) or self._is_only_meaning
-            if words and owner[-len(words) :] == words and self._is_only_meaning:
+            if (
+                words
+                and owner[-len(words) :] == words
+                and (len(words) > 1 or self._is_only_meaning)
+            ):
                 return True
         return False
 

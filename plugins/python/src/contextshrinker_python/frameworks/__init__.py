@@ -5,6 +5,7 @@ from contextshrinker_python.frameworks.celery import Celery
 from contextshrinker_python.frameworks.django import Django
 from contextshrinker_python.frameworks.django_models import DjangoModels
 from contextshrinker_python.frameworks.django_urls import DjangoUrls
+from contextshrinker_python.frameworks.dramatiq import Dramatiq
 from contextshrinker_python.frameworks.fastapi import FastApi
 from contextshrinker_python.frameworks.flask import Flask
 from contextshrinker_python.frameworks.http import Http
@@ -20,6 +21,7 @@ FRAMEWORKS: list[Framework] = [
     Django(),
     DjangoModels(),
     DjangoUrls(),
+    Dramatiq(),
     FastApi(),
     Flask(),
     Http(),

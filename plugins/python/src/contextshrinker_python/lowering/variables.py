@@ -65,6 +65,8 @@ class Variables:
             if last_name(written) == "TypeAlias" or (written is None and _is_type(right)):
                 self._alias(target, node, right)
                 return UNKNOWN
+            if last_name(written).endswith("Meta"):
+                written = None  # `Base: DeclarativeMeta = db.Model` says less than its value does
         if written is None and walk.annotations.has_type_comments:
             written = self._commented_type(node)
         value = walk.visit(right)
