@@ -108,7 +108,7 @@ def test_what_a_runtime_or_a_library_calls_is_not_said_to_have_no_callers(projec
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("a.rb", "no plugin reads it"),
+        ("a.jl", "no plugin reads it"),
         ("node_modules/b.py::f", "not indexed: ignored"),
         ("a.py:9", "ends at line 1"),
         ("a.py::g", "No symbol is named"),
@@ -117,7 +117,7 @@ def test_what_a_runtime_or_a_library_calls_is_not_said_to_have_no_callers(projec
     ],
 )
 def test_a_place_that_has_no_symbol_says_why(project, name, cause):
-    found = project({"a.py": "def f(): ...\n", "a.rb": "x\n", "node_modules/b.py": "def f(): ..."})
+    found = project({"a.py": "def f(): ...\n", "a.jl": "x\n", "node_modules/b.py": "def f(): ..."})
     with pytest.raises(ContextShrinkerError, match=cause):
         found.get_symbol(name)
 
@@ -235,10 +235,10 @@ def test_a_name_may_be_copied_from_the_source(project):
 
 
 def test_code_that_no_plugin_reads_is_owned_up_to(project, shop):
-    found = project({"cart.rb": "class Cart\nend\n", "tool.py": "def chart(): ...\n"})
-    note = "No plugin reads the .rb files"
+    found = project({"cart.jl": "struct Cart\nend\n", "tool.py": "def chart(): ...\n"})
+    note = "No plugin reads the .jl files"
     with pytest.raises(
-        ContextShrinkerError, match=r"cart\.rb holds the word, but no plugin reads it"
+        ContextShrinkerError, match=r"cart\.jl holds the word, but no plugin reads it"
     ):
         found.get_symbol("Cart")
     assert note in reply(found, questions.search_codebase, query="Cart")

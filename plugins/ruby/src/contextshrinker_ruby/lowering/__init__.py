@@ -1,0 +1,1 @@
+"""Turns the syntax tree of a Ruby file into facts."""

@@ -1,0 +1,1 @@
+"""What Rails declares through calls: associations, callbacks and routes."""
