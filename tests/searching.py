@@ -39,7 +39,7 @@ def verify_signature(request):
     if request.signature != expected(request.body):
         raise Forbidden
 ''',
-    "lib/pictures.rb": """\
+    "lib/pictures.jl": """\
 module Pictures
   # Shrink a photo.
   def resize_image(image, width, height)

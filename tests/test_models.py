@@ -143,7 +143,7 @@ def test_a_model_that_ollama_lacks_is_explained(ollama, tmp_path):
 @pytest.mark.parametrize("provider", ["ollama", "openai"])
 def test_a_chat_model_writes_summaries(ollama, tmp_path, provider):
     project = Searchable(
-        {"a.rb": "def add(a, b)\n  a + b\nend\n"},
+        {"a.jl": "def add(a, b)\n  a + b\nend\n"},
         tmp_path,
         embeddings=approved(ollama, tmp_path, provider="ollama"),
         contextual={"enabled": True, "provider": provider, "model": "smol"},

@@ -34,7 +34,7 @@ def test_the_best_hit_is_the_definition(shop, query, name):
 
 def test_a_hit_holds_its_lines_and_its_comment(shop):
     hit = shop.search("shrink photo").results[0]
-    assert (hit.file, hit.start_line, hit.end_line) == ("lib/pictures.rb", 2, 5)
+    assert (hit.file, hit.start_line, hit.end_line) == ("lib/pictures.jl", 2, 5)
     assert hit.source.split("\n") == SHOP[hit.file].split("\n")[1:5]
 
 

@@ -9,7 +9,8 @@ from contextshrinker.render.budget import fit
 
 # The extra that brings a plugin for files which are otherwise only searched as text.
 _EXTRAS = {".py": "python", ".go": "go", ".java": "java", ".php": "php", ".rs": "rust"}
-_EXTRAS |= {".cs": "csharp", ".kt": "kotlin"} | dict.fromkeys(
+_EXTRAS |= dict.fromkeys((".swift", ".scala", ".ex", ".lua", ".zig", ".tf"), "more")
+_EXTRAS |= {".rb": "ruby", ".cs": "csharp", ".kt": "kotlin"} | dict.fromkeys(
     (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte"), "js-ts"
 )
 

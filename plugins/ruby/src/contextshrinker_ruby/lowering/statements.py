@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from contextshrinker_ruby.lowering.file import RubyFile
 
+_TYPE_TESTS = ("is_a?", "kind_of?", "instance_of?")
 _CLAUSES = ("rescue", "else", "ensure")
 
 
@@ -134,10 +135,10 @@ class Statements:
         """`is_a?` proves a variable's class."""
         walk, value = self._walk, self._walk.visit(node)
         message = Message(node) if node and node.type == "call" else None
-        if message and message.name in ("is_a?", "kind_of?", "instance_of?"):
-            if message.first and message.first.type in CONSTANTS:
-                tested = [walk.constant(text_of(message.first))]
-                return Condition(value, self._narrowed(message.receiver, tested))
+        tested = message.first if message and message.name in _TYPE_TESTS else None
+        if message and tested and tested.type in CONSTANTS:
+            classes = [walk.constant(text_of(tested))]
+            return Condition(value, self._narrowed(message.receiver, classes))
         return Condition(value)
 
     def _narrowed(self, subject: Node | None, classes: list[Ref]) -> dict[str | Ref, Ref]:
