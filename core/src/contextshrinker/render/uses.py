@@ -25,7 +25,7 @@ def render_uses(uses: Uses, max_tokens: int) -> str:
     else:
         sections = [
             (
-                f"# {words.clip(words.name(symbol), 100)}",
+                _heading(symbol),
                 [e for e in uses.sites if e.target == symbol.id],
             )
             for symbol in uses.symbols
