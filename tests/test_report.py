@@ -270,3 +270,20 @@ def test_no_document_is_written_through_a_link(repository, cli, tmp_path):
     (root / ".contextshrinker/contextshrinker_graph.html").symlink_to(kept)
     assert [cli(root, name).returncode for name in ("analyze", "visualize")] == [0, 0]
     assert kept.read_text() == "mine"
+
+
+def test_migrations_and_components_get_no_advice(project):
+    body = "".join(f"    table.add('c{n}', kind=Text(size={n}))\n" for n in range(6))
+    files = {
+        f"app/{folder}/m{n}.py": f"def up(table):\n{body}"
+        for n in (1, 2)
+        for folder in ("migrations", "jobs")
+    }
+    files["kit.tsx"] = "export function Button() {}\nexport function format() {}\n"
+    pages = "".join(f"export const P{n} = () => <Button>{{format()}}</Button>\n" for n in range(20))
+    files["pages.tsx"] = f'import {{ Button, format }} from "./kit"\n{pages}'
+    report = project(files).get_architecture_report()
+    assert [[each.file for each in group] for group in report.clones] == [
+        ["app/jobs/m1.py", "app/jobs/m2.py"]
+    ]
+    assert [each.symbol.name for each in report.black_holes] == ["format"]

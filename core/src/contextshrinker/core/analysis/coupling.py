@@ -14,6 +14,7 @@ GOD_METHODS, GOD_COUPLING = 20, 10
 BLACK_HOLE_CALLERS = 15
 
 _CLASSES = (Kind.CLASS, Kind.STRUCT)
+_MARKUP = (".jsx", ".tsx", ".vue", ".svelte", ".astro")
 _DATA = (Kind.FIELD, Kind.VARIABLE)
 
 
@@ -59,8 +60,14 @@ def black_holes(code: Production) -> list[BlackHole]:
         if len(files) >= BLACK_HOLE_CALLERS
         and (each := code.declarations.get(id))
         and each.kind not in TYPE_KINDS
+        and not (code.is_boilerplate(id) or _is_widget(code.file_of[id], each.qualified_name))
     ]
     return sorted(found, key=lambda each: (-each.callers, each.symbol.id))
+
+
+def _is_widget(path: str, name: str) -> bool:
+    """A component such as `Button`, a hook, or what a hook hands out, is made to be used widely."""
+    return path.endswith(_MARKUP) and (name[:1].isupper() or name.startswith("use"))
 
 
 def abstraction(code: Production) -> tuple[int, int]:

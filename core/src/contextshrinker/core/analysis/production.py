@@ -1,5 +1,6 @@
 """The part of the graph that is neither a test nor generated, loaded once for all the findings."""
 
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -9,6 +10,9 @@ from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import Symbol
 from contextshrinker.core.query.symbols import declared, top_level
 
+_BOILERPLATE = re.compile(
+    r"(?i)(^|/)(migrations?|migrate|alembic|icons?|components/ui)/|icons?\.\w+x$"
+)
 _FILES = "MATCH (s:Symbol) WHERE s.line = 0 AND NOT s.is_test AND NOT s.is_generated RETURN s.id"
 _EDGES = """
 MATCH (a:Symbol)-[r:{}]->(b:Symbol) WHERE NOT a.is_test AND NOT a.is_generated AND a.id <> b.id
@@ -66,6 +70,10 @@ class Production:
                 self.owners[id] = owner
                 if Trait.LOCAL not in each.traits:
                     self.members[owner].append(each)
+
+    def is_boilerplate(self, id: str) -> bool:
+        """Migrations, icons and a copied UI kit repeat themselves by design, and are not edited."""
+        return _BOILERPLATE.search(self.file_of[id]) is not None
 
     def within(self, *kinds: EdgeKind) -> list[tuple[str, str]]:
         """The distinct edges that also end in production code, in a fixed order."""

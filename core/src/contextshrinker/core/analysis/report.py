@@ -111,6 +111,8 @@ def _clones(code: Production, readings: list[Reading]) -> list[tuple[Symbol, ...
     alike: defaultdict[bytes, dict[tuple[str, int], str]] = defaultdict(dict)
     for reading in readings:
         for id, fingerprint in reading.fingerprints.items():
+            if code.is_boilerplate(id):
+                continue
             # Two declarations on the same lines are one piece of code.
             alike[fingerprint].setdefault((reading.path, code.functions[id].line), id)
     groups = [
