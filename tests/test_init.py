@@ -378,7 +378,7 @@ def test_guidance_is_written_once_and_keeps_what_others_put_in_it(root):
     init(root, "--client", "claude-code", "--client", "zed", "--yes")
     text = (root / "CLAUDE.md").read_bytes()
     assert text.count(b"contextshrinker symbol NAME") == 1
-    write(root, {"AGENTS.md": text.replace(b"- Who calls", b"Theirs.\r\n- Who calls")})
+    write(root, {"AGENTS.md": text.replace(b"\n- ", b"\nTheirs.\r\n- ", 1)})
     write(root, {".csignore": "mine/\n"})
     init(root, "--client", "zed", "--yes")
     init(root, "--undo", "--yes")
@@ -437,3 +437,14 @@ def test_guidance_of_format_version_1_is_upgraded_and_can_be_taken_out(newline):
     own, stored = (text.replace("\n", newline) for text in ("# Ours\n", f"# Ours\n\n{block}"))
     assert Guidance().remove(stored) == own
     assert Guidance().add(stored) == Guidance().add(own)
+
+
+def test_guidance_is_taken_out_whole_from_a_file_that_was_edited_since():
+    assert Guidance().remove(Guidance().add("# Ours\n") + "Use tabs.\n") == "# Ours\nUse tabs.\n"
+
+
+def test_a_file_of_format_version_1_that_hides_the_users_is_deleted(root):
+    block = f"<!-- contextshrinker:begin -->\n{VERSION_1}\n<!-- contextshrinker:end -->\n"
+    write(root, {"CLAUDE.md": block, "AGENTS.md": "Use tabs.\n"})
+    init(root, "--client", "claude-code", "--yes")
+    assert not (root / "CLAUDE.md").exists()

@@ -176,7 +176,8 @@ class Guidance:
         inside, end, after = rest.partition(_END)
         if not end:
             return text
-        ours = {_BEGIN, IMPORT_OF_AGENTS, *GUIDANCE.splitlines(), *VERSION_1.splitlines()} - {""}
+        written = _BEGIN, IMPORT_OF_AGENTS, *GUIDANCE.splitlines(), *VERSION_1.splitlines()
+        ours = {line.strip() for line in written} - {""}
         lines = (begin + inside).splitlines(keepends=True)
         foreign = "".join(line for line in lines if line.strip() not in ours).strip("\r\n")
         if foreign:
