@@ -11,6 +11,7 @@ looks a bounded way on, so the cost is linear however long a line is.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TypeAlias
@@ -33,6 +34,11 @@ _AWS_KEY = r"A[KS]IA[A-Z2-7]{16}"  # which may look like one word
 _LONG_RUN = "a" * 16  # of letters and digits, which every such token holds and little code does
 _RUNS = bytes(ord("a" if chr(code).isalnum() else " ") for code in range(256))
 _URL_PASSWORD = r"""://[^\s/:@"'`]{0,80}:([^\s/"'`\\]{1,200})@"""
+_CURL_PASSWORD = r"""(?x)
+    curl [ ] (?:[^\n\\]|\\[\s\S]){0,300}? (?<=\s) (?:-u|--user) [ =]? ["']? [^\s:"']{0,80} :
+    ([^\s"'`\\]{1,200})
+"""
+_MYSQL_PASSWORD = r"""mysql\w{0,9} [^\n|;&]{0,200}?(?<= )-p(?!\d+:)["']?([^\s"'`\\]{1,200})"""
 _SCHEME_VALUE = r" +([\w.~+/=-]{12,}+)"
 _KEY_HEADER = r"-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_LINE = r"\\.|([A-Za-z0-9+/=]{20,})"
@@ -47,7 +53,7 @@ _CREDENTIAL_NAME = r"""(?x)
 """
 _LITERAL = r"""(?:[bBrRuU@]{0,2})(?:\"\"\"|'''|["'`])(?P<value>(?:[^"'`\\\n]|\\.){1,4000}+)["'`]"""
 _BARE = r"""(?P<value>[^\s"'`\\,;&<>(){}\[\]|]{1,4000}+)(?![({\[])"""
-_TYPE = r"(?:\??: *\w[\w.\[\]<>|? ]{0,40}?| [\w.\[\]]{1,20})"
+_TYPE = r"(?:\??: *[\w&][\w.\[\]<>|?' ]{0,40}?| [\w.\[\]]{1,20}|\[\d{0,4}\]| \{ get;[\w; ]{0,20}\})"
 _BINDS_LITERAL = rf"""(?x)
     (?: ["'`]?[\])]?[ ]{{0,40}} (?:[=!]==?|=>|:=|[=:]|\|\||\?[?:=]|or\b)
       | (?-x:{_TYPE})[ ]{{0,40}}=
@@ -68,9 +74,11 @@ _LATER_LITERAL = r"""(?:[^\n;]{0,120}?|[^\n;]{0,80}[(=]\s{1,80})["'`]([^\s"'`\\]
 
 _LINE_SETTINGS = frozenset([".yaml", ".yml", ".ini", ".cfg", ".cnf", ".conf", ".properties"])
 _OTHER_SETTINGS = r"""(?ix)
-    .*\.(?:jsonc?|toml|xml|config|plist|sh|bash|zsh|mk|sql) | (?:.*/)?makefile
+    .*\.(?:jsonc?|toml|xml|config|plist|sh|bash|zsh|fish|bat|cmd|mk|sql|env|service|http)
+    | (?:.*/)?makefile
     | (?:.*[/.])?(?:docker|container)file(?:\.\w+)?
 """
+_TEMPLATE_ENDING = r"(?i)\.(?:j2|jinja2?|erb|tm?pl|template|example|sample|dist|default|in)$"
 _TRANSLATIONS = r"(?i)(?:^|/)(?:i18n|l10n|_?locales?|langs?|translations?|messages)[/._]"
 _PROSE = frozenset([".md", ".mdx", ".rst", ".txt", ""])
 
@@ -81,7 +89,8 @@ def find_secrets(path: str, text: str) -> tuple[Span, ...]:
     """Where the credentials of a file are, in order and apart."""
     plain = text.encode("ascii", "replace").decode()  # whose lower case has the same offsets
     spans: list[Span] = []
-    for start, end in sorted([*_by_format(plain), *_Bindings(path, plain).secrets()]):
+    found = [*_by_format(plain), *_Bindings(path, plain).secrets(), *_in_quoted_code(path, plain)]
+    for start, end in sorted(found):
         if spans and start <= spans[-1][1]:
             start, earlier_end = spans.pop()
             end = max(end, earlier_end)
@@ -129,17 +138,33 @@ def _occurrences(word: str, text: str) -> Iterator[int]:
 
 
 def _by_format(text: str) -> Iterator[Span]:
-    """Tokens of well-known services, passwords in URLs, HTTP credentials and private keys."""
+    """Well-known tokens, passwords in URLs and commands, HTTP credentials and private keys."""
     yield from _tokens(text)
-    for url in _compiled(_URL_PASSWORD).finditer(text):
-        if is_credential(url[1], Doubt.NONE):
-            yield url.span(1)
+    for pattern in (_URL_PASSWORD, _CURL_PASSWORD, _MYSQL_PASSWORD):
+        for login in _compiled(pattern).finditer(text):
+            if is_credential(login[1], Doubt.NONE):
+                yield login.span(1)
     for scheme in ("Bearer", "Basic", "Token"):
         for header in _compiled(scheme + _SCHEME_VALUE).finditer(text):
             if is_credential(header[1], Doubt.MUCH):
                 yield header.span(1)
     for header in _compiled(_KEY_HEADER).finditer(text):
         yield from _key_lines(text, header.end())
+
+
+def _in_quoted_code(path: str, text: str) -> Iterator[Span]:
+    """Bindings whose quotes are escaped, as in a notebook's cell or in JSON within a string."""
+    for rest in _compiled(r'\\".*').finditer(text):
+        offset = text.rfind("\n", 0, rest.start()) + 1
+        line = text[offset : rest.end()]
+        escapes = [escape.start() for escape in re.finditer(r"\\.", line) if escape[0] == '\\"']
+        quotes = [position - count for count, position in enumerate(escapes)]  # once unescaped
+        unescaped = re.sub(r'(\\[^"])|\\(")', r"\1\2", line)
+        for start, end in _Bindings(path, unescaped).secrets():
+            yield (
+                offset + start + bisect_left(quotes, start),
+                offset + end + bisect_left(quotes, end),
+            )
 
 
 def _tokens(text: str) -> Iterator[Span]:
@@ -175,6 +200,7 @@ class _Bindings:
 
     def __init__(self, path: str, text: str) -> None:
         self._text = text
+        path = re.sub(_TEMPLATE_ENDING, "", path)  # `app.yml.j2` is written as `app.yml` is
         kind = extension(path)
         self._has_line_values = kind in _LINE_SETTINGS
         self._is_settings = self._has_line_values or bool(
