@@ -289,3 +289,27 @@ def test_a_complete_reply_names_every_possible_place(project):
     text = questions.get_uses(project(files), "UserSportPreference.save").render()
     assert "Possible:\nview.py:1" in text
     assert all(f"user_{n}.py:1" in text for n in range(15))
+
+
+def test_a_setting_may_be_meant_by_a_keyword_and_by_an_env_file(project):
+    opened = project(
+        {
+            "settings.py": 'import os\nPAGE_SIZE = os.getenv("PAGE_SIZE")\nRETRIES = 3\n',
+            "check.py": "from web import override\n@override(PAGE_SIZE=1)\ndef check(): ...\n",
+            ".env.sample": "PAGE_SIZE=10\n",
+        }
+    )
+    found = opened.get_uses("PAGE_SIZE")
+    assert [(use.file, use.line) for use in found.possible] == [("check.py", 2)]
+    assert found.unread == (".env.sample (may hold secrets)",)
+    assert opened.get_uses("RETRIES").unread == ()
+
+
+def test_a_receiver_that_its_own_line_binds_is_not_traced_to_an_earlier_one(project):
+    source = (
+        "class Order:\n    def settle_up(self): ...\n"
+        "def run(old, new):\n    row = old.first()\n    row.settle_up()\n"
+        "    return [row.settle_up() for row in new]\n"
+    )
+    found = project({"a.py": source}).get_uses("settle_up")
+    assert [use.context for use in found.possible] == ["in run, after row = old.first()", "in run"]

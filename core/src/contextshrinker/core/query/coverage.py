@@ -1,9 +1,11 @@
 """What the index has not read, so that a reply can say where it may be incomplete."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
 from contextshrinker.core.index.snapshot import Snapshot
+from contextshrinker.core.model import Occurrence
 from contextshrinker.core.workspace import kinds
 from contextshrinker.core.workspace.git import checkout_around
 from contextshrinker.core.workspace.scan import LINK, SECRET
@@ -30,6 +32,18 @@ def is_skipped_code(snapshot: Snapshot, path: str) -> bool:
 def blind_spots(snapshot: Snapshot) -> list[str]:
     """The places that may hold a use of any name, and into which nothing can look."""
     return [*_unread_paths(snapshot), *checkout_gaps(snapshot), *_outer_project(snapshot)]
+
+
+def unread_environment(snapshot: Snapshot, word: str, lines: Iterable[Occurrence]) -> list[str]:
+    """The `.env` files, which are never read, if some line takes the word from the environment."""
+    lookup = re.compile(rf"(?i:env)[\w.]*\W{{1,2}}{re.escape(word)}\b")
+    if not (word.isupper() and any(lookup.search(line.text) for line in lines)):
+        return []
+    return [
+        f"{path} ({reason})"
+        for path, reason in sorted(snapshot.scan.skipped.items())
+        if reason == SECRET and ".env" in path.rpartition("/")[2]
+    ]
 
 
 def _unread_paths(snapshot: Snapshot) -> Iterator[str]:

@@ -193,7 +193,9 @@ class _Source:
             return self._doubt
         if part is Part.VARIABLE and (subject.is_member or not self._may_bind_it):
             return OTHER
-        if part is Part.KEY and not (self._may_bind_it or subject.is_member):
+        # A setting is overridden by its name, as in `override_settings(PAGE_SIZE=1)`.
+        may_be_key = self._may_bind_it or subject.is_member or subject.word.isupper()
+        if part is Part.KEY and not may_be_key:
             return OTHER
         # A use that the linker resolved, and not to the subject, means something else.
         if not {(line, column), (line, column - 1)}.isdisjoint(self._resolved):

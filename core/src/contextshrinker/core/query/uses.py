@@ -81,7 +81,7 @@ def _sorted_uses(
         holders = snapshot.holders([subject.word])[subject.word]
         for each in [*occurrences_in(snapshot, subject, holders), *skipped]:
             lines.setdefault((each.file, each.line), each)
-        unread += failed
+        unread += failed + coverage.unread_environment(snapshot, subject.word, lines.values())
     # A call by another name, such as an alias or `super(...)`, must follow a new signature too.
     for path, numbers in _by_file(targets.keys() - lines.keys()).items():
         source = snapshot.text(path).split("\n")
@@ -112,9 +112,14 @@ def _context(snapshot: Snapshot, use: Occurrence, word: str) -> str:
     if function is None:
         return ""
     if receiver := re.search(rf"([\w$]+)[?!]?(?:\.|->){re.escape(word)}\b", use.text):
-        binding = re.compile(rf"(?<![\w$.]){re.escape(receiver[1])}\s*(?::?=(?!=)|:|\bin\b|\bof\b)")
+        name = re.escape(receiver[1])
+        binding = re.compile(rf"(?<![\w$.]){name}\s*(?::?=(?!=)|:|\bin\b|\bof\b)")
         lines = snapshot.text(use.file).split("\n")[function.line - 1 : use.line - 1]
-        if origin := next(filter(binding.search, reversed(lines)), ""):
+        is_bound_here = re.search(
+            rf"\b(?:for|lambda) {name}\b|(?<![\w$.]){name}\)? *[=-]>(?!\w)", use.text
+        )
+        origin = next(filter(binding.search, reversed(lines)), "")
+        if origin and not is_bound_here:
             return f"in {function.name}, after {origin.strip()}"
     return f"in {function.name}"
 
