@@ -108,7 +108,12 @@ def _lookup(resolver: Resolver, scope: Scope, name: str, only_public: bool) -> v
         is_hidden = all(Flag.HIDDEN in symbol.declaration.flags for symbol in symbols)
         return None if only_public and is_hidden else _named(resolver, symbols)
     imported = resolver.noted(unit, binding(key, name, is_public=only_public))
-    if imported and (found := known(*v.alternatives(resolver.evaluate(unit, imported, ())))):
+    options = v.alternatives(resolver.evaluate(unit, imported, ())) if imported else ()
+    # A derive macro is imported under its trait's name, and is no type.
+    types = [
+        one for one in options if isinstance(one, v.Entity) and one.symbols[0].kind in TYPE_KINDS
+    ]
+    if found := known(*(types or options)):
         return found
     return known(*_through_globs(resolver, scope, name, only_public))
 

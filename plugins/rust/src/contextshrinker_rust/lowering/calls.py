@@ -24,6 +24,11 @@ _ROUTING = ("route()", "service()", "nest()", "merge()")
 _SHARED_POINTERS = ("Arc::clone", "Rc::clone")
 
 
+def _role(made: Node) -> Role:
+    """A type that builds `Self` does not call itself."""
+    return Role.READ if not made.child_count and made.text == b"Self" else Role.CALL
+
+
 class Calls:
     def __init__(self, walk: RustFile) -> None:
         self.walk = walk
@@ -45,12 +50,19 @@ class Calls:
         if at is None or not call:
             return call
         arguments = walk.table[call][2][1:]
-        walk.use(Role.CALL, walk.with_callee(call, callee) if generics else call, at)
+        if _role(function) is Role.READ:
+            walk.read(callee, at)
+        else:
+            walk.use(Role.CALL, walk.with_callee(call, callee) if generics else call, at)
         if function.type == "field_expression":
             self._complete(function.named_children[0], text_of(at), arguments)
         elif arguments and text_of(function).endswith(_SHARED_POINTERS):
             return arguments[0]
         return walk.call_site(call, at)
+
+    def on_generic_function(self, node: Node) -> Ref:
+        """A function that is passed with its type arguments."""
+        return self.walk.each(node)[0]
 
     def _callee(self, node: Node) -> tuple[Ref, Node | None]:
         """What is called, with the place of its name. A mere value has none."""
@@ -101,14 +113,14 @@ class Calls:
     def wanting(self, node: Node | None, wanted: Ref) -> Ref:
         """Visit a value whose type is known, which tells whose `Default::default()` is meant."""
         walk = self.walk
-        if node and node.end_byte - node.start_byte == 18 and node.text == b"Default::default()":
+        if node and walk.file.source[node.start_byte : node.end_byte] == b"Default::default()":
             default = walk.member(wanted, "default" + METHOD)
             return walk.call(walk.use(Role.CALL, default, last_name(node.named_children[0])))
         return walk.expecting(node, wanted)
 
     def on_struct_expression(self, node: Node) -> Ref:
         walk, (path, *_, body) = self.walk, node.named_children
-        shape = walk.use(Role.CALL, walk.patterns.shape(path), last_name(path))
+        shape = walk.use(_role(path), walk.patterns.shape(path), last_name(path))
         fields = []
         for field in children(body):
             parts = [part for part in children(field) if part.type != "attribute_item"]

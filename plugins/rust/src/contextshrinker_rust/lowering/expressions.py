@@ -82,6 +82,11 @@ class Expressions:
             return self.walk.add(Op.EXTERNAL, "bool")
         return self.walk.plain(left)
 
+    def on_unit_expression(self, node: Node) -> Ref:
+        return self.walk.add(Op.EXTERNAL, "unit")
+
+    on_unit_type = on_unit_expression
+
     def on_tuple_expression(self, node: Node) -> Ref:
         return self.walk.add(Op.TUPLE, "", tuple(self.walk.each(node)))
 

@@ -112,7 +112,8 @@ class Functions:
         """Declare an item that may be a member of a trait or of an `impl`."""
         walk, impl = self.walk, self._impl
         item = walk.items.declare(kind, node, owner=impl and impl.owner, is_member=self.in_members)
-        if self.in_members and (impl is None or impl.trait_name):
+        # Other files may call a `pub(crate)` method through another `cfg` variant of its type.
+        if self.in_members and (impl is None or impl.trait_name or Flag.HIDDEN not in item.flags):
             item.traits = tuple([trait for trait in item.traits if trait is not Trait.PRIVATE])
         if not self.in_members or kind is Kind.ALIAS:
             return item
@@ -134,7 +135,7 @@ class Functions:
         if marks_a_test(attributes):
             function.traits += (Trait.TEST,)
         is_exported = "extern " in function.signature.partition("fn ")[0]
-        if function.name == "main" or is_exported or active(attributes):
+        if function.name == "main" or function.name[0] == "_" or is_exported or active(attributes):
             function.traits += (Trait.ENTRY,)
         if body is None:
             function.traits += (Trait.ABSTRACT,)
