@@ -5,7 +5,22 @@ from collections.abc import Iterator, Sequence
 from contextshrinker.core import Kind, Resolver, remembered
 from contextshrinker.core import values as v
 from contextshrinker_ruby.constants import full_name, parts_of, visible
-from contextshrinker_ruby.terms import EXTEND, FULL_NAME, INCLUDE, PARENT, PREPEND
+from contextshrinker_ruby.terms import EXTEND, FULL_NAME, HOST, INCLUDE, PARENT, PREPEND
+
+# A project often opens one of these library classes to add helpers, which its heirs then have.
+LIBRARY_PARENTS = {
+    "ActionController::TestCase": "ActiveSupport::TestCase",
+    "ActionDispatch::IntegrationTest": "ActiveSupport::TestCase",
+    "ActionDispatch::SystemTestCase": "ActiveSupport::TestCase",
+    "ActionMailer::Base": "",
+    "ActionMailer::TestCase": "ActiveSupport::TestCase",
+    "ActiveJob::TestCase": "ActiveSupport::TestCase",
+    "ActiveRecord::Base": "",
+    "ActiveSupport::TestCase": "Minitest::Test",
+    "Minitest::Assertions": "",
+    "Minitest::Spec": "Minitest::Test",
+    "Minitest::Test": "Minitest::Assertions",
+}
 
 
 @remembered
@@ -13,6 +28,8 @@ def of_instance(resolver: Resolver, symbol: v.Symbol) -> Sequence[v.Value]:
     """What is prepended, the type's own parts, what is included, and the superclass."""
     parts = parts_of(resolver, symbol)
     inherited = _lineages(resolver, parts, PARENT)
+    if not inherited and full_name(symbol) in LIBRARY_PARENTS:
+        inherited = _of_library(resolver, full_name(symbol), symbol.unit)
     included = [mixin for mixin in _lineages(resolver, parts, INCLUDE) if mixin not in inherited]
     prepended = _lineages(resolver, parts, PREPEND)
     return tuple(dict.fromkeys([*prepended, *map(v.Instance, parts), *included, *inherited]))
@@ -45,9 +62,30 @@ def _lineages(resolver: Resolver, parts: Sequence[v.Symbol], relation: str) -> l
     for relative in _relatives(resolver, parts, relation):
         if isinstance(relative, v.Instance):
             found += of_instance(resolver, relative.symbol) or ()
+        elif isinstance(relative, v.External):
+            found += _of_library(resolver, relative.name.replace(".", "::"), parts[0].unit)
         else:
             found.append(relative)
     return found
+
+
+def _of_library(resolver: Resolver, name: str, unit: v.Unit) -> list[v.Value]:
+    """A library's class, and what the project has added to its ancestors."""
+    found: list[v.Value] = [v.External(name.replace("::", "."), (), v.Distance.VALUE)]
+    if parent := LIBRARY_PARENTS.get(name):
+        if opened := visible(resolver, FULL_NAME + parent, unit):
+            return [*found, *(of_instance(resolver, opened[0]) or ())]
+        return found + _of_library(resolver, parent, unit)
+    return found
+
+
+@remembered
+def hosts(resolver: Resolver, module: v.Symbol) -> list[v.Instance]:
+    """What includes a module. A test's stand-ins count only for a module of the tests."""
+    named = resolver.labelled(HOST + module.name)
+    candidates = [host for host in named if module.unit.is_test or not host.unit.is_test]
+    own = v.Instance(module)
+    return [v.Instance(host) for host in candidates if own in (of_instance(resolver, host) or ())]
 
 
 def _relatives(resolver: Resolver, parts: Sequence[v.Symbol], relation: str) -> Iterator[v.Value]:

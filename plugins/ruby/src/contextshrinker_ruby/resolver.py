@@ -65,6 +65,8 @@ class RubyResolver(Resolver):
 
     def missing_member(self, owner: v.Value, name: str) -> v.Value:
         """A top-level method belongs to `Object`, so a library's ancestor would come first."""
+        if isinstance(owner, v.Instance) and (hosts := ancestors.hosts(self, owner.symbol)):
+            return self._shared_method(hosts, name)
         if isinstance(owner, v.Entity):
             owner = v.Instance(owner.symbols[0])
         if isinstance(owner, v.Instance) and all(
@@ -136,6 +138,14 @@ class RubyResolver(Resolver):
         found = self._method(holders[start + len(parts) :], name.removesuffix(CLASS_SIDE), receiver)
         return found or (receiver if name == "new" + CLASS_SIDE else None)
 
+    def _shared_method(self, hosts: Sequence[v.Instance], name: str) -> v.Value:
+        """A module may call a method that it lacks. It is known if all its hosts have the same."""
+        found = [self.member(host, name) for host in hosts]
+        methods = {method.symbols if isinstance(method, v.Entity) else () for method in found}
+        if len(methods) > 1 or not (symbols := methods.pop()):
+            return None
+        return found[0] if len(found) == 1 else v.Entity(symbols)
+
     def _function(self, name: str, unit: v.Unit) -> v.Value:
         """Scripts often have top-level methods of one name, and each means its own."""
         symbols = visible(self, FUNCTION + name, unit)
@@ -171,7 +181,8 @@ class RubyResolver(Resolver):
         scope = self.settle(self._constant(outer, written[-1]))
         if isinstance(scope, v.External) and not self.paths_of(FULL_NAME + whole):
             return v.External(f"{scope.name}.{name}")
-        return self._constant(scope, name)
+        is_opened = isinstance(scope, v.Entity) and whole in ancestors.LIBRARY_PARENTS
+        return v.External(whole.replace("::", ".")) if is_opened else self._constant(scope, name)
 
     def _inherited_constant(self, owner: v.Symbol, name: str) -> v.Value:
         holders = [holder for holder, _ in self._instance_side(v.Instance(owner))]

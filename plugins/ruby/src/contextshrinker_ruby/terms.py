@@ -7,6 +7,8 @@ CLASS_SIDE = "()"
 
 # Labels. With a full name such as `Shop::Till`, a simple name, and a top-level method's name.
 FULL_NAME, SIMPLE_NAME, FUNCTION = "ruby constant ", "ruby constant named ", "ruby function "
+HOST = "ruby host of "
+"""With a module's simple name, the label of each class or module that includes it."""
 
 # With the id of a class or a module, the keys of the notes that list its relatives.
 PARENT, INCLUDE, PREPEND, EXTEND = "parent ", "include ", "prepend ", "extend "

@@ -20,7 +20,7 @@ from contextshrinker.core import (
 )
 from contextshrinker_ruby.lowering.context import Context
 from contextshrinker_ruby.lowering.syntax import Message
-from contextshrinker_ruby.terms import CONSTANT, FULL_NAME, INCLUDE, PARENT, SIMPLE_NAME
+from contextshrinker_ruby.terms import CONSTANT, FULL_NAME, HOST, INCLUDE, PARENT, SIMPLE_NAME
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -112,6 +112,8 @@ class Classes:
             relative = walk.instance(walk.use(Role.BASE, self._named(node), node))
         if relation in (PARENT, INCLUDE) and relative and declaration.kind != Kind.NAMESPACE:
             declaration.bases = (relative, *declaration.bases)
+        if relation == INCLUDE and declaration.labels:
+            declaration.labels += (HOST + text_of(node).rpartition("::")[2],)
         self.note(declaration, relation, [relative])
 
     def note(self, declaration: Declaration, relation: str, relatives: Iterable[Ref]) -> None:
