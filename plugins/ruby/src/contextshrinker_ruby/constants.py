@@ -6,7 +6,7 @@ two test files, may each have their own class of one name, so the parts depend o
 
 from collections.abc import Sequence
 
-from contextshrinker.core import Kind, Resolver, folders, remembered
+from contextshrinker.core import TYPE_KINDS, Kind, Resolver, folders, remembered
 from contextshrinker.core import values as v
 from contextshrinker_ruby.terms import FULL_NAME, PARENT
 
@@ -46,7 +46,8 @@ def _by_project(resolver: Resolver, label: str) -> dict[str | None, list[v.Symbo
         file_name = symbol.unit.path.rpartition("/")[2].replace("_", "")
         has_parent = resolver.noted(symbol.unit, PARENT + symbol.declaration.id)
         is_elsewhere = file_name != f"{symbol.name.lower()}.rb"
-        return symbol.kind == Kind.NAMESPACE, not has_parent, is_elsewhere
+        is_type = symbol.kind in TYPE_KINDS
+        return not is_type, symbol.kind == Kind.VARIABLE, not has_parent, is_elsewhere
 
     projects: dict[str | None, list[v.Symbol]] = {}
     for symbol in sorted(resolver.labelled(label), key=rank):
