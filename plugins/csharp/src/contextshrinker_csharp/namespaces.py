@@ -28,6 +28,7 @@ class Sight(NamedTuple):
 
     around: list[str]  # its own namespaces and those around them, the innermost first
     used: list[str]  # namespaces
+    own: list[str]  # those of them that no global using names
     statics: list[tuple[v.Unit, int]]  # types whose members it uses
     aliases: dict[str, tuple[v.Unit, int]]
 
@@ -40,7 +41,7 @@ class Sight(NamedTuple):
 def sight(resolver: Resolver, unit: v.Unit) -> Sight:
     own = unit.expressions[resolver.noted(unit, NAMESPACES)][1].split("\n")
     around = sorted({n for namespace in own for n in outwards(namespace)}, key=_innermost_first)
-    found = Sight(around, [], [], {})
+    found = Sight(around, [], [], [], {})
     usings = [(unit, ref) for ref in resolver.wildcards_of(unit)]
     for shared in projects.shared_files(resolver, projects.project_of(resolver, unit.path)) or ():
         usings += [(shared, ref) for ref in shared.expressions[resolver.noted(shared, USINGS)][2]]
@@ -49,7 +50,10 @@ def sight(resolver: Resolver, unit: v.Unit) -> Sight:
         if op == Op.NAMED:
             found.aliases[text] = home, operands[0]
         elif op == Op.MODULE:
-            found.used.extend([f"{outer}.{text}".removeprefix(".") for outer in around])
+            spellings = [f"{outer}.{text}".removeprefix(".") for outer in around]
+            found.used.extend(spellings)
+            if home is unit:
+                found.own.extend(spellings)
         else:
             found.statics.append((home, ref))
     return found
@@ -70,7 +74,9 @@ def in_file(resolver: Resolver, unit: v.Unit, marked: str) -> v.Value:
     if name in seen.aliases:
         return resolver.evaluate(*seen.aliases[name], ())
     if candidates := projects.reachable(resolver, _types(resolver, marked) or [], unit):
-        for flags in seen.levels():
+        # The file's own usings may stand inside its namespace, and so before the global ones.
+        *around, used = seen.levels()
+        for flags in (*around, list(map(in_namespace, seen.own)), used):
             if found := [s for s in candidates if s.declaration.flags[0] in flags]:
                 return _one_type(resolver, found, unit)
     for outer in seen.around:

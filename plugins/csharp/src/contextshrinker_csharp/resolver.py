@@ -10,6 +10,7 @@ from contextshrinker.core import (
     NominalResolver,
     Op,
     Ref,
+    Trait,
     remembered,
 )
 from contextshrinker.core import values as v
@@ -27,7 +28,8 @@ from contextshrinker_csharp.terms import (
     split_type_name,
 )
 
-_METHOD, _CONSTRUCTOR = Kind.METHOD, Kind.CONSTRUCTOR  # reading an enum is slow enough to show
+# Reading a member of an enum is slow enough to show.
+_INTERFACE, _CONSTRUCTOR = Kind.INTERFACE, Kind.CONSTRUCTOR
 
 
 class CSharpResolver(NominalResolver):
@@ -82,6 +84,12 @@ class CSharpResolver(NominalResolver):
         if is_struct and name == "Value":  # it was written as nullable
             return owner
         return super().missing_member(owner, name)
+
+    def inherited(self, lineage: Sequence[v.Value], name: str, receiver: v.Value) -> v.Value:
+        """A class does not inherit from its interfaces. Only the stubs make as if."""
+        if isinstance(receiver, v.Instance) and receiver.symbol.kind is not _INTERFACE:
+            lineage = [ancestor for ancestor in lineage if not _is_our_interface(ancestor)]
+        return super().inherited(lineage, name, receiver)
 
     def static_member(self, owner: v.Entity, name: str) -> v.Value:
         return self.find_member(self.instantiate(owner), name)
@@ -210,6 +218,19 @@ class CSharpResolver(NominalResolver):
             return Fit.NO
         return Fit.EXACT if result and result == wanted_result else Fit.YES
 
+    def _qualifier(self, frame: Frame, name: Ref, member: Ref) -> v.Value:
+        """Before a static member, a property that is named like its type stands for that type."""
+        named, held = frame.lookup(name), frame.value(name)
+        if not isinstance(named, v.Entity) or held == named:
+            return named
+        if isinstance(held, v.External) and held.name == named.symbols[0].name:
+            return None
+        if isinstance(held, v.Instance) and isinstance(found := frame.lookup(member), v.Entity):
+            is_static = Trait.STATIC in found.symbols[0].declaration.traits
+            if is_static and held.symbol.name == named.symbols[0].name:
+                return self.class_of(held)
+        return named
+
     def operate(self, name: str, frame: Frame, operands: tuple[Ref, ...]) -> v.Value:
         match name:
             case Custom.METHOD:
@@ -226,6 +247,8 @@ class CSharpResolver(NominalResolver):
             case Custom.COALESCE:
                 left, right = frame.values(operands)
                 return conversions.common(self, [unwrapped(left, "Nullable"), right or left])
+            case Custom.QUALIFIER:
+                return self._qualifier(frame, *operands)
             case Custom.BASE:
                 parent = next(iter(self.ancestors(frame.value(operands[0]))[1:]), v.OUTSIDE)
                 is_interface = (
@@ -233,6 +256,12 @@ class CSharpResolver(NominalResolver):
                 )
                 return v.OUTSIDE if is_interface else self.class_of(parent)
         return None
+
+
+def _is_our_interface(value: v.Value) -> bool:
+    return (
+        isinstance(value, v.Instance) and value.symbol.kind is _INTERFACE and not stub_name(value)
+    )
 
 
 @remembered

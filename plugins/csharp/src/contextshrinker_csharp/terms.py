@@ -34,6 +34,7 @@ class Custom:
     ARITHMETIC: Final = "arithmetic"
     COMMON: Final = "common"  # the type that all the operands convert to
     COALESCE: Final = "coalesce"  # (left, right) of `??`
+    QUALIFIER: Final = "qualifier"  # (the name `a`, the member `a.b`) gives what `a` names there
     BASE: Final = "base"  # (a value of a class) gives the class that it extends
 
 

@@ -14,20 +14,29 @@ _LATE_CONSTRUCTOR = re.compile(
 )
 _BODY_ON_ONE_LINE = re.compile(rb"\b(?:class|interface|object)\b[^\n{]{0,300}\{[^\n]*\}")
 _CLOSING_BRACE = re.compile(rb'"(?:\\.|[^"\\])*+"|(?<=[^\s{;,])( )(?=\})')
-_UNREADABLE = re.compile(rb'\$\$++(?=")|\bsuspend(?= \{)|(?m:^[ \t]*+context\([^()\n]*+\))')
-_CALL_OF_GET = re.compile(rb'(?<=\s)get(?=\("| \{)')
+_UNREADABLE = re.compile(
+    rb'@\w++(?= [gs]et\()|\$\$++(?=")|\bsuspend(?= \{)|(?m:^[ \t]*+context\([^()\n]*+\))'
+)
+# Names that the grammar takes for keywords: an accessor after a variable, a modifier, or `in`.
+_LIKE_A_KEYWORD = re.compile(
+    rb'(?<=\s)(?:get(?=\("| \{)|set(?=\[| = )|(?:open|dynamic)(?=\(| = )|in(?=[\d_]))'
+)
+_RESPELT = re.compile(r"gET$|sET$|oPEN$|dYNAMIC$|iN(?=[\d_])")
 _TYPE_ARGUMENT = re.compile(rb"(?<=\w)<([A-Z][\w.]*+)>(?=\((?!\))| ?\{)")
 _NOT_A_LINE_FEED = re.compile(rb"[^\n]")
-
-GET = "_GT"
-"""Stands for the `get` of `get("/doors") { ... }`, which is taken for a variable's getter."""
 
 
 def prepare(source: bytes) -> bytes:
     source = _LATE_CONSTRUCTOR.sub(_early_parenthesis, source)
     source = _BODY_ON_ONE_LINE.sub(_with_semicolons, source)
-    source = _CALL_OF_GET.sub(GET.encode(), source)
+    source = _LIKE_A_KEYWORD.sub(lambda word: word[0].title().swapcase(), source)
     return _UNREADABLE.sub(lambda found: _blank(found[0]), source)
+
+
+def as_written(name: str) -> str:
+    """A name that `prepare` may have respelt."""
+    respelt = name[1:2].isupper() and _RESPELT.match(name)
+    return respelt[0].lower() + name[respelt.end() :] if respelt else name
 
 
 def _early_parenthesis(header: re.Match[bytes]) -> bytes:

@@ -233,11 +233,13 @@ class NominalResolver(Resolver):
     def overloads_called(self, callee: Entity, call: Call | None) -> Targets:
         if call is None or _is_stub(callee) or not (signatures := self.signatures(callee)):
             return callee.symbols
-        chosen = [signature.symbol for signature in self.choose(signatures, call)]
+        best = self.choose(signatures, call)
+        chosen = [signature.symbol for signature in best]
         ours = [symbol for symbol in chosen if symbol and not symbol.unit.is_builtin]
         # Several with one id are variants for different platforms.
         ids = {without_ordinals(symbol.declaration.id) for symbol in ours}
-        if chosen and (not ours or (len(ids) == 1 and len(ours) == len(chosen))):
+        are_variants = len(ids) == len({len(self.variables(signature)) for signature in best}) == 1
+        if chosen and (not ours or (are_variants and len(ours) == len(chosen))):
             return chosen
         return [None]
 

@@ -62,7 +62,16 @@ class Calls:
     def _owner(self, access: Node) -> Ref:
         if access.type.endswith("binding_expression"):
             return self._tested
-        return self.value(access.child_by_field_name("expression"))
+        walk, written = self.walk, access.children[0]
+        name = name_of(written) if written.type == "identifier" else ""
+        if not name[:1].isupper() or name in walk.locals or name + TYPE_MARK in walk.locals:
+            return self.value(written)
+        # It may name both a property and that property's type, as in `Colour.Red`.
+        owner, member = walk.types.lookup(name), name_of(access.children[-1])
+        walk.read(
+            walk.add(Op.CUSTOM, Custom.QUALIFIER, (owner, walk.member(owner, member))), written
+        )
+        return owner
 
     def on_member_access_expression(self, node: Node) -> Ref:
         owner, name = self._owner(node), children(node)[-1]

@@ -83,14 +83,14 @@ class Classes:
             declaration.labels += tuple(map(namespace_label, outwards(namespace)[:-1]))
 
     def _primary_constructor(self, name: Node, listed: Node, *, is_record: bool) -> None:
-        """A class's parameters are variables in all its members. A record's are its properties."""
+        """A class's parameters are variables in all its members. A record's are its fields."""
         walk, parameters = self.walk, parameters_in(listed)
         constructor = walk.declare(Kind.CONSTRUCTOR, name, listed, suffix=id_suffix(parameters))
         constructor.signature = constructor.name + constructor.signature
         constructor.start_line, constructor.doc = constructor.line, ""
         constructor.type = walk.function(0, walk.functions.bind(constructor, parameters))
         for parameter in parameters if is_record else ():
-            held = walk.declare(Kind.PROPERTY, parameter.name, parameter.node)
+            held = walk.declare(Kind.FIELD, parameter.name, parameter.node)
             held.type, held.start_line, held.doc = walk.locals.pop(held.name, 0), held.line, ""
 
     def _inherit(self, declaration: Declaration, listed: Node | None) -> None:

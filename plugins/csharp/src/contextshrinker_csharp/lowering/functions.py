@@ -46,6 +46,7 @@ class Parameter(NamedTuple):
     written: Node | None
     arity: str
     is_receiver: bool = False
+    is_reference: bool = False
 
 
 def parameters_in(listed: Node | None) -> list[Parameter]:
@@ -54,17 +55,22 @@ def parameters_in(listed: Node | None) -> list[Parameter]:
     for node in children(listed):
         if node.type == "parameter" and (name := node.child_by_field_name("name")):
             arity = Arity.REQUIRED if name.end_byte == node.end_byte else Arity.OPTIONAL
-            is_receiver = "this" in Modifiers(node).keywords
+            keywords = Modifiers(node).keywords
+            kinds = "this" in keywords, "out" in keywords or "ref" in keywords
             written = node.child_by_field_name("type")
-            parameters.append(Parameter(node, name, written, arity, is_receiver))
+            parameters.append(Parameter(node, name, written, arity, *kinds))
     if listed and (name := listed.child_by_field_name("name")):
         parameters.append(Parameter(name, name, listed.child_by_field_name("type"), Arity.VARIADIC))
     return parameters
 
 
 def id_suffix(parameters: list[Parameter]) -> str:
-    """The parameter types that tell a method from its overloads: `(int,string[])`."""
-    return f"({','.join([_NOT_IN_ID.sub('', text_of(p.written)) for p in parameters])})"
+    """The types that tell a method from its overloads: `(int,string[])`. `&` is `out` or `ref`."""
+    names = []
+    for parameter in parameters:
+        name = _NOT_IN_ID.sub("", text_of(parameter.written))
+        names.append(f"{name}&" if parameter.is_reference else name)
+    return f"({','.join(names)})"
 
 
 class Functions:

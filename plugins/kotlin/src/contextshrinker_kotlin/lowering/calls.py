@@ -9,7 +9,6 @@ from tree_sitter import Node
 from contextshrinker.core import NULL, UNKNOWN, NominalResolver, Op, Ref, Role, children, text_of
 from contextshrinker_kotlin.lowering.functions import lambda_parameters
 from contextshrinker_kotlin.lowering.types import name_of, part, written_type
-from contextshrinker_kotlin.repairs import GET
 from contextshrinker_kotlin.terms import CALLABLE_MARK, Custom
 
 if TYPE_CHECKING:
@@ -106,8 +105,6 @@ class Calls:
 
     def invoke(self, owner: Ref | None, at: Node, arguments: list[Node], written: list[Ref]) -> Ref:
         walk, name = self.walk, name_of(at)
-        if name == GET:
-            name = "get"
         if spelt := walk.reading.type_arguments.get(at.end_byte):
             written = [walk.types.spelt(spelt, at)]
         local = walk.locals.get(name + CALLABLE_MARK) or walk.locals.get(name, UNKNOWN)

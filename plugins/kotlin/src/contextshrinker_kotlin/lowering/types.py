@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from contextshrinker.core import UNKNOWN, Arity, Namespace, Op, Ref, children, text_of
+from contextshrinker_kotlin.repairs import as_written
 
 if TYPE_CHECKING:
     from contextshrinker_kotlin.lowering.file import KotlinFile
@@ -18,7 +19,7 @@ _VARIABLE = Namespace.TYPE.mark("{}")
 
 
 def name_of(node: Node | None) -> str:
-    return text_of(node).strip("`")
+    return as_written(text_of(node).strip("`"))
 
 
 def part(node: Node, *kinds: str) -> Node | None:
