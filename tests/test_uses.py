@@ -313,3 +313,23 @@ def test_a_receiver_that_its_own_line_binds_is_not_traced_to_an_earlier_one(proj
     )
     found = project({"a.py": source}).get_uses("settle_up")
     assert [use.context for use in found.possible] == ["in run, after row = old.first()", "in run"]
+
+
+@pytest.mark.parametrize(
+    ("name", "files"),
+    [
+        ("tidy", {"a.lua": "function tidy() end", "b.lua": "\npcall(tidy)"}),
+        ("LIMIT", {"a.h": "#define LIMIT 3\n", "b.c": '#include "a.h"\n#if LIMIT > 2\n#endif\n'}),
+        (
+            "loadUser",
+            {
+                "a.ts": "export function loadUser() {}",
+                "b.ts": 'vi.mock("./a", () => ({\nloadUser: vi.fn() }));',
+            },
+        ),
+    ],
+)
+def test_a_name_that_no_edge_records_is_not_called_unrelated(project, name, files):
+    found = project(files).get_uses(name)
+    assert [use.line for use in found.possible] == [2]
+    assert found.others == ()

@@ -12,6 +12,7 @@ syntax leaves in doubt are its facts loaded. A line is never said to mean someth
 one of those as proof.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
@@ -35,6 +36,7 @@ SITE, POSSIBLE, OTHER = "site", "possible", "other"
 # The kinds of mention. `FILE` is in a file outside the graph, or in code of another language.
 FILE, STRING, COMMENT, DOC = "file", "string", "comment", "doc"
 _STRONGEST_FIRST = SITE, POSSIBLE, FILE, STRING, COMMENT, DOC, OTHER
+_JOINED_WORDS = r"[a-z][A-Z]|[^_]_[^_]"
 _WIDEST_LINE = 400
 _LARGEST_SKIPPED = 64_000_000  # bytes of a file that is too large to index, but is still looked in
 _DATA_KINDS = Kind.FIELD, Kind.PROPERTY
@@ -191,17 +193,30 @@ class _Source:
                 return SITE
         if part is Part.BROKEN or self._entry.unlinked:
             return self._doubt
-        if part is Part.VARIABLE and (subject.is_member or not self._may_bind_it):
+        if part is Part.VARIABLE and not self._may_be_variable:
             return OTHER
-        # A setting is overridden by its name, as in `override_settings(PAGE_SIZE=1)`.
-        may_be_key = self._may_bind_it or subject.is_member or subject.word.isupper()
-        if part is Part.KEY and not may_be_key:
+        if part is Part.KEY and not self._may_be_key:
             return OTHER
         # A use that the linker resolved, and not to the subject, means something else.
         if not {(line, column), (line, column - 1)}.isdisjoint(self._resolved):
             is_orphan = subject.module and whole_word(subject.module).search(self._text)
             return self._doubt if is_orphan else OTHER
         return self._doubt
+
+    @property
+    def _may_be_variable(self) -> bool:
+        """A tags query records too few names to rule one out. Nor is `#if LIMIT` recorded."""
+        subject = self._subject
+        if installed().languages[self._entry.language].tags and not self._is_foreign:
+            return True
+        return not subject.is_member and (self._may_bind_it or subject.word.isupper())
+
+    @property
+    def _may_be_key(self) -> bool:
+        """Tests replace things by name, as in `override(DEBUG=1)` or a mock's `{ loadUser: f }`."""
+        subject = self._subject
+        is_distinctive = subject.word.isupper() or bool(re.search(_JOINED_WORDS, subject.word))
+        return self._may_bind_it or subject.is_member or (is_distinctive and not self._is_foreign)
 
     @property
     def _may_bind_it(self) -> bool:
