@@ -116,7 +116,7 @@ class _Judge:
         self._owner = symbol.name.rpartition(".")[0].rpartition(".")[2]
         # Without rules for its modules, a language has no imports to judge by.
         language = installed().languages[snapshot.entries[symbol.file].language]
-        self._is_outline_only = language.resolver is None
+        self._is_outline_only = language.resolver is None or bool(language.tags)
         self._lines: dict[str, list[str]] = {}
 
     def is_likely(self, site: _Site) -> bool:
@@ -163,7 +163,8 @@ class _Judge:
         if path not in self._lines:
             self._lines[path] = self._snapshot.text(path).split("\n")
         code = with_receiver(self._lines[path], site.line)
-        access = rf"(\w+)(?:\[[^][]*\])?[?!]?(?:\.|->|::){re.escape(self._name.lstrip('$'))}\b"
+        name = re.escape(self._name.lstrip("$"))
+        access = rf"(\w+)(?:\[[^][]*\])?[?!&]?(?:\.|->|::){name}(?!\w)"
         owner = _singular(parts_of(self._owner or _stem(self._symbol.file)))
         for receiver in re.findall(access, code[-1000:]):
             words = _singular(parts_of(receiver))

@@ -40,9 +40,11 @@ _NAMESPACE_CONTENT = ("class", "module", "assignment")
 class Classes:
     def __init__(self, walk: RubyFile) -> None:
         self._walk = walk
+        self._constants: set[Ref] = set()
 
     def on_constant(self, node: Node) -> Ref:
-        return self._walk.read(self._named(node), node.child_by_field_name("name") or node)
+        at = node.child_by_field_name("name") or node
+        return self._walk.read(self._loaded(self._named(node), at), at)
 
     on_scope_resolution = on_constant
 
@@ -109,7 +111,9 @@ class Classes:
         elif not _PATH.fullmatch(text_of(node)) or node.type == "identifier":
             relative = walk.instance(self._computed(node))
         else:
-            relative = walk.instance(walk.use(Role.BASE, self._named(node), node))
+            relative = walk.instance(
+                walk.use(Role.BASE, self._loaded(self._named(node), node), node)
+            )
         if relation in (PARENT, INCLUDE) and relative and declaration.kind != Kind.NAMESPACE:
             declaration.bases = (relative, *declaration.bases)
         if relation == INCLUDE and declaration.labels:
@@ -155,6 +159,14 @@ class Classes:
                 self._mention(scope)
             return walk.constant(written)
         return walk.member(walk.visit(scope), text_of(node.child_by_field_name("name")) + CONSTANT)
+
+    def _loaded(self, constant: Ref, at: Node) -> Ref:
+        """A file depends on the one that declares a constant, whoever has required that."""
+        if constant not in self._constants:
+            self._constants.add(constant)
+            # An import of a bare member would lead to its owner.
+            self._walk.use(Role.LATE_IMPORT, self._walk.add(Op.EITHER, "", (constant,)), at)
+        return constant
 
     def _mention(self, scope: Node) -> None:
         at = scope.child_by_field_name("name") or scope

@@ -1,0 +1,29 @@
+"""What Ruby and the outlined languages need beyond edges."""
+
+import subprocess
+import sys
+
+from contextshrinker import questions
+
+DOOR = "class Door\n  def open?; end\nend\n"
+
+
+def test_a_method_is_found_as_rubyists_spell_it(project):
+    assert "def open?" in questions.get_symbol(project({"door.rb": DOOR}), "Door#open?").render()
+
+
+def test_a_receiver_named_after_the_class_makes_a_likely_caller(project):
+    found = project({"door.rb": DOOR, "hall.rb": "def enter(door) = door&.open?\n"})
+    text = questions.get_symbol(found, "Door.open?").render()
+    assert "enter" in text
+    assert "unlikely" not in text
+
+
+def test_no_grammar_loads_before_its_language_is_read():
+    script = (
+        "import sys; from contextshrinker.core.registry import installed; installed();"
+        "print(*sys.modules)"
+    )
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert {"contextshrinker_ruby", "contextshrinker_more"} <= loaded
+    assert not loaded & {"tree_sitter_ruby", "tree_sitter_swift", "contextshrinker_ruby.lowering"}
