@@ -333,3 +333,16 @@ def test_a_name_that_no_edge_records_is_not_called_unrelated(project, name, file
     found = project(files).get_uses(name)
     assert [use.line for use in found.possible] == [2]
     assert found.others == ()
+
+
+def test_impact_claims_no_other_use_only_of_a_name_that_it_looked_for(project):
+    opened = project(
+        {
+            "nightly.py": "class Job:\n    def __init__(self): ...\n",
+            "Makefile": "python nightly.py\n",
+        }
+    )
+    assert "outside the graph Makefile:1" in reply(
+        opened, questions.get_impact, symbols=["nightly.py"]
+    )
+    assert "no other use" not in reply(opened, questions.get_impact, symbols=["Job.__init__"])

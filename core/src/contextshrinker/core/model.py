@@ -116,6 +116,7 @@ class Account:
     lines: tuple[Occurrence, ...] = ()  # possible uses and mentions
     unsorted_files: int = 0  # source that may hold it too, which only `get_uses` goes through
     unread: tuple[str, ...] = ()
+    is_searched: bool = True  # not so where there is no name to look for, as for a constructor
 
 
 @frozen

@@ -24,7 +24,7 @@ def render_review(review: Review) -> str:
     likely = [each for each in impact.possible if each.is_likely and each not in broken]
     mentions = [each for each in impact.account.lines if each.kind not in ("comment", "doc")]
     sections = {
-        "Still using a removed name": list(map(_user, broken)),
+        "Still using a removed name": list(dict.fromkeys(map(_user, broken))),
         "New import cycles": [_cycle(cycle) for cycle in review.cycles],
         "New boundary violations": [
             f"{_code(f'{each.file}:{each.line}')} {each.kind} {_code(each.target)}"

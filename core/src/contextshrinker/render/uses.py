@@ -122,7 +122,9 @@ def render_account(account: Account, most: int, name: str = "") -> list[str]:
     text = [f"Also named {'; '.join(parts)}."] if parts else []
     if account.unread:
         text.append(f"Could not be read in full: {words.listing(account.unread, max(most, 1))}.")
-    return text or ["The name has no other use in any file."]
+    if not text and account.is_searched:
+        return ["The name has no other use in any file."]
+    return text
 
 
 def _places(lines: Sequence[Occurrence], most: int) -> str:

@@ -74,4 +74,4 @@ def account_of(
     ordered = sorted(
         lines.values(), key=lambda e: (snapshot.entries[e.file].is_test, e.file, e.line)
     )
-    return Account(tuple(ordered), len(unsorted), tuple(sorted(set(unread))))
+    return Account(tuple(ordered), len(unsorted), tuple(sorted(set(unread))), bool(subjects))

@@ -15,9 +15,10 @@ from contextshrinker.core.query.lookup import find_listed
 from contextshrinker.core.query.occurrences import POSSIBLE, Subject, occurrences_in
 from contextshrinker.core.query.possible import unproved
 from contextshrinker.core.query.routes import all_routes
-from contextshrinker.core.query.symbols import in_order, innermost, symbols_in, top_level
+from contextshrinker.core.query.symbols import in_order, innermost, symbols_in, top_level, word_of
 from contextshrinker.core.query.tests import TestSearch
 from contextshrinker.core.query.walk import Visit, Walk
+from contextshrinker.core.store.schema import FILE
 
 _USES = [*RUNNING, EdgeKind.REFERENCES, EdgeKind.EXTENDS, EdgeKind.IMPLEMENTS]
 
@@ -59,6 +60,11 @@ def impact(
     possible = [*_possible_steps(walk, within), *unlikely]
     listed = [*possible, *(use for each in removed for use in each.possible_users)]
     subjects = subjects_of(snapshot, changed) + [_subject(snapshot, e) for e in changes.removed]
+    subjects += [  # a script or an import by a string may name a file
+        Subject(word_of(file), snapshot.entries[file.file].language, [file], {})
+        for file in named
+        if file.kind == FILE and word_of(file)
+    ]
     has_all_tests = walk.complete and not walk.has_left_tests
     return Impact(
         changed=tuple(changed),
