@@ -202,7 +202,9 @@ class NominalResolver(Resolver):
         if len(declared) > 1 and not all(map(_is_stub, declared)):
             return None
         tier = (declared or viable)[0]
-        if self._is_on_its_receiver(tier):
+        # A library's own method comes before an extension that only may take the arguments.
+        may_be_hidden = len(declared) < len(viable) and _extends_library(tier)
+        if self._is_on_its_receiver(tier) and not may_be_hidden:
             return tier
         return _OUTSIDE if _is_stub(tier) else None
 
@@ -431,6 +433,13 @@ def _declaring_type(resolver: NominalResolver, method: Symbol) -> Symbol | None:
     owner = resolver.owner_of(method)
     own = owner and resolver.own_instance(owner)
     return own.symbol if isinstance(own, Instance) else None
+
+
+def _extends_library(tier: Value) -> bool:
+    """Whether a tier has extension functions of ours, on a value of a type from outside."""
+    if not isinstance(tier, Entity) or _is_stub(tier):
+        return False
+    return isinstance(dict(tier.bindings).get(tier.symbols[0]), External)
 
 
 def _is_stub(tier: Value) -> bool:
