@@ -106,8 +106,8 @@ class Toy:
             ],
         )
 
-    def hook(self, name, language):
-        return lambda language, root: self.spec
+    def server_spec(self, language, root):
+        return self.spec
 
     def ask(self, stop=None, pool=None, **options):
         with ServerPool(self.root, self, **options) as own:

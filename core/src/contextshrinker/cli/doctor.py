@@ -83,7 +83,9 @@ def _clients(root: Path) -> Iterator[_Check]:
                 registered += 1
                 probe(client, entry, root)
                 yield _Check(client.title, f"its entry starts a server that answers. {client.note}")
-        except (ContextShrinkerError, *STEP_ERRORS) as error:
+        except ContextShrinkerError as error:
             yield _Check(client.title, f"{file}: {error}", again)
+        except STEP_ERRORS as error:
+            yield _Check(client.title, f"{file}: {error}", "Mend that file.")
     if not registered:
         yield _Check("clients", "none is registered", "Run `contextshrinker init`.")

@@ -205,7 +205,7 @@ class CallChain:
     direction: Direction
     depth: int
     trees: tuple[CallTree, ...]  # one for each namesake
-    complete: bool  # False if the limit stopped the walk
+    complete: bool  # False if the limit stopped the walk, or if it was asked for in words
     words: str = ""  # if it was asked for in words, these; its trees then hold only chosen calls
     quotes: dict[str, str] = Factory(dict)  # then, a telling line of some functions, by their IDs
 

@@ -80,7 +80,7 @@ def flow(snapshot: Snapshot, words: str, hits: Sequence[CodeHit]) -> CallChain:
     ends = sorted(forest.ends() & set(found), key=lambda symbol: (-weights[symbol], symbol.id))
     ours = neighbors(snapshot, ends := ends[:_MOST_QUOTES], RUNNING, incoming=False)
     quotes = {s.id: line for s in ends if (line := _telling_line(by_id[s.id], ours[s.id]))}
-    return CallChain("callees", _DEEPEST, trees, True, words, quotes)
+    return CallChain("callees", _DEEPEST, trees, False, words, quotes)
 
 
 def _named_in(snapshot: Snapshot, words: str) -> list[Symbol]:

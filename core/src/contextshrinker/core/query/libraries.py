@@ -111,7 +111,7 @@ class Libraries:
         paths = [path for path in snapshot.holders([word])[word] if snapshot.entries[path].graph]
         if not word or not paths:
             return []
-        # `gin.Context` is short for `github.com/gin-gonic/gin.Context`, and `Gson` has a package.
+        # `mux.Router` is short for `example.org/mux.Router`, and `Parser` has a package.
         folders = r"(?:[^?].*/)?" if steps[0].islower() else r"(?:[^?].*\.)?"
         rest = "".join(rf"\.{re.escape(step)}" for step in steps[1:])
         pattern = rf"{folders}{re.escape(steps[0])}(?:[./]v\d+)?{rest}(?:[./].*)?"

@@ -249,12 +249,13 @@ class FileLinker:
         op, name, operands = expressions[plain(expressions, use.expression)]
         if op in (Op.CALL, Op.NEW) and operands:
             op, name, operands = expressions[plain(expressions, operands[0])]
-        while op in (Op.CUSTOM, Op.APPLY) and operands:
-            op, name, operands = expressions[plain(expressions, operands[0])]
-        while op == Op.CUSTOM and operands:  # a call of a name that the language looks up itself
+        while op in (Op.CUSTOM, Op.APPLY) and operands:  # the language looks the name up itself
             op, name, operands = expressions[plain(expressions, operands[0])]
         if (op == Op.MEMBER or op == Op.NAME) and use.role is not _ROUTE:
             role = _IMPORT if use.role in _IMPORT_EVIDENCE else use.role
+            if op == Op.NAME:  # after `import { a as b }`, a call of `b` may be one of `a`
+                imported, original, _ = expressions[self._unit.file.imports.get(name, 0)]
+                name = original if imported == Op.MEMBER and original != "default" else name
             count = self._count(use) if role is _CALL else -1
             place = self._id(use.source), unmarked(name), use.line, use.column
             self.unresolved.append(Unresolved(role, *place, count, op == Op.MEMBER))
