@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from contextshrinker.core.index.jobs.linker import Linked
 
 _LINKER_BYTES = 12 << 20  # of source, whose facts one linker may hold before it is replaced
+_FEWEST_LINKED = 300  # files, before which a linker is not replaced, as they may all need the same
 
 
 class Affected(Struct):
@@ -80,17 +81,20 @@ class Link:
         self._entries = encode({path: entry for path, entry in entries.items() if entry.has_facts})
         self._failure = failure  # set for a file that has crashed a worker
         self._session: Session | None = None
+        self._linked = 0  # by that session
 
     def __call__(self, paths: Sequence[str]) -> dict[str, Outcome]:
         saved: Saved = {}
         outcomes = {}
         with self._folder.blobs() as blobs:
             for path in paths:
-                if self._session and self._session.loaded_bytes > _LINKER_BYTES:
-                    self._session = None
+                is_full = self._session and self._session.loaded_bytes > _LINKER_BYTES
+                if is_full and self._linked >= _FEWEST_LINKED:
+                    self._session, self._linked = None, 0
                     gc.collect()
                 self._session = self._session or Session(self._entries)
                 outcomes[path] = _stored(self._session.link(path, blobs, self._failure), saved)
+                self._linked += 1
                 if outcomes[path].failure:
                     self._session = None  # it may have been left halfway through a lookup
             blobs.save(saved)
