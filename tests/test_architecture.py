@@ -136,3 +136,12 @@ def test_no_class_is_over_four_levels_deep():
                         depths[f"{found.name}.{kind.__name__}"] = depth(kind)
     assert depths["contextshrinker.core.resolve.resolver.Resolver"] == 2
     assert {name: levels for name, levels in depths.items() if levels > 4} == {}
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Before 3.11.5, Python matches `(?:...)*+` wrongly. `(?>(?:...)*)` means the same."""
+    root = Path(__file__).parents[1]
+    sources = [*root.glob("core/src/**/*.py"), *root.glob("plugins/*/src/**/*.py")]
+    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+")
+    assert sources
+    assert [path for path in sources if possessive.search(path.read_text(encoding="utf-8"))] == []

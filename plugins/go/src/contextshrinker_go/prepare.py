@@ -11,7 +11,7 @@ _VALUE = (
     rb"|(?:\[\]|map\[[\w.]++\])\*?[\w.]++(?<!func)(?<!struct)(?<!interface)[({]"
 )
 _NEW = re.compile(rb"new(?<![\w.]new)(?<!func new)(?<!\) new)(?=\(\s*+(?:%s))" % _VALUE)
-_GENERIC_METHOD = re.compile(rb"(?m)^(func \([^()]*+\) ?\w++)(\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])")
+_GENERIC_METHOD = re.compile(rb"(?m)^(func \([^()]*+\) ?\w++)(\[(?>(?:[^\[\]]|\[[^\[\]]*+\])*)\])")
 
 
 def prepare(path: str, source: bytes) -> bytes:

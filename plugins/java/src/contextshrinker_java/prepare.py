@@ -3,13 +3,13 @@
 import re
 
 _PLAIN = rb"[\w$.,<>?\[\]\s]"
-_COMPONENTS = rb"\((?:%s|\((?:%s|\(%s*+\))*+\))*+\)" % (_PLAIN, _PLAIN, _PLAIN)
-_PATTERN = rb"\s++(?:final |(?:\w++\.)*+[A-Z]\w*+(?:<%s{1,200}>)?\s*+%s)" % (_PLAIN, _COMPONENTS)
+_COMPONENTS = rb"\((?>(?:%s|\((?>(?:%s|\(%s*+\))*)\))*)\)" % (_PLAIN, _PLAIN, _PLAIN)
+_PATTERN = rb"\s++(?:final |(?>(?:\w++\.)*)[A-Z]\w*+(?:<%s{1,200}>)?\s*+%s)" % (_PLAIN, _COMPONENTS)
 _PATTERNS = {word: re.compile(word + _PATTERN) for word in (b"case", b"instanceof")}
 _QUALIFIER = re.compile(rb"\.(?=[\w.]{1,200}+(?:<[^()]{0,200}>)?\s*+\()")
 _FINAL = re.compile(rb"\bfinal\b")
 _ANNOTATED_ELLIPSIS = re.compile(rb"@\w++(?= *+\.\.\.)")
-_SEVERAL_PATTERNS = re.compile(rb"case(?:\s++[\w.]++ _,)++\s++[\w.]++ _")
+_SEVERAL_PATTERNS = re.compile(rb"case(?>(?:\s++[\w.]++ _,)+)\s++[\w.]++ _")
 _MODULE_IMPORT = re.compile(rb"(?m)^import module ([\w.]++);")
 _CONSTRUCTOR_CALL = re.compile(rb"(?<![\w.$])(?:s(?=uper ?\()|t(?=his ?\())")
 

@@ -7,7 +7,7 @@ import re
 
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _INNER = rb"(?:=>|[^<>`])"
-_TYPE_ARGUMENTS = rb"<(?!/)(?:%b|<(?:%b|<%b{0,200}+>){0,200}+>){1,1000}+>" % (
+_TYPE_ARGUMENTS = rb"<(?!/)(?>(?:%b|<(?>(?:%b|<(?>%b{0,200})>){0,200})>){1,1000})>" % (
     _INNER,
     _INNER,
     _INNER,
@@ -32,7 +32,7 @@ _USING_IN_LOOP = re.compile(rb"(for(?: await)? *\( *)using(?= +[\w$]+ +of\b)")
 _BARE_AMPERSAND = re.compile(rb"&(?<=\w&)(?=\w)")
 # Without a semicolon before it, a call signature's `<T>` is taken for the line above's.
 _GENERIC_SIGNATURE = re.compile(
-    rb"(?m)((?:[\w\])]|(?<!=)>)\n(?:[ \t]*+(?://.*|/?\*.*)?\n){0,60}+) (?= *<[\w\n])"
+    rb"(?m)((?:[\w\])]|(?<!=)>)\n(?>(?:[ \t]*+(?://.*|/?\*.*)?\n){0,60})) (?= *<[\w\n])"
 )
 # And a member such as `in_stock` is taken for the operator `in`.
 _KEYWORD_LOOKALIKE = re.compile(rb"([\w\]>'\"/]\n) (?= *in(?:stanceof)?[_\d]\w*\??:)")

@@ -9,11 +9,11 @@ from contextshrinker.core import ParsedFile, children
 
 _LATE_CONSTRUCTOR = re.compile(
     rb"(\bclass \w++(?:<[^\n{(]{1,200}>)?)"
-    rb"((?:\s++(?:@[\w.]++(?:\([^()]*+\))?|private|internal|protected|public|actual))*+"
+    rb"((?>(?:\s++(?:@[\w.]++(?:\([^()]*+\))?|private|internal|protected|public|actual))*)"
     rb"\s++constructor)\("
 )
 _BODY_ON_ONE_LINE = re.compile(rb"\b(?:class|interface|object)\b[^\n{]{0,300}\{[^\n]*\}")
-_CLOSING_BRACE = re.compile(rb'"(?:\\.|[^"\\])*+"|(?<=[^\s{;,])( )(?=\})')
+_CLOSING_BRACE = re.compile(rb'"(?>(?:\\.|[^"\\])*)"|(?<=[^\s{;,])( )(?=\})')
 _UNREADABLE = re.compile(
     rb'@\w++(?= [gs]et\()|\$\$++(?=")|\bsuspend(?= \{)|(?m:^[ \t]*+context\([^()\n]*+\))'
 )

@@ -11,7 +11,7 @@ from tree_sitter import Parser
 
 from contextshrinker.core import FileFacts, ParsedFile
 
-_STRING = re.compile(r'"((?:[^"\\\n]|\\.)*+)"(\s*:)?')
+_STRING = re.compile(r'"((?>(?:[^"\\\n]|\\.)*))"(\s*:)?')
 _KERNEL = re.compile(r'"language"\s*:\s*"(?!(?i:python))')
 _MAGIC = re.compile(r"^(\s*)(?:%time(?:it)? +|[%!].*)")
 _PYTHON_CELL_MAGICS = "%%time", "%%capture", "%%prun"

@@ -9,7 +9,7 @@ _MAX_TYPE_PARAMETERS = 2000  # bytes, beyond which a bracket is taken to be left
 
 _MOST_COMMENT_LINES = 200
 # A line with three quotes may be the end of a string, and no comment.
-_COMMENT_LINES = re.compile(rb"(?:\n[ \t]*+#(?![^\n]*(?:\"\"\"|'''))[^\n]*+(?=\n))++")
+_COMMENT_LINES = re.compile(rb"(?>(?:\n[ \t]*+#(?![^\n]*(?:\"\"\"|'''))[^\n]*+(?=\n))+)")
 
 
 def prepare(path: str, source: bytes) -> bytes:

@@ -16,7 +16,7 @@ _WORDINGS = (
 )
 # A banner starts its line. An indented comment is about a member, not about the file.
 _BANNER = re.compile(
-    rf"(?im)^ ?(?:[^\w\s@<]++[ \t]*+)*+(?:(?:note|warning)\W++)?(?:{'|'.join(_WORDINGS)})"
+    rf"(?im)^ ?(?>(?:[^\w\s@<]++[ \t]*+)*)(?:(?:note|warning)\W++)?(?:{'|'.join(_WORDINGS)})"
 )
 _SOURCE_MAP = ("//# sourceMappingURL=", "/*# sourceMappingURL=")
 

@@ -221,10 +221,11 @@ class Session:
         return self._connection.request(types.TEXT_DOCUMENT_DEFINITION, params)
 
     def _possible_alias(self, answer: Answer, reply: Message) -> types.Position | None:
-        """The answer's one place in the workspace, if that is in the site's own file."""
+        """The answer's one place in the workspace, if that is elsewhere in the site's file."""
         if [place.path for place in answer.definitions] != [answer.site.path]:
             return None
-        return next(each.range.start for each in _locations(reply) if self._mirror.path(each.uri))
+        start = next(each.range.start for each in _locations(reply) if self._mirror.path(each.uri))
+        return None if start == self._mirror.position(answer.site) else start
 
     def _reply(self) -> Message | None:
         assert self._connection

@@ -27,7 +27,7 @@ _ORDINARY = r"""(?x)
          |authorization|bearer|basic|password|token|username|inherit|hashed|encrypted|confirmed
          |nullable|sometimes|hidden|text|[\W_]+)
 """
-_WORDS = r"(?:[A-Z]?[a-z]+|[A-Z]+|[ _.:/,!?'-])++"
+_WORDS = r"(?>(?:[A-Z]?[a-z]+|[A-Z]+|[ _.:/,!?'-])+)"
 _FIELD_NAME = r"(?i)[a-z_.-]*(?:password|secret|token|key)[a-z_.-]*\d?"
 _TELLING_CHARACTERS = 120
 _SHORTEST = {Doubt.NONE: 2, Doubt.SOME: 6, Doubt.MUCH: 16}

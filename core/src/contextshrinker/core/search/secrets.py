@@ -29,7 +29,7 @@ _TOKEN_PREFIX = r"""(?x)
     | xapp- | hf_ | npm_ | pypi- | shpat_ | dop_v1_ | SG\. | AKIA | ASIA | AIza | GOCSPX- | eyJ
     | hooks\.slack\.com/
 """
-_TOKEN = r"(?:[\w.-]|/(?=\w))++"
+_TOKEN = r"(?>(?:[\w.-]|/(?=\w))+)"
 _AWS_KEY = r"A[KS]IA[A-Z2-7]{16}"  # which may look like one word
 _LONG_RUN = "a" * 16  # of letters and digits, which every such token holds and little code does
 _RUNS = bytes(ord("a" if chr(code).isalnum() else " ") for code in range(256))
@@ -51,7 +51,9 @@ _CREDENTIAL_NAME = r"""(?x)
       | (?:api|app|access|secret|private|signing|encryption|master|account|license)_?key )
     (?:_?(?:base|value|prod|production|staging|dev|test|live|old|new|\d+))? $
 """
-_LITERAL = r"""(?:[bBrRuU@]{0,2})(?:\"\"\"|'''|["'`])(?P<value>(?:[^"'`\\\n]|\\.){1,4000}+)["'`]"""
+_LITERAL = (
+    r"""(?:[bBrRuU@]{0,2})(?:\"\"\"|'''|["'`])(?P<value>(?>(?:[^"'`\\\n]|\\.){1,4000}))["'`]"""
+)
 _BARE = r"""(?P<value>[^\s"'`\\,;&<>(){}\[\]|]{1,4000}+)(?![({\[])"""
 _TYPE = r"(?:\??: *[\w&][\w.\[\]<>|?' ]{0,40}?| [\w.\[\]]{1,20}|\[\d{0,4}\]| \{ get;[\w; ]{0,20}\})"
 _BINDS_LITERAL = rf"""(?x)
@@ -68,7 +70,7 @@ _BINDS_WORD = rf" {_BARE}"
 _BINDS_ELEMENT = (
     r"""["']?>\s{0,80}(?:<value>|<!\[CDATA\[)?(?P<value>[^\s<\]]{1,4000}+)\s{0,80}[<\]]"""
 )
-_BINDS_LINE = r""" {0,40}[:=] {0,40}(?P<value>[^\s"'\[{|>#&*!](?:\S| (?![ #])){0,4000}+)"""
+_BINDS_LINE = r""" {0,40}[:=] {0,40}(?P<value>[^\s"'\[{|>#&*!](?>(?:\S| (?![ #])){0,4000}))"""
 _BINDS_BLOCK = r" *: *[|>][-+]?\n(?P<value>( +)[^\n]+(?:\n\2[^\n]*)*)"
 _LATER_LITERAL = r"""(?:[^\n;]{0,120}?|[^\n;]{0,80}[(=]\s{1,80})["'`]([^\s"'`\\]{16,400}+)["'`]"""
 

@@ -46,7 +46,7 @@ _FUNCTIONS = ("arrow_function", "function_declaration", "function_expression")
 _WRAPPERS = ("as_expression", "parenthesized_expression", "satisfies_expression")
 _SAME_PATH = ("fileURLToPath", "normalize", "normalizePath", "realpathSync")
 # A repository's own regular expression could take for ever, so only this form is read, as a glob.
-_LITERAL = r"(?:[^\\^$.*+?()\[\]{}|]|\\\W|\.(?![*+]))*+"
+_LITERAL = r"(?>(?:[^\\^$.*+?()\[\]{}|]|\\\W|\.(?![*+]))*)"
 _PLAIN_PATTERN = re.compile(rf"\^?({_LITERAL})(\(\.[*+]\??\))?({_LITERAL})(\$?)")
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 Span = tuple[int, int]
 
 _NOT_MARKUP = rb"<!--.*?(?:-->|\Z)|<script\b[^<>]*/>|<(script|style)\b.*?(?:</\1|\Z)"
-_MOUSTACHE = rb"\{\{(?:[^{}]|\{(?!\{)|\}(?!\}))*+\}\}+"
+_MOUSTACHE = rb"\{\{(?>(?:[^{}]|\{(?!\{)|\}(?!\}))*)\}\}+"
 _BLOCKS = "if|else if|else|for|empty|switch|case|default|defer|placeholder|loading|error"
 _ANGULAR_CODE = rb"@(?:%b)\s*[({]|@let\s[^;]{0,2000};|[{}]" % _BLOCKS.encode()
 
@@ -20,7 +20,7 @@ _IN_ANGULAR = re.compile(
 _IN_SVELTE = re.compile(rb"%b|(?P<hole>\{)" % _NOT_MARKUP, re.DOTALL)
 # A quote after a letter, or with no partner on its line, is an apostrophe in some text.
 _TOKEN = re.compile(
-    rb"""(?<!\w)(?:"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+')"""
+    rb"""(?<!\w)(?:"(?>(?:\\.|[^"\\\n])*)"|'(?>(?:\\.|[^'\\\n])*)')"""
     rb"|(?<=\s)//[^\n]*|/\*.*?(?:\*/|\Z)|\\.|[(){}`]",
     re.DOTALL,
 )
