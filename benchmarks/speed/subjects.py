@@ -24,6 +24,12 @@ _FUNCTIONS = {
     ".java": "\nclass {} {{ void run() {{}} }}\n",
     ".ts": "\nexport function {}() {{}}\n",
     ".js": "\nfunction {}() {{}}\n",
+    ".rs": "\nfn {}() {{}}\n",
+    ".cs": "\nclass {} {{ void Run() {{}} }}\n",
+    ".c": "\nvoid {}(void) {{}}\n",
+    ".cc": "\nvoid {}() {{}}\n",
+    ".kt": "\nfun {}() {{}}\n",
+    ".rb": "\ndef {}\nend\n",
 }
 
 

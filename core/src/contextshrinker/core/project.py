@@ -38,7 +38,6 @@ from contextshrinker.core.query import (
     calls,
     details,
     edges,
-    flows,
     lookup,
     paths,
     status,
@@ -149,6 +148,7 @@ class Project:
 
         Three words or more, in place of a name, give the chains of calls that best fit them.
         """
+        from contextshrinker.core.query import flows
 
         def answer(now: Snapshot) -> CallChain:
             if flows.is_description(now, target_function):
