@@ -1,10 +1,14 @@
 """Cycles, recursive types, long chains and broken syntax end, and cost only what they touch."""
 
+import gc
 import random
 import tomllib
 from pathlib import Path
 
 import pytest
+
+from contextshrinker.core.index.jobs.linking import Link
+from contextshrinker.core.resolve.values import Unit
 
 LINKS = 1500
 HARD = {
@@ -118,3 +122,21 @@ def test_a_file_cannot_hold_the_index(repository, cli):
     done = cli(root, "--db", root / "notes.txt", "status")
     assert (done.returncode, (root / "notes.txt").read_text()) == (1, "mine")
     assert "is not a folder" in done.stderr
+
+
+def test_a_linker_that_is_replaced_is_freed(project):
+    """A struct that the collector does not track would keep its whole cycle alive."""
+    source = "class A:\n    def f(self): return self.g()\n    def g(self): return A().f()\n"
+    opened = project({"a.py": source})
+    opened.index(quick=True)
+    snapshot = opened._indexer.current()
+
+    def units():
+        gc.collect()
+        return sum(isinstance(each, Unit) for each in gc.get_objects())
+
+    before, job = units(), Link(snapshot.folder, snapshot.entries)
+    job(["a.py"])
+    assert units() > before
+    del job
+    assert units() == before

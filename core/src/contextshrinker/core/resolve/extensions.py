@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from contextshrinker.core.resolve.resolver import Resolver
 
 
-class _Addition(Struct, gc=False):
+class _Addition(Struct):
     target: Value
     holder: Symbol
     members: tuple[Symbol, ...]

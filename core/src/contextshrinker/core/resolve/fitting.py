@@ -128,7 +128,7 @@ def _arguments_fit(
     return worst
 
 
-class Form(Struct, gc=False):
+class Form(Struct):
     """One way in which a signature takes a call's arguments."""
 
     signature: Signature

@@ -59,7 +59,7 @@ _IMPORT_EVIDENCE = {Role.IMPORT: STATIC, Role.LATE_IMPORT: "late", Role.TYPE_IMP
 _IMPORT_STRENGTH = {role: rank for rank, role in enumerate(_IMPORT_EVIDENCE)}
 
 
-class _Callee(Struct, gc=False):
+class _Callee(Struct):
     """What all the calls of one expression have in common."""
 
     called: Targets

@@ -38,25 +38,25 @@ class TooComplexError(Exception):
     """A use needs more depth or work than any real program does. It stays unknown."""
 
 
-class _Bundle(Struct, eq=False, gc=False):
+class _Bundle(Struct, eq=False):
     """Many lookups, which are passed on as one. It may hold other bundles."""
 
     parts: "tuple[int | _Bundle, ...]"
 
 
-class _Answer(Struct, gc=False):
+class _Answer(Struct):
     value: Any
     basis: tuple[int | _Bundle, ...]
     height: int  # the depth that it took
 
 
-class _Provisional(Struct, gc=False):
+class _Provisional(Struct):
     question: object
     answer: _Answer
     cut: int  # the depth of the open question that its cycle leads back to
 
 
-class _Cycle(Struct, gc=False):
+class _Cycle(Struct):
     answer: _Answer  # of the question that opened it
     others: set[object]  # the questions that were provisional inside it
 
