@@ -17,7 +17,7 @@ tools, or else the same questions in a shell. One question, of the right kind, i
 - Outline a file, or map a folder: `get_file_structure`, or `contextshrinker structure PATH`
 
 Replies quote the files as they are now, and every call in them is proven unless it says "possible",
-so do not read or grep again to confirm one. "Complete" means that grep can add nothing."""
+so do not read or grep again to confirm one. "Complete" covers every file that is not ignored."""
 
 # As format version 1 stored it. It is replaced by `init`, and taken out by `init --undo`.
 VERSION_1 = """\
