@@ -50,6 +50,14 @@ def fetch(port, path, **headers):
         return reply.status, reply.read().decode()
 
 
+def test_a_page_is_outdated_by_an_edit_and_not_by_a_touch(shop):
+    first = shop.revision()
+    os.utime(shop.root / "shop/prices.py", (1e9, 1e9))
+    assert shop.revision() == first
+    write(shop.root, {"shop/prices.py": "def tax(): ...\n"})
+    assert shop.revision() != first
+
+
 def test_only_its_own_pages_may_ask(dashboard):
     port = dashboard.port
     assert fetch(port, "/api/files", Origin=f"http://127.0.0.1:{port}")[0] == 200

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import threading
 import weakref
@@ -226,8 +225,8 @@ class Project:
         return self._indexer.ask(atlas)
 
     def revision(self) -> str:
-        """A text that changes whenever the index does, which is first brought up to date."""
-        return self._indexer.ask(lambda now: hashlib.sha256(now.generation).hexdigest()[:16])
+        """A text that changes when what is indexed does, which is first brought up to date."""
+        return self._indexer.ask(lambda now: now.revision)
 
     def files(self) -> list[IndexedFile]:
         """Every file in the graph or in search."""

@@ -6,6 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
+from msgspec import msgpack
+from xxhash import xxh3_64_hexdigest
+
 from contextshrinker.core.errors import ContextShrinkerError, UnreadableFileError
 from contextshrinker.core.index.recipe import content_key
 from contextshrinker.core.index.vocabulary import Vocabulary
@@ -57,6 +60,11 @@ class Snapshot:
     def holders(self, words: Collection[str]) -> dict[str, list[str]]:
         """For each word, the files that may hold it. No other file that was indexed does."""
         return self._vocabulary.holders(words, self._contents, self.digests)
+
+    @cached_property
+    def revision(self) -> str:
+        """Unlike the generation, it stays the same when a file is only touched."""
+        return xxh3_64_hexdigest(msgpack.encode(self.entries, order="sorted"))
 
     @cached_property
     def _contents(self) -> dict[str, bytes]:
