@@ -74,8 +74,9 @@ def test_importing_the_library_loads_nothing_heavy():
 
 # Each may import only those before it.
 LAYERS = """
-    errors cancellation text roles facts links ports language hookspecs registry model
-    extract resolve frameworks workspace dependencies store search lsp index query analysis project
+    errors cancellation text roles facts links ports lazy language hookspecs workspace discovery
+    registry state model extract resolve frameworks dependencies store search lsp index query
+    analysis project
 """
 
 
@@ -145,3 +146,12 @@ def test_no_pattern_repeats_a_group_possessively():
     possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+")
     assert sources
     assert [path for path in sources if possessive.search(path.read_text(encoding="utf-8"))] == []
+
+
+def test_loading_the_plugins_imports_no_grammar_and_no_resolver():
+    script = (
+        "import sys\nfrom contextshrinker.core.registry import installed\n"
+        "assert 'python' in installed().languages\n"
+        "print([name for name in sys.modules if 'tree_sitter' in name or 'resolve' in name])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

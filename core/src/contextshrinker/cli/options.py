@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 if TYPE_CHECKING:
-    from contextshrinker.core.model import Progress
     from contextshrinker.core.project import Project
+    from contextshrinker.core.state import Progress
 
 _BAR_WIDTH = 24
 _REDRAW_SECONDS = 0.1

@@ -60,6 +60,7 @@ from .hookspecs import hookimpl as hookimpl
 from .language import Language as Language
 from .language import ParsedFile as ParsedFile
 from .language import interpreter as interpreter
+from .lazy import lazy as lazy
 from .links import EdgeKind as EdgeKind
 from .links import Link as Link
 from .lsp.spec import CondaPackages as CondaPackages
@@ -82,12 +83,9 @@ from .model import Impact as Impact
 from .model import Neighbor as Neighbor
 from .model import Occurrence as Occurrence
 from .model import Overview as Overview
-from .model import PathStatus as PathStatus
-from .model import Progress as Progress
 from .model import RankedSymbol as RankedSymbol
 from .model import RemovedSymbol as RemovedSymbol
 from .model import Route as Route
-from .model import Status as Status
 from .model import Symbol as Symbol
 from .model import SymbolDetail as SymbolDetail
 from .model import SymbolHit as SymbolHit
@@ -117,4 +115,7 @@ from .resolve import values as values
 from .search.results import CodeHit as CodeHit
 from .search.results import CodeSearch as CodeSearch
 from .search.results import HitCall as HitCall
+from .state import PathStatus as PathStatus
+from .state import Progress as Progress
+from .state import Status as Status
 from .store.cypher import QueryResult as QueryResult

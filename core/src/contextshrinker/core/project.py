@@ -1,4 +1,4 @@
-"""The library's entry point."""
+"""The library's entry point. Each question imports its own modules, and loads no others."""
 
 from __future__ import annotations
 
@@ -14,38 +14,10 @@ from typing import TYPE_CHECKING, Self
 from attrs import evolve
 
 from contextshrinker.core.index.indexer import Indexer
+from contextshrinker.core.index.search_state import SearchState
 from contextshrinker.core.index.second_pass import SecondPass
 from contextshrinker.core.index.snapshot import Snapshot
-from contextshrinker.core.model import (
-    CallChain,
-    CallPaths,
-    Direction,
-    Edge,
-    FileOutline,
-    FolderMap,
-    Impact,
-    PathStatus,
-    Progress,
-    Route,
-    Status,
-    Symbol,
-    SymbolReport,
-    SymbolSearch,
-    Uses,
-)
-from contextshrinker.core.query import (
-    calls,
-    details,
-    edges,
-    lookup,
-    paths,
-    status,
-    structure,
-    uses,
-)
-from contextshrinker.core.query.libraries import Libraries
-from contextshrinker.core.query.routes import routes_for
-from contextshrinker.core.query.search import Searcher
+from contextshrinker.core.query import status
 from contextshrinker.core.store.errors import DamagedIndexError
 from contextshrinker.core.store.folder import IndexFolder
 from contextshrinker.core.workspace.root import find_root
@@ -54,7 +26,24 @@ if TYPE_CHECKING:
     from contextshrinker.core.analysis.atlas import Atlas, Chunk, IndexedFile
     from contextshrinker.core.analysis.results import ArchitectureReport, Metrics, Review
     from contextshrinker.core.index.upkeep import Upkeep
+    from contextshrinker.core.model import (
+        CallChain,
+        CallPaths,
+        Direction,
+        Edge,
+        FileOutline,
+        FolderMap,
+        Impact,
+        Route,
+        Symbol,
+        SymbolReport,
+        SymbolSearch,
+        Uses,
+    )
+    from contextshrinker.core.query.libraries import Libraries
+    from contextshrinker.core.query.search import Searcher
     from contextshrinker.core.search.results import CodeSearch
+    from contextshrinker.core.state import PathStatus, Progress, Status
     from contextshrinker.core.store.cypher import QueryResult
 
 _WIND_DOWN_SECONDS = 10  # only a wait for the network takes longer, and that can be left
@@ -79,10 +68,10 @@ class Project:
         folder = IndexFolder(self.root, Path(db).expanduser().resolve() if db else None)
         self.db = folder.path
         self._indexer = Indexer(folder, reindex, on_progress)
-        self._searcher = Searcher(folder)
-        self._second_pass = SecondPass(self._indexer, self._searcher)
+        self._search = SearchState(folder)
+        self._second_pass = SecondPass(self._indexer, self._search)
         self._upkeep: Upkeep | None = None
-        parts = self._indexer, self._second_pass, self._searcher
+        parts = self._indexer, self._second_pass, self._search
         self._closers: list[Callable[[], None]] = [part.close for part in parts]
         # At exit, if not before.
         self._close = weakref.finalize(self, _close, self._closers, os.getpid())
@@ -118,14 +107,16 @@ class Project:
 
     def search_code(self, query: str, top_k: int | None = None, path: str = "") -> CodeSearch:
         """The pieces of code that best answer a question, and the calls between them."""
-        return self._indexer.ask(lambda now: self._searcher.code(now, query, top_k, path))
+        return self._indexer.ask(lambda now: self._searcher().code(now, query, top_k, path))
 
     def search_codebase(self, query: str, limit: int = 20, path: str = "") -> SymbolSearch:
         """Declarations whose name or doc matches, or the handlers of a route."""
-        return self._indexer.ask(lambda now: self._searcher.declarations(now, query, limit, path))
+        return self._indexer.ask(lambda now: self._searcher().declarations(now, query, limit, path))
 
     def get_symbol(self, name: str | Sequence[str], *, limit: int | None = None) -> SymbolReport:
         """The source and the direct relations of each declaration that has one of some names."""
+        from contextshrinker.core.query import details
+
         names = [name] if isinstance(name, str) else name
         return self._indexer.ask(
             lambda now: details.symbol_report(now, self._libraries(now), names, limit)
@@ -133,6 +124,8 @@ class Project:
 
     def get_uses(self, name: str) -> Uses:
         """Every line that holds a name, sorted by whether a change to it must touch the line."""
+        from contextshrinker.core.query import uses
+
         return self._indexer.ask(lambda now: uses.uses(now, self._libraries(now), name))
 
     def get_call_chain(
@@ -147,11 +140,11 @@ class Project:
 
         Three words or more, in place of a name, give the chains of calls that best fit them.
         """
-        from contextshrinker.core.query import flows
+        from contextshrinker.core.query import calls, flows
 
         def answer(now: Snapshot) -> CallChain:
             if flows.is_description(now, target_function):
-                hits = self._searcher.code(now, target_function, flows.MOST_HITS, "").results
+                hits = self._searcher().code(now, target_function, flows.MOST_HITS, "").results
                 return flows.flow(now, target_function, hits)
             libraries = self._libraries(now)
             return calls.call_chain(now, libraries, target_function, depth, direction, limit)
@@ -160,12 +153,16 @@ class Project:
 
     def get_call_paths(self, start: str, end: str) -> CallPaths:
         """The shortest chains of calls between two functions."""
+        from contextshrinker.core.query import paths
+
         return self._indexer.ask(lambda now: paths.call_paths(now, start, end))
 
     def get_file_structure(
         self, file_path: str | Path = ".", *, limit: int | None = None
     ) -> FileOutline | FolderMap:
         """A file's outline, or a folder's most used symbols."""
+        from contextshrinker.core.query import structure
+
         return self._indexer.ask(
             lambda now: structure.structure(now, self._libraries(now), str(file_path), limit)
         )
@@ -205,6 +202,7 @@ class Project:
     def get_architecture_report(self, thresholds: Metrics | None = None) -> ArchitectureReport:
         """Metrics, cycles, dead code and other findings about the production code."""
         from contextshrinker.core.analysis.report import architecture_report
+        from contextshrinker.core.query import lookup
 
         def report(now: Snapshot) -> ArchitectureReport:
             found, note = architecture_report(now, thresholds), lookup.outside_graph(now)
@@ -238,7 +236,7 @@ class Project:
         """The pieces into which search cuts a file."""
         from contextshrinker.core.analysis.atlas import chunks
 
-        return self._indexer.ask(lambda now: chunks(now, self._searcher.index(now), str(path)))
+        return self._indexer.ask(lambda now: chunks(now, self._search.index(now), str(path)))
 
     def index_status(self) -> Status:
         """Counts, freshness, and what was skipped or failed. It never waits."""
@@ -260,14 +258,20 @@ class Project:
 
     def routes(self, text: str = "") -> list[Route]:
         """The HTTP routes: all, those that answer or lie under a URL, or those that hold a text."""
+        from contextshrinker.core.query.routes import routes_for
+
         return self._indexer.ask(lambda now: routes_for(now, text))
 
     def symbols(self) -> list[Symbol]:
         """Every declaration."""
+        from contextshrinker.core.query import edges
+
         return [symbol for symbol in self._indexer.ask(edges.all_symbols) if symbol.line]
 
     def edges(self) -> list[Edge]:
         """Every proven edge."""
+        from contextshrinker.core.query import edges
+
         return self._indexer.ask(lambda now: list(edges.all_edges(now)))
 
     @property
@@ -285,11 +289,18 @@ class Project:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _searcher(self) -> Searcher:
+        from contextshrinker.core.query.search import Searcher
+
+        return Searcher(self.root, self._search)
+
     def _libraries(self, snapshot: Snapshot) -> Libraries:
+        from contextshrinker.core.query.libraries import Libraries
+
         return Libraries(self._indexer, snapshot)
 
     def _embeddings(self, snapshot: Snapshot) -> str:
-        return str(self._searcher.semantics().status(self._searcher.index(snapshot)))
+        return str(self._search.semantics().status(self._search.index(snapshot)))
 
 
 def _close(closers: list[Callable[[], None]], process_id: int) -> None:

@@ -6,15 +6,16 @@ import fnmatch
 import inspect
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
-from importlib.metadata import Distribution, PackageNotFoundError, entry_points, version
+from functools import cache, cached_property
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pluggy
 from attrs import evolve, frozen
 
 from contextshrinker.core import hookspecs
+from contextshrinker.core.discovery import entry_points
 from contextshrinker.core.language import Language
 
 if TYPE_CHECKING:
@@ -58,21 +59,20 @@ class Registry:
         self._manager.add_hookspecs(hookspecs)
         self._owners: dict[str, object] = {}
         self._hooks: dict[tuple[str, str], Callable[..., Any]] = {}
-        self._distributions: dict[str, Distribution | None] = {}
+        self._releases: dict[str, str] = {}
         self._frameworks: dict[str, tuple[list[Framework], str]] = {}
         self._additions: dict[str, Frameworks] = {}
         self.languages: dict[str, Language] = {}
         plugins = []
-        for entry in sorted(entry_points(group=hookspecs.PROJECT)):
-            release = entry.dist.version if entry.dist else ""
+        for entry in entry_points():
             try:
-                languages = self._register(entry.name, entry.load())
+                languages = self._register(entry.name, resolve_name(entry.target))
             except (Exception, SystemExit) as error:
                 self._manager.unregister(name=entry.name)
-                plugins.append(Plugin(entry.name, release, error=describe(error)))
+                plugins.append(Plugin(entry.name, entry.version, error=describe(error)))
             else:
-                plugins.append(Plugin(entry.name, release, languages))
-                self._distributions |= {language.name: entry.dist for language in languages}
+                plugins.append(Plugin(entry.name, entry.version, languages))
+                self._releases |= {language.name: entry.release for language in languages}
 
         self._ranked = sorted(self.languages.values(), key=_precedence)
         self.sigils = "".join(language.sigils for language in self._ranked)
@@ -80,11 +80,6 @@ class Registry:
         for language in self._ranked:
             for ending in language.extensions:
                 self._by_ending.setdefault(ending, language)
-        self._manifests = {
-            language: re.compile("|".join(map(fnmatch.translate, language.manifests)))
-            for language in self._ranked
-            if language.manifests
-        }
         self.plugins = [evolve(plugin, notes=tuple(self._losses(plugin))) for plugin in plugins]
 
     def claim(self, path: str, text: str = "") -> Claim | None:
@@ -160,11 +155,15 @@ class Registry:
 
     def release(self, language: Language) -> str:
         """The versions of the language's plugin and of what it requires, such as its grammar."""
-        plugin = self._distributions[language.name]
-        if plugin is None:
-            return ""
-        required = [re.split(r"[^\w.-]", line, maxsplit=1)[0] for line in plugin.requires or ()]
-        return " ".join([plugin.version, *map(_version, required)])
+        return self._releases[language.name]
+
+    @cached_property
+    def _manifests(self) -> dict[Language, re.Pattern[str]]:
+        return {
+            language: re.compile("|".join(map(fnmatch.translate, language.manifests)))
+            for language in self._ranked
+            if language.manifests
+        }
 
     def _register(self, name: str, plugin: object) -> tuple[Language, ...]:
         if (needed := getattr(plugin, "api_version", 1)) > hookspecs.API_VERSION:
@@ -231,10 +230,3 @@ def installed() -> Registry:
 
 def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
-
-
-def _version(distribution: str) -> str:
-    try:
-        return version(distribution)
-    except PackageNotFoundError:
-        return ""

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from contextshrinker.core.model import PathStatus, Status
+from contextshrinker.core.state import PathStatus, Status
 from contextshrinker.render import words
 from contextshrinker.render.budget import fit
 

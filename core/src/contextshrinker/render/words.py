@@ -1,9 +1,14 @@
 """The phrases that several replies share."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
-from contextshrinker.core.model import Account, Neighbor, Symbol
+if TYPE_CHECKING:
+    from contextshrinker.core.model import Account, Neighbor, Symbol
+
 
 _LINES_SHOWN = 4
 _FEW_UNLIKELY = 3

@@ -1,12 +1,18 @@
 """C and C++ for contextshrinker."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from contextshrinker.core import FileFacts, Language, Link, ParsedFile, hookimpl
+from contextshrinker.core import Language, hookimpl, lazy
 from contextshrinker_cpp.grammars import grammar_for
-from contextshrinker_cpp.resolver import CppResolver
 from contextshrinker_cpp.terms import HEADERS, SOURCES
+
+if TYPE_CHECKING:
+    from contextshrinker.core import FileFacts, Link, ParsedFile
+    from contextshrinker_cpp.resolver import CppResolver
 
 
 def _prepare(path: str, source: bytes) -> bytes:
@@ -30,7 +36,7 @@ def register_languages() -> Sequence[Language]:
             grammar=grammar_for,
             manifests=("compile_commands.json",),
             tests=r"(^|/)test[_-][^/]*$|[_-](unit)?tests?\.\w+$|[a-z]Tests?\.\w+$",
-            resolver=CppResolver,
+            resolver=lazy("contextshrinker_cpp.resolver:CppResolver"),
             builtins=Path(__file__).with_name("builtins.hpp.stub"),
             prepare=_prepare,
             regions=_regions,

@@ -1,17 +1,15 @@
 """C# for contextshrinker."""
 
-from collections.abc import Callable, Sequence
+from __future__ import annotations
+
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from contextshrinker.core import FileFacts, Framework, Language, ParsedFile, hookimpl
-from contextshrinker_csharp import directives
-from contextshrinker_csharp.resolver import CSharpResolver
+from contextshrinker.core import Language, hookimpl, lazy
 
-
-def _grammar(path: str) -> Callable[[], object]:
-    import tree_sitter_c_sharp
-
-    return tree_sitter_c_sharp.language
+if TYPE_CHECKING:
+    from contextshrinker.core import FileFacts, Framework, ParsedFile
 
 
 @hookimpl
@@ -20,20 +18,20 @@ def register_languages() -> Sequence[Language]:
         Language(
             name="csharp",
             extensions=(".cs",),
-            grammar=_grammar,
+            grammar=lambda _: lazy("tree_sitter_c_sharp:language"),
             tests=r"(^|/)([\w.]*[a-z.]|)Tests?/|\.Specs/",
             signatures_are_written=True,
-            resolver=CSharpResolver,
+            resolver=lazy("contextshrinker_csharp.resolver:CSharpResolver"),
             builtins=Path(__file__).with_name("Builtins.cs.stub"),
-            regions=directives.all_branches,
-            prepare=directives.first_branches,
+            regions=lazy("contextshrinker_csharp.directives:all_branches"),
+            prepare=lazy("contextshrinker_csharp.directives:first_branches"),
             privacy=lambda _: "keyword",
         ),
         Language(
             name="msbuild",
             extensions=(".csproj", "Directory.Build.props", "Directory.Build.targets"),
             platform="csharp",
-            grammar=_grammar,
+            grammar=lambda _: lazy("tree_sitter_c_sharp:language"),
             regions=lambda *_: [],  # it is XML
         ),
     ]

@@ -1,25 +1,25 @@
 """Go for contextshrinker."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import tree_sitter_go
+from contextshrinker.core import Kind, Language, hookimpl, lazy
 
-from contextshrinker.core import (
-    Dependencies,
-    FileFacts,
-    Framework,
-    Kind,
-    Language,
-    Link,
-    LspServerSpec,
-    ParsedFile,
-    Workspace,
-    hookimpl,
-)
-from contextshrinker_go.interfaces import implicit_interfaces
-from contextshrinker_go.prepare import prepare
-from contextshrinker_go.resolver import GoResolver
+if TYPE_CHECKING:
+    from contextshrinker.core import (
+        Dependencies,
+        FileFacts,
+        Framework,
+        Link,
+        LspServerSpec,
+        ParsedFile,
+        Workspace,
+    )
+    from contextshrinker_go.resolver import GoResolver
+
 
 _RECEIVER = r"(?<!\w)\((?:\w+ )?\*?(\w+)\)[. ](?=\w)"  # as in `(*Store).Open`
 
@@ -30,13 +30,13 @@ def register_languages() -> Sequence[Language]:
         Language(
             name="go",
             extensions=(".go",),
-            grammar=lambda _: tree_sitter_go.language,
+            grammar=lambda _: lazy("tree_sitter_go:language"),
             manifests=("go.mod", "go.work"),
             tests=r"_test\.go$",
             signatures_are_written=True,
-            resolver=GoResolver,
+            resolver=lazy("contextshrinker_go.resolver:GoResolver"),
             builtins=Path(__file__).with_name("builtins.go.stub"),
-            prepare=prepare,
+            prepare=lazy("contextshrinker_go.prepare:prepare"),
             privacy=lambda function: "sealed" if function.kind is Kind.FUNCTION else "module",
             spellings=((_RECEIVER, r"\1."),),
         )
@@ -59,6 +59,8 @@ def extract_nodes(source: ParsedFile) -> FileFacts:
 
 @hookimpl
 def resolve_edges(file: FileFacts, resolver: GoResolver) -> Iterable[Link]:
+    from contextshrinker_go.interfaces import implicit_interfaces
+
     return list(implicit_interfaces(resolver, resolver.unit(file.path)))
 
 

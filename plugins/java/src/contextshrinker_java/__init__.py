@@ -1,24 +1,24 @@
 """Java for contextshrinker."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import tree_sitter_java
+from contextshrinker.core import Language, hookimpl, lazy
+from contextshrinker_java import claims
 
-from contextshrinker.core import (
-    Dependencies,
-    FileFacts,
-    Framework,
-    Language,
-    LspServerSpec,
-    ParsedFile,
-    Workspace,
-    hookimpl,
-)
-from contextshrinker_java import mappers, openapi, templates
-from contextshrinker_java.prepare import prepare
-from contextshrinker_java.resolver import JavaResolver
+if TYPE_CHECKING:
+    from contextshrinker.core import (
+        Dependencies,
+        FileFacts,
+        Framework,
+        LspServerSpec,
+        ParsedFile,
+        Workspace,
+    )
 
 
 def _accessed_fields(method: str) -> list[str]:
@@ -34,14 +34,14 @@ def register_languages() -> Sequence[Language]:
             name="java",
             extensions=(".java",),
             platform="jvm",
-            grammar=lambda _: tree_sitter_java.language,
+            grammar=lambda _: lazy("tree_sitter_java:language"),
             manifests=("application.properties", "application.yml", "application.yaml"),
             tests=r"(^|/)src/(\w+Test|test[\w-]*|it)/",
-            recognises=openapi.recognises,
+            recognises=claims.openapi,
             signatures_are_written=True,
-            resolver=JavaResolver,
+            resolver=lazy("contextshrinker_java.resolver:JavaResolver"),
             builtins=Path(__file__).with_name("Builtins.java.stub"),
-            prepare=prepare,
+            prepare=lazy("contextshrinker_java.prepare:prepare"),
             privacy=lambda _: "keyword",
             spellings=((r"\bfinal\s", ""), (r"(?<=[\w\]]) ?\.\.\.(?=[^()]*\))", "[] ")),
             stand_ins=_accessed_fields,
@@ -49,18 +49,18 @@ def register_languages() -> Sequence[Language]:
         Language(
             name="thymeleaf",
             extensions=(),
-            recognises=templates.recognises,
+            recognises=claims.template,
             platform="jvm",
-            grammar=lambda _: tree_sitter_java.language,
+            grammar=lambda _: lazy("tree_sitter_java:language"),
             regions=lambda *_: [],  # the walk parses it as HTML
         ),
         Language(
             name="mybatis",
             extensions=(),
-            recognises=mappers.recognises,
+            recognises=claims.mapper,
             platform="jvm",
-            resolver=JavaResolver,
-            grammar=lambda _: tree_sitter_java.language,
+            resolver=lazy("contextshrinker_java.resolver:JavaResolver"),
+            grammar=lambda _: lazy("tree_sitter_java:language"),
             regions=lambda *_: [],  # an XML parser reads it
         ),
     ]
@@ -75,12 +75,16 @@ def register_frameworks() -> Sequence[Framework]:
 
 @hookimpl
 def extract_nodes(source: ParsedFile) -> FileFacts:
+    if source.language.name == "thymeleaf":
+        from contextshrinker_java.templates import TemplateFile
+
+        return TemplateFile(source).run()
+    if source.language.name == "mybatis":
+        from contextshrinker_java.mappers import MapperFile
+
+        return MapperFile(source).run()
     from contextshrinker_java.lowering.file import JavaFile
 
-    if source.language.name == "thymeleaf":
-        return templates.TemplateFile(source).run()
-    if source.language.name == "mybatis":
-        return mappers.MapperFile(source).run()
     return JavaFile(source).run()
 
 

@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from typing import Literal
 from xml.parsers import expat
 
 from contextshrinker.core import (
@@ -22,15 +21,10 @@ from contextshrinker_java.terms import method_name
 NAMESPACE = "mybatis.namespace"
 """The external function whose call says what a file's statements are named after."""
 
-_MAPPER = re.compile(r"<mapper\s[^>]*namespace\s*=")
 _KINDS = dict.fromkeys(["select", "insert", "update", "delete"], Kind.METHOD)
 _KINDS |= dict.fromkeys(["sql", "resultMap"], Kind.VARIABLE)
 _CLASS_ATTRIBUTES = ("type", "resultType", "ofType", "javaType", "parameterType", "typeHandler")
 _ID_ATTRIBUTES = ("refid", "resultMap", "extends", "select")
-
-
-def recognises(path: str, text: str) -> Literal["source"] | None:
-    return "source" if path.endswith(".xml") and _MAPPER.search(text, 0, 4000) else None
 
 
 class MapperFile(Lowering):

@@ -2,16 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
 from contextshrinker.core import HTTP_METHODS, Resolver, remembered
-
-_PATH = re.compile(r"(^|/)src/main/.*\.(ya?ml|json)$")
-_VERSION = re.compile(r"""(?m)^[\s{]*["']?(openapi|swagger)["']? ?: ?["']?[23]\.""")
-
-
-def recognises(path: str, text: str) -> Literal["manifest"] | None:
-    return "manifest" if _PATH.search(path) and _VERSION.search(text, 0, 2000) else None
+from contextshrinker_java import claims
 
 
 @remembered
@@ -19,8 +13,8 @@ def operations(resolver: Resolver, root: str) -> dict[str, list[tuple[str, str]]
     """The method and the path of each operation in a module's documents, by its `key`."""
     found: dict[str, list[tuple[str, str]]] = {}
     for path in resolver.paths_under(f"{root}/src/main/".removeprefix("/")):
-        text = resolver.manifest(path) if _PATH.search(path) else None
-        if text and recognises(path, text):
+        text = resolver.manifest(path) if re.search(claims.OPENAPI_PATH, path) else None
+        if text and claims.openapi(path, text):
             for name, method, route in _operations_in(first_document(text)):
                 found.setdefault(key(name), []).append((method, route))
     return found

@@ -6,16 +6,15 @@ What a framework must look up is recorded as a call of one of the external funct
 
 import re
 from collections.abc import Iterator
-from typing import Literal
 
 import tree_sitter_html
 from tree_sitter import Node
 
 from contextshrinker.core import HOLE, UNKNOWN, FileFacts, Lowering, Op, Ref, Role, first, text_of
+from contextshrinker_java.claims import TEMPLATE_PATH
 
 INCLUDE, LINK = "thymeleaf.include", "thymeleaf.link"
 
-_FOLDER = re.compile(r"(?:^|/)(?:resources|WEB-INF)/templates/(.*)\.html$")
 _INCLUDING = frozenset({"insert", "replace", "include", "decorate"})
 _FRAGMENT = re.compile(r"(?:~\{|^)\s*([\w/.-]+)\s*(?:::|[}(]|$)")
 _LINK = re.compile(r"@\{\s*[|']?((?:[^(){}|']|\{[^{}]*\})*)('\s*\+)?")
@@ -24,13 +23,9 @@ _EXPRESSION = re.compile(r"([$*])\{((?:[^{}]|\{[^{}]*\})*)\}")
 _NAME = re.compile(r"'[^']*'|#[\w.]+|(\.)?([A-Za-z_]\w*)(\s*\()?")
 
 
-def recognises(path: str, text: str) -> Literal["source"] | None:
-    return "source" if _FOLDER.search(path) else None
-
-
 def view_name(path: str) -> str:
     """The name by which a controller asks for a template."""
-    found = _FOLDER.search(path)
+    found = re.search(TEMPLATE_PATH, path)
     return found[1] if found else path
 
 

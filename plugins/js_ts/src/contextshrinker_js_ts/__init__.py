@@ -1,27 +1,24 @@
 """JavaScript and TypeScript for contextshrinker."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-import tree_sitter_typescript
+from contextshrinker.core import Kind, Language, hookimpl, interpreter, lazy
 
-from contextshrinker.core import (
-    Declaration,
-    Dependencies,
-    FileFacts,
-    Framework,
-    Kind,
-    Language,
-    LspServerSpec,
-    ParsedFile,
-    Workspace,
-    hookimpl,
-    interpreter,
-)
-from contextshrinker_js_ts.prepare import prepare
-from contextshrinker_js_ts.resolver import ScriptResolver
+if TYPE_CHECKING:
+    from contextshrinker.core import (
+        Declaration,
+        Dependencies,
+        FileFacts,
+        Framework,
+        LspServerSpec,
+        ParsedFile,
+        Workspace,
+    )
 
 _MANIFESTS = (
     *("package.json", "tsconfig*.json", "jsconfig*.json", "*.tsconfig.json"),
@@ -29,8 +26,8 @@ _MANIFESTS = (
     *(".babelrc", "babel.config.json", "jest.config.json"),
 )
 _RUNTIMES = frozenset({"bun", "deno", "node", "nodejs", "ts-node", "tsx", "zx"})
-_TSCONFIG = re.compile(r'"(?:compilerOptions"\s*:\s*\{|extends"\s*:\s*["\[])')
-_ANGULAR_SYNTAX = re.compile(
+_TSCONFIG = r'"(?:compilerOptions"\s*:\s*\{|extends"\s*:\s*["\[])'
+_ANGULAR_SYNTAX = (
     r"""\s(?:\*ng\w+|\[\(?[\w.-]+\)?\]|\([\w.]+\))=["']|@(?:if|for|switch) \(|<router-outlet\b"""
 )
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
@@ -41,6 +38,8 @@ _WITHOUT_JSX = (".ts", ".mts", ".cts", ".vue", ".svelte", ".html")
 
 def _grammar(path: str) -> Callable[[], object]:
     """The TSX grammar reads plain JavaScript too, so that one extractor serves both languages."""
+    import tree_sitter_typescript
+
     is_plain = path.endswith(_WITHOUT_JSX)
     return (
         tree_sitter_typescript.language_typescript
@@ -52,9 +51,9 @@ def _grammar(path: str) -> Callable[[], object]:
 def _recognises(path: str, text: str) -> Literal["source", "manifest"] | None:
     if interpreter(text) in _RUNTIMES:
         return "source"
-    if path.endswith((".json", ".jsonc")) and _TSCONFIG.search(text):
+    if path.endswith((".json", ".jsonc")) and re.search(_TSCONFIG, text):
         return "manifest"  # a `tsconfig.json` may extend a file of any name
-    if path.endswith(".html") and "{%" not in text and _ANGULAR_SYNTAX.search(text):
+    if path.endswith(".html") and "{%" not in text and re.search(_ANGULAR_SYNTAX, text):
         return "source"
     return None
 
@@ -81,9 +80,9 @@ def register_languages() -> Sequence[Language]:
             grammar=_grammar,
             manifests=_MANIFESTS,
             tests=r"\.(test|spec|test-d|cy)\.\w+$|(^|/)(__mocks__|cypress)/",
-            resolver=ScriptResolver,
+            resolver=lazy("contextshrinker_js_ts.resolver:ScriptResolver"),
             builtins=Path(__file__).with_name("builtins.d.ts.stub"),
-            prepare=prepare,
+            prepare=lazy("contextshrinker_js_ts.prepare:prepare"),
             privacy=_privacy,
             sigils="#",
             spellings=((r"\.prototype\.", "."),),

@@ -1,16 +1,15 @@
 """Kotlin for contextshrinker."""
 
-from collections.abc import Callable, Sequence
+from __future__ import annotations
+
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from contextshrinker.core import FileFacts, Framework, Language, ParsedFile, hookimpl
-from contextshrinker_kotlin.resolver import KotlinResolver
+from contextshrinker.core import Language, hookimpl, lazy
 
-
-def _grammar(path: str) -> Callable[[], object]:
-    import tree_sitter_kotlin
-
-    return tree_sitter_kotlin.language
+if TYPE_CHECKING:
+    from contextshrinker.core import FileFacts, Framework, ParsedFile
 
 
 def _prepare(path: str, source: bytes) -> bytes:
@@ -26,9 +25,9 @@ def register_languages() -> Sequence[Language]:
             name="kotlin",
             extensions=(".kt",),
             platform="jvm",
-            grammar=_grammar,
+            grammar=lambda _: lazy("tree_sitter_kotlin:language"),
             tests=r"(^|/)src/(\w+Test|test[\w-]*|it)/",
-            resolver=KotlinResolver,
+            resolver=lazy("contextshrinker_kotlin.resolver:KotlinResolver"),
             builtins=Path(__file__).with_name("Builtins.kt.stub"),
             prepare=_prepare,
             privacy=lambda _: "keyword",

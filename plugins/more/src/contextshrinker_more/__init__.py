@@ -1,12 +1,10 @@
 """Languages that are read by a tags query alone: outlines, search and calls within a file."""
 
 import re
-from importlib import import_module
 from typing import Any, Literal
 
-from contextshrinker.core import Language, hookimpl, interpreter
+from contextshrinker.core import Language, hookimpl, interpreter, lazy
 from contextshrinker_more import tags
-from contextshrinker_more.resolver import TagsResolver
 
 _OBJECTIVE_C = r"(?m)^\s*(#\s*(import|include)|@(import|interface|implementation|protocol))\b"
 
@@ -15,8 +13,8 @@ def _language(name: str, *extensions: str, **settings: Any) -> Language:
     return Language(
         name=f"{name}-outline",  # which leaves the plain name to a fuller plugin
         extensions=extensions,
-        grammar=lambda _: import_module(f"tree_sitter_{name}").language,
-        resolver=TagsResolver,
+        grammar=lambda _: lazy(f"tree_sitter_{name}:language"),
+        resolver=lazy("contextshrinker_more.resolver:TagsResolver"),
         priority=-1,
         **settings,
     )

@@ -1,25 +1,22 @@
 """PHP for contextshrinker."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import tree_sitter_php
+from contextshrinker.core import Language, hookimpl, lazy
 
-from contextshrinker.core import (
-    Dependencies,
-    FileFacts,
-    Framework,
-    Language,
-    ParsedFile,
-    Workspace,
-    hookimpl,
-)
-from contextshrinker_php.resolver import PhpResolver
+if TYPE_CHECKING:
+    from contextshrinker.core import Dependencies, FileFacts, Framework, ParsedFile, Workspace
 
 _BLADE = ".blade.php"
 
 
 def _grammar(path: str) -> Callable[[], object]:
+    import tree_sitter_php
+
     is_template = path.endswith(_BLADE)
     return tree_sitter_php.language_php_only if is_template else tree_sitter_php.language_php
 
@@ -31,7 +28,7 @@ def register_languages() -> list[Language]:
         extensions=(".php",),
         grammar=_grammar,
         tests=r"(^|/)Tests/|Test\.php$",
-        resolver=PhpResolver,
+        resolver=lazy("contextshrinker_php.resolver:PhpResolver"),
         privacy=lambda _: "keyword",
         sigils="$",
         builtins=Path(__file__).with_name("builtins.php.stub"),

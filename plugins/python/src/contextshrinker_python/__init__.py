@@ -1,27 +1,24 @@
 """Python for contextshrinker."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-import tree_sitter_python
+from contextshrinker.core import Language, hookimpl, lazy
+from contextshrinker_python import claims
 
-from contextshrinker.core import (
-    Declaration,
-    Dependencies,
-    FileFacts,
-    Framework,
-    Language,
-    LspServerSpec,
-    ParsedFile,
-    Workspace,
-    hookimpl,
-    interpreter,
-)
-from contextshrinker_python import templates
-from contextshrinker_python.notebooks import has_python_kernel, notebook_facts
-from contextshrinker_python.prepare import around_long_comments, prepare
-from contextshrinker_python.resolver import PythonResolver
+if TYPE_CHECKING:
+    from contextshrinker.core import (
+        Declaration,
+        Dependencies,
+        FileFacts,
+        Framework,
+        LspServerSpec,
+        ParsedFile,
+        Workspace,
+    )
 
 
 @hookimpl
@@ -30,23 +27,23 @@ def register_languages() -> Sequence[Language]:
         Language(
             name="python",
             extensions=(".py", ".pyi", ".pyw"),
-            grammar=lambda _: tree_sitter_python.language,
+            grammar=lambda _: lazy("tree_sitter_python:language"),
             manifests=("pyproject.toml", "setup.cfg", "pytest.ini", "tox.ini"),
             tests=r"(^|/)(test_[^/]*|[^/]*_test|tests|conftest)\.py$",
-            resolver=PythonResolver,
+            resolver=lazy("contextshrinker_python.resolver:PythonResolver"),
             builtins=Path(__file__).with_name("builtins.pyi.stub"),
-            prepare=prepare,
+            prepare=lazy("contextshrinker_python.prepare:prepare"),
             privacy=_privacy,
-            recognises=_recognises,
+            recognises=claims.script,
             regions=_regions,
         ),
         Language(
             name="jinja",
             extensions=(".jinja", ".jinja2", ".j2"),
-            recognises=templates.recognises,
+            recognises=claims.template,
             priority=-1,  # other engines keep their templates in `templates/` too
             platform="python",
-            grammar=lambda _: tree_sitter_python.language,
+            grammar=lambda _: lazy("tree_sitter_python:language"),
             regions=lambda *_: [],  # a template has no syntax tree
         ),
     ]
@@ -64,8 +61,12 @@ def extract_nodes(source: ParsedFile) -> FileFacts:
     from contextshrinker_python.lowering.file import PythonFile
 
     if source.language.name == "jinja":
-        return templates.TemplateFile(source).run()
-    if _is_notebook(source.path):
+        from contextshrinker_python.templates import TemplateFile
+
+        return TemplateFile(source).run()
+    if claims.is_notebook(source.path):
+        from contextshrinker_python.notebooks import notebook_facts
+
         return notebook_facts(source, lambda code: PythonFile(code).run())
     return PythonFile(source).run()
 
@@ -84,11 +85,6 @@ def find_dependencies(language: Language, workspace: Workspace) -> list[Dependen
     return installed_packages(workspace) if language.name == "python" else None
 
 
-def _recognises(path: str, text: str) -> Literal["source"] | None:
-    is_script = interpreter(text).startswith(("python", "pypy", "uv"))
-    return "source" if is_script or (_is_notebook(path) and has_python_kernel(text)) else None
-
-
 def _privacy(function: Declaration) -> Literal["none", "convention", "module"]:
     if function.name.endswith("_"):  # the hooks of enums and of notebooks are spelt `_like_this_`
         return "none"
@@ -96,10 +92,8 @@ def _privacy(function: Declaration) -> Literal["none", "convention", "module"]:
 
 
 def _regions(path: str, source: bytes) -> list[tuple[int, int]] | None:
-    if _is_notebook(path):
+    from contextshrinker_python.prepare import around_long_comments
+
+    if claims.is_notebook(path):
         return []
     return around_long_comments(source)
-
-
-def _is_notebook(path: str) -> bool:
-    return path.lower().endswith(".ipynb")

@@ -12,15 +12,8 @@ from tree_sitter import Parser
 from contextshrinker.core import FileFacts, ParsedFile
 
 _STRING = re.compile(r'"((?>(?:[^"\\\n]|\\.)*))"(\s*:)?')
-_KERNEL = re.compile(r'"language"\s*:\s*"(?!(?i:python))')
 _MAGIC = re.compile(r"^(\s*)(?:%time(?:it)? +|[%!].*)")
 _PYTHON_CELL_MAGICS = "%%time", "%%capture", "%%prun"
-
-
-def has_python_kernel(text: str) -> bool:
-    """A notebook that names no kernel is taken to have the usual one."""
-    start = text.rfind('"kernelspec"')
-    return start < 0 or not _KERNEL.search(text, start, start + 500)
 
 
 def notebook_facts(notebook: ParsedFile, lower: Callable[[ParsedFile], FileFacts]) -> FileFacts:

@@ -7,16 +7,12 @@ argument: `{{ price|round }}` is `template.filter("round")`.
 
 import re
 from collections.abc import Iterator
-from typing import Literal
 
 from contextshrinker.core import UNKNOWN, FileFacts, Lowering, Op, Role
 
 INCLUDE, FILTER, GLOBAL = "template.include", "template.filter", "template.global"
 URL = "template.url"
 
-_FOLDER = re.compile(r"(^|/)(templates|jinja2)/")
-_OTHER_ENGINES = re.compile(r"\.(twig|ya?ml|tpl|tmpl|hbs|mustache|liquid|njk)$|src/main/")
-_GO_ACTION = re.compile(r"\{\{-? *(\.\w|end\b|define )")
 _TAG = re.compile(rb"\{#.*?(?:#\}|\Z)|\{\{(.*?)(?:\}\}|\Z)|\{%[-+]?(.*?)(?:%\}|\Z)", re.DOTALL)
 _TOKEN = re.compile(
     rb"""(?x) "(?P<string>[^"]*)" | '(?P<quoted>[^']*)'
@@ -26,12 +22,6 @@ _UNREAD = {b"comment": b"endcomment", b"verbatim": b"endverbatim", b"raw": b"end
 _TAKES_NAME = {b"extends": INCLUDE, b"include": INCLUDE, b"import": INCLUDE, b"from": INCLUDE}
 _TAKES_NAME |= {b"url": URL, b"url_for": URL}
 _KEYWORDS = {b"if", b"elif", b"else", b"for", b"empty", b"block", b"load", b"with", b"set"}
-
-
-def recognises(path: str, text: str) -> Literal["source"] | None:
-    if not _FOLDER.search(path) or _OTHER_ENGINES.search(path) or _GO_ACTION.search(text):
-        return None
-    return "source" if path.endswith(".html") or "{%" in text or "{{" in text else None
 
 
 class TemplateFile(Lowering):

@@ -1,15 +1,13 @@
 """Ruby for contextshrinker."""
 
-from collections.abc import Callable
+from __future__ import annotations
 
-from contextshrinker.core import FileFacts, Framework, Language, ParsedFile, hookimpl, interpreter
-from contextshrinker_ruby.resolver import RubyResolver
+from typing import TYPE_CHECKING
 
+from contextshrinker.core import Language, hookimpl, interpreter, lazy
 
-def _grammar(_: str) -> Callable[[], object]:
-    import tree_sitter_ruby
-
-    return tree_sitter_ruby.language
+if TYPE_CHECKING:
+    from contextshrinker.core import FileFacts, Framework, ParsedFile
 
 
 @hookimpl
@@ -17,10 +15,10 @@ def register_languages() -> list[Language]:
     ruby = Language(
         name="ruby",
         extensions=(".rb", ".rake", ".ru", ".gemspec", ".jbuilder", "Gemfile", "Rakefile"),
-        grammar=_grammar,
+        grammar=lambda _: lazy("tree_sitter_ruby:language"),
         recognises=lambda _, text: "source" if interpreter(text) == "ruby" else None,
         tests=r"(^|/)spec/|_(spec|test)\.rb$",
-        resolver=RubyResolver,
+        resolver=lazy("contextshrinker_ruby.resolver:RubyResolver"),
         privacy=lambda _: "convention",  # `send` and a subclass in any file reach it
         sigils="@",
         spellings=((r"(?<=\w)#(?=[^\W\d])", "."),),

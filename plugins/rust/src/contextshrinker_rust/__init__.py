@@ -1,24 +1,15 @@
 """Rust for contextshrinker."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from contextshrinker.core import (
-    Dependencies,
-    FileFacts,
-    Framework,
-    Language,
-    ParsedFile,
-    Workspace,
-    hookimpl,
-)
-from contextshrinker_rust.resolver import RustResolver
+from contextshrinker.core import Language, hookimpl, lazy
 
-
-def _grammar() -> object:
-    import tree_sitter_rust
-
-    return tree_sitter_rust.language()
+if TYPE_CHECKING:
+    from contextshrinker.core import Dependencies, FileFacts, Framework, ParsedFile, Workspace
 
 
 @hookimpl
@@ -27,11 +18,11 @@ def register_languages() -> Sequence[Language]:
         Language(
             name="rust",
             extensions=(".rs",),
-            grammar=lambda _: _grammar,
+            grammar=lambda _: lazy("tree_sitter_rust:language"),
             manifests=("Cargo.toml",),
             tests=r"(^|/)(tests\.rs$|benches/)|_tests?\.rs$",
             signatures_are_written=True,
-            resolver=RustResolver,
+            resolver=lazy("contextshrinker_rust.resolver:RustResolver"),
             builtins=Path(__file__).with_name("builtins.rs.stub"),
             privacy=lambda _: "package",
             spellings=((r"^(?:crate|self|Self)::|(?<=\w)!$", ""),),

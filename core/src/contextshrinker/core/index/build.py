@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from contextshrinker.core.errors import WorkerLostError
 from contextshrinker.core.index import jobs, overlay
 from contextshrinker.core.index.workers import Workers, cores, perform
-from contextshrinker.core.model import Progress
+from contextshrinker.core.state import Progress
 from contextshrinker.core.store.errors import DamagedIndexError, unwritable
 from contextshrinker.core.store.folder import IndexFolder
 from contextshrinker.core.store.manifest import Entry, GraphFile, Manifest
@@ -61,7 +61,7 @@ class Build:
         if not self._previous or graph != self._previous.graph:
             self._folder.accept(graph)
         self._workers.shrink(1)
-        manifest = Manifest(recipe, scan, entries, graph, 0, {})
+        manifest = Manifest(recipe, scan, entries, graph, 0, self._servers(entries), {})
         if previous := self._previous:
             manifest = replace(manifest, notes=previous.notes, environment=previous.environment)
         return replace(manifest, cache_bytes=self._collect(manifest))
@@ -174,6 +174,12 @@ class Build:
         if sum(entry.size for entry in entries.values()) > _MANY_BYTES:
             return self._workers.run_among(load, digests, seconds)
         return self._workers.run(perform, [load], seconds, lambda: perform(digests))[0]
+
+    def _servers(self, entries: dict[str, Entry]) -> dict[str, bool]:
+        """A plugin is asked once, since it loads much to answer."""
+        known = self._previous.has_server if self._previous else {}
+        languages = {entry.language for entry in entries.values() if entry.is_source}
+        return known | {name: overlay.has_server(name) for name in sorted(languages - known.keys())}
 
     def _collect(self, manifest: Manifest) -> int:
         """Let the cache grow by half before dropping what is unused: a branch may come back."""

@@ -16,8 +16,8 @@ from contextshrinker.core.index.inventory import Inventory
 from contextshrinker.core.index.recipe import recipe
 from contextshrinker.core.index.snapshot import FileChangedError, Snapshot
 from contextshrinker.core.index.workers import Workers
-from contextshrinker.core.model import Progress
 from contextshrinker.core.registry import installed
+from contextshrinker.core.state import Progress
 from contextshrinker.core.store.errors import DamagedIndexError
 from contextshrinker.core.store.folder import IndexFolder
 from contextshrinker.core.store.manifest import Entry, Manifest

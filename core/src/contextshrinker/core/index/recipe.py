@@ -1,7 +1,7 @@
 """The versions of all that makes an index, so that a change to any of it rebuilds unasked."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -19,9 +19,9 @@ _PARTS = """
 @cache
 def recipe(registry: Registry) -> dict[str, str]:
     """A fingerprint for each language, and under the empty name one for plain text."""
-    core = f"{FORMAT} {_fingerprint(_CORE / part for part in _PARTS.split())}"
+    core = f"{FORMAT} {_fingerprint(*(_CORE / part for part in _PARTS.split()))}"
     return {"": core} | {
-        name: f"{core} {registry.release(language)} {_fingerprint(registry.sources(language))}"
+        name: f"{core} {registry.release(language)} {_fingerprint(*registry.sources(language))}"
         for name, language in registry.languages.items()
     }
 
@@ -30,7 +30,8 @@ def content_key(recipe: Mapping[str, str], language: str, path: str, data: bytes
     return key_of(recipe[language].encode(), path.encode(), data)
 
 
-def _fingerprint(paths: Iterable[Path]) -> str:
+@cache
+def _fingerprint(*paths: Path) -> str:
     """Code that is being worked on changes while its version does not."""
     files = []
     for path in paths:

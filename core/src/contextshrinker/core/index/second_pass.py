@@ -6,19 +6,19 @@ import threading
 from typing import TYPE_CHECKING
 
 from contextshrinker.core.index.indexer import Indexer
+from contextshrinker.core.index.search_state import SearchState
 from contextshrinker.core.index.snapshot import Snapshot
-from contextshrinker.core.model import Progress
 from contextshrinker.core.registry import installed
+from contextshrinker.core.state import Progress
 
 if TYPE_CHECKING:
     from contextshrinker.core.index.refine import Refiner
-    from contextshrinker.core.query.search import Searcher
 
 
 class SecondPass:
-    def __init__(self, indexer: Indexer, searcher: Searcher) -> None:
+    def __init__(self, indexer: Indexer, search: SearchState) -> None:
         self._indexer = indexer
-        self._searcher = searcher
+        self._search = search
         self._refiner: Refiner | None = None
         self._running = threading.Lock()
         self.progress: Progress | None = None
@@ -59,8 +59,8 @@ class SecondPass:
         def progress(done: int, total: int) -> None:
             self._report(Progress("Embedding", done, total))
 
-        index = self._searcher.index(snapshot)
-        self._searcher.semantics().catch_up(index, snapshot.text, stop, progress)
+        index = self._search.index(snapshot)
+        self._search.semantics().catch_up(index, snapshot.text, stop, progress)
 
     def _report(self, progress: Progress) -> None:
         self.progress = progress

@@ -1,14 +1,19 @@
 """What the index has not read, so that a reply can say where it may be incomplete."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from contextshrinker.core.index.snapshot import Snapshot
-from contextshrinker.core.model import Occurrence
 from contextshrinker.core.workspace import kinds
 from contextshrinker.core.workspace.git import checkout_around
 from contextshrinker.core.workspace.scan import LINK, SECRET
+
+if TYPE_CHECKING:
+    from contextshrinker.core.model import Occurrence
 
 
 def skipped(snapshot: Snapshot) -> dict[str, str]:

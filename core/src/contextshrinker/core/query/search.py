@@ -1,45 +1,40 @@
-"""Search, over an index in memory that follows the generations."""
+"""The two searches: for declarations, and for code."""
 
 from __future__ import annotations
 
-import threading
 from collections import defaultdict
 from itertools import compress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from contextshrinker.core.index.search_state import SearchState
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import SymbolHit, SymbolSearch
 from contextshrinker.core.query.lookup import clean, outside_graph
 from contextshrinker.core.query.routes import is_route, routes_for
 from contextshrinker.core.query.surroundings import with_surroundings
 from contextshrinker.core.query.symbols import declared
-from contextshrinker.core.store.folder import IndexFolder
 from contextshrinker.core.workspace.root import relative_path
-from contextshrinker.core.workspace.settings import load_settings
 
 if TYPE_CHECKING:
-    from contextshrinker.core.search.index import SearchIndex
     from contextshrinker.core.search.results import CodeSearch
-    from contextshrinker.core.search.semantics import Semantics
 
 _CALLS = "(s:Symbol)-[r:CALLS]->(o:Symbol)", "s.id, o.id, s.line + r.line_offset"
 
 
 class Searcher:
-    def __init__(self, folder: IndexFolder) -> None:
-        self._folder = folder
-        self._lock = threading.Lock()
-        self._index: tuple[bytes, SearchIndex] | None = None
-        self._semantics: Semantics | None = None
+    def __init__(self, root: Path, state: SearchState) -> None:
+        self._root = root
+        self._state = state
 
     def declarations(self, snapshot: Snapshot, query: str, limit: int, path: str) -> SymbolSearch:
         from contextshrinker.core.search.declarations import search_declarations
 
         query, limit = clean(query, "query"), max(limit, 1)
-        path = relative_path(self._folder.root, path)
+        path = relative_path(self._root, path)
         if is_route(query):
             return self._handlers(snapshot, query, limit, path)
-        ids, total = search_declarations(self.index(snapshot), query, limit, path)
+        ids, total = search_declarations(self._state.index(snapshot), query, limit, path)
         places = [id.partition("::")[::2] for id in ids]
         outlines = snapshot.outlines(file for file, _ in places)
         hits = []
@@ -51,7 +46,7 @@ class Searcher:
     def _handlers(self, snapshot: Snapshot, query: str, limit: int, path: str) -> SymbolSearch:
         routes = routes_for(snapshot, query)
         if path:
-            index = self.index(snapshot)
+            index = self._state.index(snapshot)
             allowed = set(compress(index.paths, index.files_under(path)))
             routes = [each for each in routes if each.handler.file in allowed]
         served = defaultdict(list)
@@ -69,39 +64,15 @@ class Searcher:
                 (a, b, line) for a, b, line in snapshot.graph().for_each(*_CALLS, callers)
             )
 
-        semantics = self.semantics()
+        semantics = self._state.semantics()
         found = search_code(
-            self.index(snapshot),
+            self._state.index(snapshot),
             query,
             read=snapshot.text,
             settings=semantics.settings,
             top_k=top_k,
-            path=relative_path(self._folder.root, path),
+            path=relative_path(self._root, path),
             semantics=semantics,
             calls=calls,
         )
         return with_surroundings(snapshot, found)
-
-    def index(self, snapshot: Snapshot) -> SearchIndex:
-        from contextshrinker.core.search.index import SearchIndex
-
-        with self._lock:
-            generation, index = self._index or (b"", SearchIndex())
-            if generation != snapshot.generation:
-                keys = {p: e.content for p, e in snapshot.entries.items() if not e.skipped}
-                index = index.updated(keys, snapshot.digests)
-                self._index = snapshot.generation, index
-            return index
-
-    def semantics(self) -> Semantics:
-        from contextshrinker.core.search.semantics import Semantics
-
-        settings = load_settings(self._folder.root)
-        with self._lock:
-            if self._semantics is None or self._semantics.settings != settings:
-                self._semantics = Semantics(self._folder.root, self._folder.path, settings)
-            return self._semantics
-
-    def close(self) -> None:
-        if self._semantics:
-            self._semantics.close()

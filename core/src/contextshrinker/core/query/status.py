@@ -6,12 +6,11 @@ from attrs import evolve
 
 from contextshrinker.core.errors import UnreadableFileError
 from contextshrinker.core.index.indexer import Indexer
-from contextshrinker.core.index.overlay import has_server
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
-from contextshrinker.core.model import PathStatus, Status
 from contextshrinker.core.query import coverage
 from contextshrinker.core.registry import installed
+from contextshrinker.core.state import PathStatus, Status
 from contextshrinker.core.store.errors import DamagedIndexError
 from contextshrinker.core.workspace.kinds import read_source
 from contextshrinker.core.workspace.root import relative_path
@@ -45,7 +44,9 @@ def summary(indexer: Indexer, snapshot: Snapshot | None) -> Status:
         problems=(*problems, *(f"Not read: {each}" for each in coverage.checkout_gaps(snapshot))),
         unlinked={path: entry.unlinked for path, entry in entries if entry.unlinked},
         syntax_errors=tuple(path for path, entry in entries if entry.has_syntax_errors),
-        second_pass=dict.fromkeys(filter(has_server, languages), "has not run")
+        second_pass={
+            name: "has not run" for name in languages if snapshot.manifest.has_server[name]
+        }
         | snapshot.manifest.notes,
     )
 

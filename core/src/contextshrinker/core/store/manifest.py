@@ -57,6 +57,7 @@ class Manifest(Struct, frozen=True, array_like=True):
     entries: dict[str, Entry]
     graph: GraphFile
     cache_bytes: int  # the size of the cache when it was last collected
+    has_server: dict[str, bool]  # for each language, whether a second pass can be pending
     notes: dict[str, str]  # for each language, how its last second pass ended
     environment: dict[str, int] = {}  # stamps of the dependencies that the overlays rest on
 

@@ -3,17 +3,21 @@
 In order: secrets are never read; the project's own rules; the built-in ones; then git's.
 """
 
+from __future__ import annotations
+
 import os
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
-from contextshrinker.core.registry import Registry
 from contextshrinker.core.workspace import git, kinds
 from contextshrinker.core.workspace.folders import PROJECT_DIR
 from contextshrinker.core.workspace.rules import Rules, lines_of
 from contextshrinker.core.workspace.settings import CONFIG, load_settings
+
+if TYPE_CHECKING:
+    from contextshrinker.core.registry import Registry
 
 IGNORE_FILES = (".csignore", f"{PROJECT_DIR}/ignore")
 SIGNS = frozenset([".git", ".gitignore", *kinds.MARKERS, *kinds.VENDOR_MARKERS])

@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from attrs import frozen
 from msgspec import Struct
 
 from contextshrinker.core.errors import ContextShrinkerError, UnreadableFileError
-from contextshrinker.core.registry import Registry
 from contextshrinker.core.workspace import git, kinds
 from contextshrinker.core.workspace.filter import (
     IGNORE_FILES,
@@ -23,6 +22,9 @@ from contextshrinker.core.workspace.filter import (
 from contextshrinker.core.workspace.folders import PROJECT_DIR
 from contextshrinker.core.workspace.settings import CONFIG
 from contextshrinker.core.workspace.stamps import ABSENT, UNSETTLED, outdated, stamp
+
+if TYPE_CHECKING:
+    from contextshrinker.core.registry import Registry
 
 _OURS_OR_GITS = (".git", PROJECT_DIR)
 LINK, SECRET = "a link, and links are not followed", "may hold secrets"
@@ -53,8 +55,7 @@ class Scan(Struct):
         return {path for path, new in self.files.items() if new != (known.get(path) or ABSENT)}
 
 
-@frozen
-class Verdict:
+class Verdict(NamedTuple):
     """Whether a path is indexed, and why."""
 
     included: bool
