@@ -287,3 +287,60 @@ def test_migrations_and_components_get_no_advice(project):
         ["app/jobs/m1.py", "app/jobs/m2.py"]
     ]
     assert [each.symbol.name for each in report.black_holes] == ["format"]
+
+
+def test_an_inline_handler_is_production_code(project):
+    files = {
+        "app.js": 'import express from "express"\nimport { load } from "./db.js"\n'
+        'const app = express()\napp.get("/rows", (req, res) => {\n  load()\n})\n',
+        "db.js": "export function load() {}\n",
+    }
+    (chain,) = project(files).get_architecture_report().deepest_chains
+    assert [step.symbol.name for step in chain.steps] == ["GET /rows", "load"]
+
+
+def test_accessors_constructors_and_hooks_are_no_black_holes(project):
+    shared = """
+export class Fault { constructor() {} }
+export function title() { return settings.title }
+export function useTheme() { watch() }
+export function check(user) { if (!user) return fail(); audit(user) }
+"""
+    body = "{ new Fault(); title(); useTheme(); check() }"
+    users = "".join(f"export function use{n}() {body}\n" for n in range(15))
+    imports = 'import { Fault, title, useTheme, check } from "./shared"\n'
+    report = project({"shared.ts": shared, "users.ts": imports + users}).get_architecture_report()
+    assert [each.symbol.name for each in report.black_holes] == ["check"]
+
+
+def test_an_idiom_is_no_clone_and_a_clone_is_found_once(project):
+    idiom = """
+def remove_{0}(request, code, *, force=False):
+    found = find_{0}(request.user, code)
+    owner = found.owner or request.user
+    found.delete(force=force)
+    return redirect(owner.page, code=code)
+"""
+    body = PYTHON.files["app/sums.py"].split("\n")[1:9]
+    nested = "def {0}():\n" + "".join(f"    {line}\n" for line in body) + "    return Price\n"
+    files = {
+        "idioms.py": idiom.format("check") + idiom.format("channel"),
+        "copy.py": idiom.format("check"),
+        "nested.py": nested.format("first") + nested.format("second"),
+    }
+    groups = project(files).get_architecture_report().clones
+    assert sorted([each.id for each in group] for group in groups) == [
+        ["copy.py::remove_check", "idioms.py::remove_check"],
+        ["nested.py::first", "nested.py::second"],
+    ]
+
+
+def test_entities_vendored_scripts_and_end_to_end_tests_get_no_advice(project):
+    files = {
+        "a/User.java": "package a;\nimport b.Job;\n@Entity\npublic class User { Job job; }\n",
+        "b/Job.java": "package b;\nimport a.User;\n@Entity\npublic class Job { User user; }\n",
+        "static/js/libs/tree.js": "export const tree = 1\nfunction unused() {}\n",
+        "tests_e2e/helpers.py": "def _unused(): ...\n",
+    }
+    report = project(files).get_architecture_report()
+    assert (report.files, report.cycles, report.dead_code) == (2, (), ())

@@ -7,7 +7,9 @@ top. Deeper among them it is as often a feature, as in `app/test/[id]/page.tsx` 
 
 import re
 
-_TEST_FOLDER = re.compile(r"(^|/)(tests?|__tests__|testdata|e2e)/")
+_TEST_FOLDER = re.compile(
+    r"(^|/)(tests?|__tests__|testdata|e2e|tests[_-]\w+|(?:e2e|integration|unit)[_-]tests?)/"
+)
 _NEVER_A_FEATURE = re.compile(r"(^|/)(__tests__|testdata)/")
 _SOURCE_ROOT = re.compile(r"(^|/)(src/[^/]+|app|pages|routes)(/|$)")
 _SHIPPED = re.compile(

@@ -1,5 +1,6 @@
 """Findings that come from counting: who uses too much, is used by too many, or may not be used."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -7,7 +8,7 @@ from msgspec import Struct
 
 from contextshrinker.core.analysis.production import Production
 from contextshrinker.core.analysis.results import BlackHole, GodObject, Violation
-from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Kind, Trait
+from contextshrinker.core.facts import CALLABLE_KINDS, Kind, Trait
 from contextshrinker.core.links import EdgeKind
 
 GOD_METHODS, GOD_COUPLING = 20, 10
@@ -15,6 +16,10 @@ BLACK_HOLE_CALLERS = 15
 
 _CLASSES = (Kind.CLASS, Kind.STRUCT)
 _MARKUP = (".jsx", ".tsx", ".vue", ".svelte", ".astro")
+_HOOK = re.compile(r"\.[cm]?[jt]sx?::use[A-Z]|\.(vue|svelte)::use[A-Z]")
+_WRAPPER_LINES = 5
+_PASSES_ON = re.compile(r"(?:return|=>) \(?(?:new |await )?[$\w]+(?:[.(\[]|->|::)")
+_BRANCH = re.compile(r"\b(?:if|for|while|try)\b")
 _DATA = (Kind.FIELD, Kind.VARIABLE)
 
 
@@ -58,16 +63,27 @@ def black_holes(code: Production) -> list[BlackHole]:
         BlackHole(code.symbol(id), len(files), len(set(files)))
         for id, files in callers.items()
         if len(files) >= BLACK_HOLE_CALLERS
-        and (each := code.declarations.get(id))
-        and each.kind not in TYPE_KINDS
-        and not (code.is_boilerplate(id) or _is_widget(code.file_of[id], each.qualified_name))
+        and id in code.functions
+        and code.functions[id].kind is not Kind.PROPERTY
+        and not (code.is_boilerplate(id) or _is_widget(code, id) or _is_wrapper(code, id))
     ]
     return sorted(found, key=lambda each: (-each.callers, each.symbol.id))
 
 
-def _is_widget(path: str, name: str) -> bool:
+def _is_widget(code: Production, id: str) -> bool:
     """A component such as `Button`, a hook, or what a hook hands out, is made to be used widely."""
-    return path.endswith(_MARKUP) and (name[:1].isupper() or name.startswith("use"))
+    is_component = code.file_of[id].endswith(_MARKUP) and code.declarations[id].id[:1].isupper()
+    return is_component or _HOOK.search(id) is not None
+
+
+def _is_wrapper(code: Production, id: str) -> bool:
+    """Whether it only hands out a member or the result of a call: `return settings.SITE_NAME`."""
+    function = code.declarations[id]
+    if function.end_line - function.line >= _WRAPPER_LINES:
+        return False
+    lines = code.snapshot.text(code.file_of[id]).split("\n")
+    source = " ".join(lines[function.line - 1 : function.end_line])
+    return bool(_PASSES_ON.search(source)) and not _BRANCH.search(source)
 
 
 def abstraction(code: Production) -> tuple[int, int]:

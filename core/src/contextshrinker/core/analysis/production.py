@@ -1,10 +1,10 @@
-"""The part of the graph that is neither a test nor generated, loaded once for all the findings."""
+"""The part of the graph that is not a test, generated or vendored, loaded once for all findings."""
 
 import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Declaration, Trait
+from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Declaration, Kind, Trait
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import Symbol
@@ -13,7 +13,15 @@ from contextshrinker.core.query.symbols import declared, top_level
 _BOILERPLATE = re.compile(
     r"(?i)(^|/)(migrations?|migrate|alembic|icons?|components/ui)/|icons?\.\w+x$"
 )
+_VENDORED = re.compile(
+    r"(?i)(^|/)(vendor(ed)?|third[_-]?party)/"
+    r"|(^|/)(static|public|wwwroot)/(.*/)?(libs?|vendors|plugins)/.*\.js$"
+)
 _FILES = "MATCH (s:Symbol) WHERE s.line = 0 AND NOT s.is_test AND NOT s.is_generated RETURN s.id"
+_ENTRIES = """
+MATCH (s:Symbol) WHERE s.is_entry AND NOT s.is_test AND NOT s.is_generated
+RETURN s.id, s.file, s.name, s.line, s.end_line ORDER BY s.id
+"""
 _EDGES = """
 MATCH (a:Symbol)-[r:{}]->(b:Symbol) WHERE NOT a.is_test AND NOT a.is_generated AND a.id <> b.id
 RETURN a.id, b.id, b.file, min(a.line + r.line_offset), r.evidence
@@ -34,11 +42,8 @@ class Production:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         graph = snapshot.graph()
-        self.files: list[str] = sorted(path for (path,) in graph.run(_FILES))
-        self.edges = {
-            kind: sorted(map(Dependency._make, graph.stream(_EDGES.format(kind.name))))
-            for kind in EdgeKind
-        }
+        paths = (path for (path,) in graph.run(_FILES))
+        self.files: list[str] = sorted(path for path in paths if not _VENDORED.search(path))
         self.file_of = {path: path for path in self.files}
         self.declarations: dict[str, Declaration] = {}
         outlines = snapshot.outlines(self.files)
@@ -48,6 +53,18 @@ class Production:
                 if Trait.TEST_CODE not in each.traits:
                     self.file_of[f"{path}::{each.id}"] = path
                     self.declarations[f"{path}::{each.id}"] = each
+        # An inline handler, as in `app.get("/", () => ...)`, is in the graph but in no outline.
+        for id, path, name, first, last in graph.stream(_ENTRIES):
+            if id not in self.file_of and path in self.file_of:
+                own = id.removeprefix(f"{path}::")
+                self.file_of[id] = path
+                self.declarations[id] = Declaration(
+                    own, name, "", Kind.FUNCTION, first, first, last, traits=(Trait.ENTRY,)
+                )
+        self.edges: dict[EdgeKind, list[Dependency]] = {}
+        for kind in EdgeKind:
+            found = map(Dependency._make, graph.stream(_EDGES.format(kind.name)))
+            self.edges[kind] = sorted(edge for edge in found if edge.source in self.file_of)
         self.functions = {
             id: each
             for id, each in self.declarations.items()
@@ -72,8 +89,9 @@ class Production:
                     self.members[owner].append(each)
 
     def is_boilerplate(self, id: str) -> bool:
-        """Migrations, icons and a copied UI kit repeat themselves by design, and are not edited."""
-        return _BOILERPLATE.search(self.file_of[id]) is not None
+        """Constructors, migrations, icons and a copied UI kit repeat themselves by design."""
+        is_constructor = self.declarations[id].kind is Kind.CONSTRUCTOR
+        return is_constructor or _BOILERPLATE.search(self.file_of[id]) is not None
 
     def within(self, *kinds: EdgeKind) -> list[tuple[str, str]]:
         """The distinct edges that also end in production code, in a fixed order."""

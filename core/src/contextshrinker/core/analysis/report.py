@@ -115,10 +115,13 @@ def _clones(code: Production, readings: list[Reading]) -> list[tuple[Symbol, ...
                 continue
             # Two declarations on the same lines are one piece of code.
             alike[fingerprint].setdefault((reading.path, code.functions[id].line), id)
+    copied = [ids for ids in alike.values() if len(ids) > 1]
+    cloned = {id for ids in copied for id in ids.values()}
     groups = [
         tuple(code.symbol(ids[place]) for place in sorted(ids))
-        for ids in alike.values()
-        if len(ids) > 1
+        for ids in copied
+        # What is nested in a clone is copied with it, and is no finding of its own.
+        if not all(code.owners.get(id) in cloned for id in ids.values())
     ]
     return sorted(groups, key=lambda g: (-sum(s.end_line - s.line + 1 for s in g[1:]), g[0].id))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from posixpath import dirname
@@ -17,17 +18,22 @@ _CHAINS_SHOWN = 5
 _BOUNDARY_SHOWN = 3
 _LEAST_COHESION = 0.5
 _ANY = "\0"  # after a method's ID: that method, or any that overrides it
+_ENTITY = re.compile(r"^\s*@(Entity|Embeddable|MappedSuperclass)\b", re.MULTILINE)
 _NOT_AT_LOAD = ("type-only", "late")
 
 
 def load_time_imports(code: Production) -> nx.DiGraph[str]:
-    """From file to file, each with its `line`."""
+    """From file to file, each with its `line`. An ORM's entities name each other by design."""
     imports: nx.DiGraph[str] = nx.DiGraph()
     imports.add_edges_from(
         (code.file_of[each.source], each.target_file, {"line": each.line})
         for each in code.edges[EdgeKind.IMPORTS]
         if each.evidence not in _NOT_AT_LOAD and code.file_of[each.source] != each.target_file
     )
+    tangles = (files for files in nx.strongly_connected_components(imports) if len(files) > 1)
+    tangled = set().union(*tangles)
+    entities = [path for path in tangled if _ENTITY.search(code.snapshot.text(path))]
+    imports.remove_edges_from(list(imports.subgraph(entities).edges))
     return imports
 
 

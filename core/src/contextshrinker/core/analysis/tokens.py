@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ from contextshrinker.core.text import decode
 from contextshrinker.core.workspace.kinds import read_source
 
 CLONE_TOKENS, CLONE_LINES = 40, 5
+# Below these sizes, many functions have one shape and nothing else in common.
+_IDIOM_TOKENS, _IDIOM_LINES = 100, 8
 
 _MARK, _NAME, _STRING, _COMMENT = range(4)
 _WORDS_ONLY = bytes(
@@ -50,6 +53,7 @@ class _Tokens(NamedTuple):
     rows: list[int]
     shapes: list[int | bytes]  # the kind of a mark or a literal, the text of a name
     texts: list[tree_sitter.Node]  # strings and comments, which are in neither list
+    opening: int | None  # the kind of `(`
 
 
 class Read(Struct):
@@ -115,7 +119,7 @@ def _classes(grammar: tree_sitter.Language) -> dict[int, int]:
 
 
 def _tokens(file: ParsedFile) -> _Tokens:
-    tokens = rows, shapes, texts = _Tokens([], [], [])
+    tokens = rows, shapes, texts, _ = _Tokens([], [], [], file.grammar.id_for_node_kind("(", False))
     classes, source, cursor = _classes(file.grammar), file.source, file.root.walk()
     while node := cursor.node:
         kind = node.kind_id
@@ -136,7 +140,10 @@ def _tokens(file: ParsedFile) -> _Tokens:
 def _fingerprints(
     tokens: _Tokens, functions: list[tuple[str, int, int]]
 ) -> Iterator[tuple[str, bytes]]:
-    """Equal for functions that differ only in layout, comments, literals and a renaming."""
+    """Equal for functions that differ only in layout, comments, literals and a renaming.
+
+    Short ones must also call the same names, and the shortest must be alike in all their names.
+    """
     for id, first, last in functions:
         start, stop = bisect_left(tokens.rows, first - 1), bisect_left(tokens.rows, last)
         rows, shapes = tokens.rows[start:stop], tokens.shapes[start:stop]
@@ -144,7 +151,23 @@ def _fingerprints(
             # Each token becomes the order in which it first appears.
             order = {shape: number for number, shape in enumerate(dict.fromkeys(shapes))}
             kinds = [shape if isinstance(shape, int) else -1 for shape in order]
-            yield id, xxhash.xxh3_128_digest(repr((kinds, [order[s] for s in shapes])).encode())
+            essence = kinds, [order[shape] for shape in shapes], _kept(id, rows, shapes, tokens)
+            yield id, xxhash.xxh3_128_digest(repr(essence).encode())
+
+
+def _kept(id: str, rows: list[int], shapes: list[int | bytes], tokens: _Tokens) -> list[bytes]:
+    """The names that a copy may not rename. The function's own is never among them."""
+    if len(set(rows)) < _IDIOM_LINES:
+        kept = shapes
+    elif len(shapes) < _IDIOM_TOKENS:
+        kept = [shape for shape, following in pairwise(shapes) if following == tokens.opening]
+    else:
+        return []
+    names = [shape.lstrip(b"#") for shape in kept if isinstance(shape, bytes)]
+    own = _words(id.partition("::")[2].partition("(")[0].encode())[-1:]
+    if own and own[0] in names:
+        names.remove(own[0])
+    return names
 
 
 def _meant(node: tree_sitter.Node, text: bytes) -> set[bytes]:
