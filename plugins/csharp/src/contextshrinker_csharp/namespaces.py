@@ -26,22 +26,22 @@ from contextshrinker_csharp.terms import (
 class Sight(NamedTuple):
     """What a file sees without a qualifier."""
 
-    around: list[str]  # its own namespaces and those around them, the innermost first
-    used: list[str]  # namespaces
-    own: list[str]  # those of them that no global using names
+    around: tuple[str, ...]  # its own namespaces and those around them, the innermost first
+    used: set[str]  # the flags of namespaces
+    own: set[str]  # those of them that no global using names
     statics: list[tuple[v.Unit, int]]  # types whose members it uses
     aliases: dict[str, tuple[v.Unit, int]]
 
-    def levels(self) -> list[list[str]]:
-        """The flags of the namespaces that are searched together, in the order of the search."""
-        return [*[[in_namespace(n)] for n in self.around], list(map(in_namespace, self.used))]
+    def outwards(self) -> list[set[str]]:
+        """The flags of the namespaces around, which are searched one by one."""
+        return [{in_namespace(namespace)} for namespace in self.around]
 
 
 @remembered
 def sight(resolver: Resolver, unit: v.Unit) -> Sight:
     own = unit.expressions[resolver.noted(unit, NAMESPACES)][1].split("\n")
     around = sorted({n for namespace in own for n in outwards(namespace)}, key=_innermost_first)
-    found = Sight(around, [], [], [], {})
+    found = Sight(tuple(around), set(), set(), [], {})
     usings = [(unit, ref) for ref in resolver.wildcards_of(unit)]
     for shared in projects.shared_files(resolver, projects.project_of(resolver, unit.path)) or ():
         usings += [(shared, ref) for ref in shared.expressions[resolver.noted(shared, USINGS)][2]]
@@ -50,10 +50,10 @@ def sight(resolver: Resolver, unit: v.Unit) -> Sight:
         if op == Op.NAMED:
             found.aliases[text] = home, operands[0]
         elif op == Op.MODULE:
-            spellings = [f"{outer}.{text}".removeprefix(".") for outer in around]
-            found.used.extend(spellings)
+            spellings = [in_namespace(f"{outer}.{text}".removeprefix(".")) for outer in around]
+            found.used.update(spellings)
             if home is unit:
-                found.own.extend(spellings)
+                found.own.update(spellings)
         else:
             found.statics.append((home, ref))
     return found
@@ -75,11 +75,15 @@ def in_file(resolver: Resolver, unit: v.Unit, marked: str) -> v.Value:
         return resolver.evaluate(*seen.aliases[name], ())
     if candidates := projects.reachable(resolver, _types(resolver, marked) or [], unit):
         # The file's own usings may stand inside its namespace, and so before the global ones.
-        *around, used = seen.levels()
-        for flags in (*around, list(map(in_namespace, seen.own)), used):
+        for flags in (*seen.outwards(), seen.own, seen.used):
             if found := [s for s in candidates if s.declaration.flags[0] in flags]:
                 return _one_type(resolver, found, unit)
-    for outer in seen.around:
+    return _namespace_around(resolver, seen.around, name)
+
+
+@remembered
+def _namespace_around(resolver: Resolver, around: tuple[str, ...], name: str) -> v.Value:
+    for outer in around:
         if namespace := _namespace(resolver, outer, name):
             return namespace
     return None

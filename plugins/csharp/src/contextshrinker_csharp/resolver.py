@@ -97,9 +97,12 @@ class CSharpResolver(NominalResolver):
     def own_members(self, owner: v.Symbol, name: str) -> tuple[v.Symbol, ...]:
         is_type = name.endswith(TYPE_MARK)
         bare, arity = split_type_name(name) if is_type else (name.removesuffix(CALLABLE_MARK), 0)
+        namesakes = self._declared_in(owner, bare)
+        if not namesakes:
+            return ()
         found = [
             symbol
-            for symbol in self._declared_in(owner, bare)
+            for symbol in namesakes
             if symbol.kind is not _CONSTRUCTOR and EXPLICIT not in symbol.declaration.flags
         ]
         if found and (is_type or found[0].kind in TYPE_KINDS):
@@ -149,13 +152,26 @@ class CSharpResolver(NominalResolver):
                     tiers += added
                 elif added:
                     tiers = [*added, *filter(None, tiers)]
-        arguments = frame.values(type_arguments)
-        return self.tiers([self.with_type_arguments(tier, arguments) for tier in tiers])
+        if type_arguments:
+            tiers = [self.with_type_arguments(tier, frame.values(type_arguments)) for tier in tiers]
+        return self.tiers(tiers)
 
     def _extension_tiers(self, unit: v.Unit, owner: v.Value, name: str) -> Iterator[v.Value]:
-        for candidates in _extensions(self, unit, name.removesuffix(CALLABLE_MARK)) or ():
+        bare = name.removesuffix(CALLABLE_MARK)
+        levels = _extensions(self, unit, bare) if self.paths_of(extension_label(bare)) else None
+        for candidates in levels or ():
             if tier := self.extending(candidates, owner):
                 yield tier
+        if tier := self._library_extensions(owner, bare):
+            yield tier
+
+    @remembered
+    def _library_extensions(self, owner: v.Value, name: str) -> v.Value:
+        library = self.builtin("Extensions")
+        methods = (
+            self.own_members(library.symbols[0], name) if isinstance(library, v.Entity) else ()
+        )
+        return self.extending(methods, owner)
 
     # Types
 
@@ -271,16 +287,13 @@ def _extensions(resolver: CSharpResolver, unit: v.Unit, name: str) -> list[list[
     candidates, seen = _labelled(resolver, extension_label(name)), namespaces.sight(resolver, unit)
     if candidates and seen:
         candidates = projects.reachable(resolver, candidates, unit)
-        for flags in seen.levels():
+        for flags in (*seen.outwards(), seen.used):
             levels.append([s for s in candidates if s.declaration.flags[0] in flags])
         for owner in resolver.static_usings(unit):
             if isinstance(owner, v.Entity):
                 own = resolver.own_members(owner.symbols[0], name)
                 levels[-1] += [s for s in own if s in candidates and s not in levels[-1]]
         levels = [_without_copies(resolver, level, unit) for level in levels]
-    library = resolver.builtin("Extensions")
-    if isinstance(library, v.Entity):
-        levels.append(list(resolver.own_members(library.symbols[0], name)))
     return [level for level in levels if level]
 
 

@@ -23,6 +23,8 @@ def qualified(resolver: Resolver, name: str) -> v.Value:
 def declared_in(resolver: Resolver, package: str, name: str) -> tuple[v.Symbol, ...]:
     """The functions of a marked name, or the types and properties of a plain one."""
     symbols = resolver.declared(package, "", name.removesuffix(CALLABLE_MARK))
+    if not symbols:
+        return ()
     is_call = name.endswith(CALLABLE_MARK)
     return tuple([symbol for symbol in symbols if (symbol.kind in _FUNCTIONS) == is_call])
 
@@ -38,14 +40,20 @@ def levels(resolver: Resolver, unit: v.Unit, name: str) -> list[v.Value]:
     found.append(_merged(resolver, [resolver.find_member(v.Module(unit.module), name)], unit))
     starred = [resolver.evaluate(unit, ref, ()) for ref in resolver.wildcards_of(unit)]
     found.append(_merged(resolver, [resolver.find_member(one, name) for one in starred], unit))
-    stubs = resolver.builtin(name.removesuffix(CALLABLE_MARK))
-    if isinstance(stubs, v.Entity) and not unit.is_builtin:
-        found.append(resolver.find_member(v.Module(stubs.symbols[0].unit.module), name))
+    if not unit.is_builtin:
+        found.append(built_in(resolver, name))
     return [level for level in found if level]
+
+
+def built_in(resolver: Resolver, name: str) -> v.Value:
+    symbols = declared_in(resolver, resolver.builtins.module, name)
+    return v.Entity(symbols) if symbols else None
 
 
 def _merged(resolver: Resolver, options: Sequence[v.Value], unit: v.Unit) -> v.Value:
     symbols = [s for option in options if isinstance(option, v.Entity) for s in option.symbols]
+    if not symbols:
+        return None
     visible = [s for s in symbols if s.unit is unit or Trait.PRIVATE not in s.declaration.traits]
     copies: dict[tuple[str, str], list[v.Symbol]] = {}
     for symbol in dict.fromkeys(visible):

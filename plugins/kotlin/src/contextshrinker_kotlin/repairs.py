@@ -22,7 +22,7 @@ _LIKE_A_KEYWORD = re.compile(
     rb'(?<=\s)(?:get(?=\("| \{)|set(?=\[| = )|(?:open|dynamic)(?=\(| = )|in(?=[\d_]))'
 )
 _RESPELT = re.compile(r"gET$|sET$|oPEN$|dYNAMIC$|iN(?=[\d_])")
-_TYPE_ARGUMENT = re.compile(rb"(?<=\w)<([A-Z][\w.]*+)>(?=\((?!\))| ?\{)")
+_TYPE_ARGUMENT = re.compile(rb"<(?<=\w<)([A-Z][\w.]*+)>(?=\((?!\))| ?\{)")
 _NOT_A_LINE_FEED = re.compile(rb"[^\n]")
 
 

@@ -14,6 +14,7 @@ from contextshrinker.core import (
     Op,
     Ref,
     Trait,
+    remembered,
 )
 from contextshrinker.core import values as v
 from contextshrinker_kotlin import packages, scopes
@@ -21,6 +22,7 @@ from contextshrinker_kotlin.java_types import accessed_property, native
 from contextshrinker_kotlin.terms import (
     ACTUAL,
     CALLABLE_MARK,
+    DATA,
     EXPECT,
     FUNCTIONAL,
     HIDDEN,
@@ -30,7 +32,8 @@ from contextshrinker_kotlin.terms import (
     implied_note,
 )
 
-_METHOD, _CONSTRUCTOR = Kind.METHOD, Kind.CONSTRUCTOR  # reading an enum is slow enough to show
+# Reading a member of an enum is slow enough to show.
+_METHOD, _CONSTRUCTOR, _ENUM = Kind.METHOD, Kind.CONSTRUCTOR, Kind.ENUM
 
 
 class KotlinResolver(NominalResolver):
@@ -69,6 +72,8 @@ class KotlinResolver(NominalResolver):
         return found
 
     def _implied(self, owner: v.Symbol, name: str, bindings: v.Bindings = ()) -> v.Value:
+        if owner.kind is not _ENUM and DATA not in owner.declaration.flags:
+            return None
         note = self.noted(owner.unit, implied_note(owner.declaration.id, name))
         return self.content(owner.unit, note, bindings)
 
@@ -96,10 +101,13 @@ class KotlinResolver(NominalResolver):
 
     def own_members(self, owner: v.Symbol, name: str) -> tuple[v.Symbol, ...]:
         bare = name.removesuffix(CALLABLE_MARK)
+        namesakes = self.declared(owner.unit.module, owner.declaration.id, bare)
+        if not namesakes:
+            return ()
         return tuple(
             [
                 symbol
-                for symbol in self.declared(owner.unit.module, owner.declaration.id, bare)
+                for symbol in namesakes
                 if symbol.unit is owner.unit
                 and symbol.kind is not _CONSTRUCTOR
                 and (symbol.kind is _METHOD) == (name != bare)
@@ -115,17 +123,20 @@ class KotlinResolver(NominalResolver):
             return None
         if OBJECT in symbol.declaration.flags:
             return self.find_member(v.Instance(symbol), name)
-        for ancestor in self.ancestors(self.own_instance(symbol)):
-            if isinstance(ancestor, v.Instance):
-                own = ancestor.symbol.unit.resolver.own_members(ancestor.symbol, name)
-                if statics := tuple(filter(_is_static, own)):
-                    return v.Entity(statics)
-                companion = scopes.as_value(self, v.Entity((ancestor.symbol,)))
-                if isinstance(companion, v.Instance) and (
-                    found := self.find_member(companion, name)
-                ):
-                    return found
+        for ancestor, companion in self._companions(symbol) or ():
+            own = ancestor.unit.resolver.own_members(ancestor, name)
+            if statics := tuple(filter(_is_static, own)):
+                return v.Entity(statics)
+            if isinstance(companion, v.Instance) and (found := self.find_member(companion, name)):
+                return found
         return self._implied(symbol, name)
+
+    @remembered
+    def _companions(self, class_: v.Symbol) -> list[tuple[v.Symbol, v.Value]]:
+        """A class and its ancestors, each with its companion if it has one."""
+        ancestors = self.ancestors(self.own_instance(class_))
+        symbols = [ancestor.symbol for ancestor in ancestors if isinstance(ancestor, v.Instance)]
+        return [(symbol, scopes.as_value(self, v.Entity((symbol,)))) for symbol in symbols]
 
     def constructors(self, of: v.Entity) -> v.Entity | None:
         owner = of.symbols[0]
@@ -229,6 +240,8 @@ class KotlinResolver(NominalResolver):
                 return scopes.read(self, self._tiers(frame, *operands))
             case Custom.CALLEE:
                 return self._callee(frame, *operands)
+            case Custom.SCOPE:
+                return v.Tuple(tuple([one for one in frame.values(operands) if one != v.NULL]))
             case Custom.REFERENCE:
                 return self._referenced(frame, *operands)
             case Custom.BASE:
@@ -278,8 +291,9 @@ class KotlinResolver(NominalResolver):
         tiers = self._tiers(frame, named, scope)
         if local:
             tiers = self._with_local(frame, named, scope, frame.lookup(local), tiers)
-        arguments = frame.values(written)
-        return self.tiers([self.with_type_arguments(tier, arguments) for tier in tiers])
+        if written:
+            tiers = [self.with_type_arguments(tier, frame.values(written)) for tier in tiers]
+        return self.tiers(tiers)
 
     def _with_local(
         self, frame: Frame, named: Ref, scope: Ref, local: v.Value, tiers: list[v.Value]
@@ -310,7 +324,8 @@ class KotlinResolver(NominalResolver):
 
 
 def _scope(frame: Frame, scope: Ref) -> scopes.Scope:
-    return tuple([one for one in frame.values(frame.unit.expressions[scope][2]) if one != v.NULL])
+    receivers = frame.lookup(scope)
+    return receivers.items if isinstance(receivers, v.Tuple) else ()
 
 
 def _is_interface(value: v.Value) -> bool:

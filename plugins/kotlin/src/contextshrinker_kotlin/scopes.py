@@ -5,15 +5,16 @@ the class `Hall` for its companion. Each gives tiers in turn: its members, then 
 receiver whose type is unknown may have any member, so nothing further out can be proved.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from contextshrinker.core import HOLDER_KINDS, TYPE_KINDS, Fit, Kind, NominalResolver, remembered
 from contextshrinker.core import values as v
 from contextshrinker_kotlin import packages
 from contextshrinker_kotlin.java_types import getter_of, native
-from contextshrinker_kotlin.terms import CALLABLE_MARK, OBJECT, companion_note
+from contextshrinker_kotlin.terms import CALLABLE_MARK, OBJECT, companion_note, extension_label
 
 Scope = tuple[v.Value, ...]
+_Extensions = tuple[v.Entity, ...]  # those of one name, in the order in which they are tried
 _UNSEEN = v.External("?", (), v.Distance.OPAQUE)
 
 
@@ -38,7 +39,6 @@ def _split(resolver: NominalResolver, found: v.Value) -> tuple[v.Value, list[v.S
     return v.Entity(plain, found.bindings) if plain else None, extensions
 
 
-@remembered
 def _members(resolver: NominalResolver, owner: v.Value, name: str) -> v.Value:
     """Those that a value declares, also for a value that is one of several."""
     found = resolver.member(native(resolver, owner), name)
@@ -76,30 +76,56 @@ def is_read_getter(value: v.Entity) -> bool:
     return value.bindings[-1:] == ((value.symbols[0], _UNSEEN),)
 
 
-def _extensions(
-    resolver: NominalResolver, unit: v.Unit, scope: Scope, receiver: v.Value, name: str
-) -> Iterator[v.Value]:
-    """The tiers of extensions for a value: the members of the scope first, then the top level."""
-    sources = [_members(resolver, owner, name) for owner in scope if owner]
-    for source in (*sources, *(packages.levels(resolver, unit, name) or ())):
+def _extensions(resolver: NominalResolver, unit: v.Unit, scope: Scope, name: str) -> _Extensions:
+    """Those in sight: the members of the scope first, then the top level."""
+    bare = name.removesuffix(CALLABLE_MARK)
+    if resolver.paths_of(extension_label(bare)):
+        return _own_extensions(resolver, unit, scope, name) or ()
+    if resolver.imported(unit, name):  # it may be one under another name
+        return _own_extensions(resolver, unit, (), name) or ()
+    return _built_in_extensions(resolver, name) or ()
+
+
+@remembered
+def _own_extensions(
+    resolver: NominalResolver, unit: v.Unit, scope: Scope, name: str
+) -> _Extensions:
+    members = [_members(resolver, owner, name) for owner in scope if owner]
+    return _extensions_among(resolver, [*members, *(packages.levels(resolver, unit, name) or ())])
+
+
+@remembered
+def _built_in_extensions(resolver: NominalResolver, name: str) -> _Extensions:
+    return _extensions_among(resolver, [packages.built_in(resolver, name)])
+
+
+def _extensions_among(resolver: NominalResolver, sources: Iterable[v.Value]) -> _Extensions:
+    found = []
+    for source in sources:
         if isinstance(source, v.Entity) and (extensions := _split(resolver, source)[1]):
-            tier = resolver.extending(extensions, receiver, source.bindings)
-            if tier:
-                yield tier
+            found.append(v.Entity(tuple(extensions), source.bindings))
+    return tuple(found)
 
 
+@remembered
 def _on_receiver(
-    resolver: NominalResolver, unit: v.Unit, scope: Scope, receiver: v.Value, name: str
-) -> Iterator[v.Value]:
+    resolver: NominalResolver, receiver: v.Value, name: str, extensions: _Extensions
+) -> list[v.Value]:
     """The tiers that a value gives. A call may also be of a nested class or of a property."""
-    for spelling in dict.fromkeys([name, name.removesuffix(CALLABLE_MARK)]):
-        own = _split(resolver, _members(resolver, receiver, spelling))[0]
-        is_wanted = spelling == name or _can_be_called(resolver, own)
-        if is_wanted and isinstance(own, v.Entity | v.Signature | v.Instance):
-            yield _constructed(resolver, own) if spelling != name else own
-    value = as_value(resolver, receiver)
-    if not isinstance(value, v.Module | v.Super | v.Entity):
-        yield from _extensions(resolver, unit, scope, value, name)
+    tiers: list[v.Value] = []
+    own = _split(resolver, _members(resolver, receiver, name))[0]
+    if isinstance(own, v.Entity | v.Signature | v.Instance):
+        tiers.append(own)
+    if name.endswith(CALLABLE_MARK):
+        held = _split(resolver, _members(resolver, receiver, name.removesuffix(CALLABLE_MARK)))[0]
+        if _can_be_called(resolver, held):
+            tiers.append(_constructed(resolver, held))
+    if extensions:
+        value = as_value(resolver, receiver)
+        if not isinstance(value, v.Module | v.Super | v.Entity):
+            fitting = [resolver.extending(row.symbols, value, row.bindings) for row in extensions]
+            tiers += filter(None, fitting)
+    return tiers
 
 
 def _can_be_called(resolver: NominalResolver, named: v.Value) -> bool:
@@ -118,12 +144,11 @@ def _constructed(resolver: NominalResolver, named: v.Value) -> v.Value:
     return named
 
 
-@remembered
 def member_tiers(
     resolver: NominalResolver, unit: v.Unit, scope: Scope, receiver: v.Value, name: str
 ) -> list[v.Value]:
     """For `receiver.name`. The last tier is what is left if none of ours takes it."""
-    tiers = list(_on_receiver(resolver, unit, scope, receiver, name))
+    tiers = _on_receiver(resolver, receiver, name, _extensions(resolver, unit, scope, name)) or []
     rest = _members(resolver, receiver, name) if receiver else None
     if isinstance(rest, v.Union):
         return [None]
@@ -135,11 +160,12 @@ def member_tiers(
 @remembered
 def name_tiers(resolver: NominalResolver, unit: v.Unit, scope: Scope, name: str) -> list[v.Value]:
     tiers: list[v.Value] = []
-    for receiver in _with_parents(resolver, scope):
+    extensions = _extensions(resolver, unit, scope, name)
+    for receiver in _with_parents(resolver, scope) or ():
         if receiver is None and not name[:1].isupper():
             return [*tiers, None]
         if receiver:
-            tiers += _on_receiver(resolver, unit, scope, receiver, name)
+            tiers += _on_receiver(resolver, receiver, name, extensions) or ()
     for level in packages.levels(resolver, unit, name) or ():
         if isinstance(level, v.Entity) and (plain := _split(resolver, level)[0]):
             tiers.append(plain)
@@ -152,14 +178,17 @@ def name_tiers(resolver: NominalResolver, unit: v.Unit, scope: Scope, name: str)
     return tiers or [resolver.free_name(unit, name)]
 
 
-def _with_parents(resolver: NominalResolver, scope: Scope) -> Iterator[v.Value]:
+@remembered
+def _with_parents(resolver: NominalResolver, scope: Scope) -> list[v.Value]:
     """Inside a class, the companions of its ancestors are in scope too."""
+    receivers = []
     for receiver in scope:
-        yield receiver
+        receivers.append(receiver)
         if isinstance(receiver, v.Entity):
             for parent in resolver.ancestors(resolver.instantiate(receiver))[1:]:
                 if isinstance(parent, v.Instance) and not parent.symbol.unit.is_builtin:
-                    yield v.Entity((parent.symbol,))
+                    receivers.append(v.Entity((parent.symbol,)))
+    return receivers
 
 
 def read(resolver: NominalResolver, tiers: list[v.Value]) -> v.Value:

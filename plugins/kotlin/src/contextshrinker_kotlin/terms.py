@@ -14,6 +14,7 @@ FACADE_PREFIX: Final = "facade "
 # Flags
 OBJECT: Final = "object"
 FUNCTIONAL: Final = "fun"
+DATA: Final = "data"
 ACTUAL: Final = "actual"
 EXPECT: Final = "expect"
 HIDDEN: Final = "hidden"  # deprecated so far that no source can call it
@@ -22,11 +23,9 @@ CALLABLE_MARK: Final = Namespace.CALLABLE.value  # reading a member of an enum i
 
 
 class Custom:
-    """The texts of Kotlin's `Op.CUSTOM` expressions, with their operands.
+    """The texts of Kotlin's `Op.CUSTOM` expressions, with their operands."""
 
-    A scope is a tuple of the implicit receivers and the classes around, the innermost first.
-    """
-
+    SCOPE: Final = "scope"  # (*implicit receivers and classes around), the innermost first
     VALUE: Final = "value"  # (name or member, scope)
     CALLEE: Final = "callee"  # (name or member, scope, local namesakes, *type arguments)
     REFERENCE: Final = "reference"  # (name or member, scope) after `::`
@@ -45,6 +44,10 @@ def companion_note(class_id: str) -> str:
 def implied_note(class_id: str, member: str) -> str:
     """The note with the type of a member that the compiler adds, such as `copy()`."""
     return f"implied {class_id}.{member}"
+
+
+def extension_label(name: str) -> str:
+    return f"extension {name}"
 
 
 def facade_label(package: str, name: str) -> str:

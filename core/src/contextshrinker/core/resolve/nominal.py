@@ -2,7 +2,7 @@
 
 C# and Kotlin are such languages. A callee there is a row of *tiers*, each an `Entity`: first the
 receiver's own methods, then the extension functions in sight. The first tier that takes the
-arguments is called, and within it the overload that `fitting` finds best.
+arguments is called, and within it the overload that `forms` finds best.
 
     door.Open(2)    Tiers(Entity(Door.Open()), Entity(Doors.Open(this Door, int)))
 
@@ -13,25 +13,23 @@ it is called on a value, its entity binds the function's own symbol to that valu
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from contextshrinker.core.facts import Arity, Kind, Namespace, Ref, Trait, without_ordinals
-from contextshrinker.core.resolve import fitting, inference
-from contextshrinker.core.resolve.fitting import Form
+from contextshrinker.core.resolve import fitting, forms, inference
 from contextshrinker.core.resolve.frame import Call
 from contextshrinker.core.resolve.inference import Solved
 from contextshrinker.core.resolve.memo import remembered
 from contextshrinker.core.resolve.overloads import Fit
 from contextshrinker.core.resolve.resolver import Resolver
-from contextshrinker.core.resolve.signatures import is_class, parameter_names, rebound
+from contextshrinker.core.resolve.signatures import is_class
 from contextshrinker.core.resolve.targets import Targets
 from contextshrinker.core.resolve.values import (
     Bindings,
     Distance,
     Entity,
     External,
-    Free,
     Instance,
     Signature,
     Symbol,
@@ -107,7 +105,7 @@ class NominalResolver(Resolver):
         """A method's name gives its overloads from all the ancestors, the nearest first."""
         symbols: list[Symbol] = []
         bindings: Bindings = ()
-        for ancestor in (*lineage, self.builtin_instance(self.root_type)):
+        for ancestor in (*lineage, self._root):
             if isinstance(ancestor, Instance):
                 own = ancestor.symbol.unit.resolver.own_members(ancestor.symbol, name)
                 if own and (not symbols or own[0].kind is Kind.METHOD):
@@ -116,6 +114,10 @@ class NominalResolver(Resolver):
                     if not name.endswith(_CALLABLE) or own[0].kind is not Kind.METHOD:
                         break
         return Entity(tuple(dict.fromkeys(symbols)), bindings) if symbols else None
+
+    @cached_property
+    def _root(self) -> Value:
+        return self.builtin_instance(self.root_type)
 
     def member_bindings(self, owner: Instance) -> Bindings:
         """What the type variables in the members of an instance stand for."""
@@ -136,19 +138,20 @@ class NominalResolver(Resolver):
 
     def shape(self, signature: Signature) -> tuple[Value, ...]:
         """The types of the parameters, with `Free` for the variables that a call decides."""
-        return _shape(self, signature) or ()
+        return forms.shape_of(self, signature) or ()
 
     # Extension functions
 
     def receiver_type(self, function: Symbol, bindings: Bindings = ()) -> Value:
         """The type that an extension function or property extends."""
-        receiver, _ = self._extension_parts(function) or (0, 0)
+        receiver, _ = self.extension_parts(function) or (0, 0)
         return self.content(function.unit, receiver, bindings)
 
     def is_extension(self, function: Symbol) -> bool:
-        return bool(self._extension_parts(function))
+        return bool(self.extension_parts(function))
 
-    def _extension_parts(self, function: Symbol) -> tuple[Ref, ...]:
+    def extension_parts(self, function: Symbol) -> tuple[Ref, ...]:
+        """Its receiver's type and its signature without that, or nothing for any other function."""
         note = self.noted(function.unit, self.receiver_note(function.declaration.id))
         return function.unit.expressions[note][2]
 
@@ -162,19 +165,14 @@ class NominalResolver(Resolver):
         return Entity(tuple(fitting_ones), (*bound, *[(s, receiver) for s in fitting_ones]))
 
     def receiver_fit(self, function: Symbol, receiver: Value, bindings: Bindings = ()) -> Fit:
-        return self.fit(receiver, self._free_receiver(function, bindings))
-
-    def _free_receiver(self, function: Symbol, bindings: Bindings) -> Value:
-        _, ref = self._extension_parts(function)
-        signature = _freed(self, Signature(function.unit, ref, bindings, function))
-        return self.receiver_type(function, signature.bindings)
+        return self.fit(receiver, forms.free_receiver(self, function, bindings))
 
     def signatures(self, value: Value, *, is_new: bool = False) -> list[Signature]:
         found = super().signatures(value, is_new=is_new)
         if isinstance(value, Entity) and value.bindings:
             for index, signature in enumerate(found):
-                if (symbol := signature.symbol) and _receivers(signature):
-                    ref = self._extension_parts(symbol)[1]
+                if (symbol := signature.symbol) and forms.receivers_of(signature):
+                    ref = self.extension_parts(symbol)[1]
                     found[index] = Signature(symbol.unit, ref, signature.bindings, symbol)
         return found
 
@@ -223,7 +221,7 @@ class NominalResolver(Resolver):
         if not isinstance(tier, Entity):
             return Fit.MAYBE
         if signatures := self.signatures(self.settle(tier)):
-            return max([form.worst for form in self._best(signatures, call)], default=Fit.NO)
+            return max([form.worst for form in forms.best(self, signatures, call)], default=Fit.NO)
         if is_class(tier):  # one with no constructor takes nothing, and an interface a lambda
             count = call.count + len(call.names)
             return Fit.YES if count == (tier.symbols[0].kind is Kind.INTERFACE) else Fit.NO
@@ -236,6 +234,8 @@ class NominalResolver(Resolver):
         if call is None or _is_stub(callee) or not (signatures := self.signatures(callee)):
             return callee.symbols
         best = self.choose(signatures, call)
+        if len(best) == 1:
+            return [best[0].symbol]
         chosen = [signature.symbol for signature in best]
         ours = [symbol for symbol in chosen if symbol and not symbol.unit.is_builtin]
         # Several with one id are variants for different platforms.
@@ -246,13 +246,15 @@ class NominalResolver(Resolver):
         return [None]
 
     def result(self, call: Call) -> Value:
-        return super().result(_CallOf(call, self.tier_called(call.named(), call)))
+        named = call.named()
+        tier = self.tier_called(named, call)
+        return super().result(call if tier is named else _CallOf(call, tier))
 
     def expected(self, call: Call, index: int) -> Value:
         tier = self.settle(self.tier_called(call.named(), call))
         wanted = []
         for signature in self.choose(self.signatures(tier), call):
-            position = (self._positions(signature, call) or [])[index]
+            position = (forms.positions(self, signature, call.count, call.names) or [])[index]
             wanted.append(self.parameter(inference.specialised(self, signature, call), position))
         return wanted[0] if len(set(map(self._inputs, wanted))) == 1 else None
 
@@ -263,7 +265,7 @@ class NominalResolver(Resolver):
         return wanted
 
     def choose(self, signatures: Sequence[Signature], call: Call) -> Sequence[Signature]:
-        return list(dict.fromkeys([form.signature for form in self._best(signatures, call)]))
+        return list(dict.fromkeys([form.signature for form in forms.best(self, signatures, call)]))
 
     def arguments(self, call: Call) -> tuple[Value, ...]:
         """The types of all the arguments of a call."""
@@ -273,109 +275,12 @@ class NominalResolver(Resolver):
         """Whether a class's own overload that fits wins over any that it inherits."""
         return False
 
-    def _best(self, signatures: Sequence[Signature], call: Call) -> list[Form]:
-        unit = call.frame.unit
-        visible = [s for s in signatures if not s.symbol or self.is_visible(s.symbol, unit)]
-        placed = [(s, taken) for s in visible if (taken := self._positions(s, call)) is not None]
-        if not placed:
-            return []
-        arguments = self.arguments(call)
-        forms = [
-            form
-            for signature, taken in placed
-            for form in self._forms(signature, taken, arguments, call.names)
-            if form.worst
-        ]
-        if len(visible) > 1:
-            forms = self._without_overridden(forms, visible)
-        if len(forms) < 2:
-            return forms
-        if self.hides_inherited([form.signature for form in forms]):
-            own = list(next(groupby(forms, lambda form: self._owner(form.signature)))[1])
-            if any(form.worst >= Fit.YES for form in own):
-                forms = own
-        receivers = _receivers(forms[0].signature)
-        return fitting.unbeaten(forms, (*receivers, *arguments), self.fit)
-
-    def _owner(self, signature: Signature) -> Symbol | None:
-        return signature.symbol and _declaring_type(self, signature.symbol)
-
-    def _without_overridden(self, forms: list[Form], signatures: list[Signature]) -> list[Form]:
-        """A call that an overridden method takes, perhaps by its defaults, runs the override."""
-        if self._owner(signatures[0]) == self._owner(signatures[-1]) or _receivers(signatures[0]):
-            return forms
-        kept: dict[tuple[Signature, tuple[Value, ...]], Form] = {}
-        for form in forms:
-            shape = self.shape(form.signature)
-            nearest = next(s for s in signatures if self.shape(s) == shape)
-            if self._owner(nearest) != self._owner(form.signature):
-                form.signature = nearest
-            kept.setdefault((form.signature, form.wanted), form)
-        return list(kept.values())
-
-    def _positions(self, signature: Signature, call: Call) -> list[int] | None:
-        """For each argument, the parameter that takes it. None if they do not fit."""
-        arities = signature.arities
-        variadic = arities.find(Arity.VARIADIC)
-        if variadic < 0 and call.count > len(arities):
-            return None
-        taken = [index if variadic < 0 else min(index, variadic) for index in range(call.count)]
-        names = parameter_names(signature) if call.names else []
-        for name in call.names:
-            if name == self.LAST_ARGUMENT and names:
-                position = len(names) - 1
-            elif name in names:
-                position = names.index(name)
-            else:
-                return None
-            if position in taken:
-                return None
-            taken.append(position)
-        required = [index for index, arity in enumerate(arities) if arity == Arity.REQUIRED]
-        return taken if set(required).issubset(taken) else None
-
-    def _forms(
-        self,
-        signature: Signature,
-        taken: list[int],
-        arguments: tuple[Value, ...],
-        names: Sequence[str],
-    ) -> Iterator[Form]:
-        shape, arities = self.shape(signature), signature.arities
-        if len(shape) < len(arities):
-            return
-        wanted = [shape[position] for position in taken]
-        for index, name in enumerate(names, len(taken) - len(names)):
-            is_whole = arities[taken[index]] == Arity.VARIADIC and name != self.LAST_ARGUMENT
-            if is_whole and self.sequence_type:  # a variadic parameter that is named takes them all
-                wanted[index] = self.builtin_instance(self.sequence_type, wanted[index])
-        if receivers := _receivers(signature):
-            assert signature.symbol
-            wanted.insert(0, self._free_receiver(signature.symbol, signature.bindings))
-        given = (*receivers, *arguments)
-        variadic = arities.find(Arity.VARIADIC)
-        is_generic, defaults = bool(self.variables(signature)), len(arities) - len(set(taken))
-        free = sum(isinstance(parameter, Free) for parameter in shape)
-
-        def form(types: list[Value], is_spread: bool) -> Form:
-            fits = tuple(map(self.argument_fit, given, types))
-            spread = (is_spread, -len(arities) if is_spread else 0)
-            return Form(signature, tuple(types), fits, (is_generic, *spread, defaults, free))
-
-        if self.array_type and taken.count(variadic) == 1:
-            whole, index = wanted.copy(), len(receivers) + taken.index(variadic)
-            whole[index] = self.builtin_instance(self.array_type, whole[index])
-            yield (unspread := form(whole, False))
-            if unspread.worst >= Fit.YES:
-                return
-        yield form(wanted, variadic >= 0)
-
     def infer(self, signature: Signature, call: Call) -> Solved:
         solved: Solved = {}
-        for receiver in _receivers(signature):
+        for receiver in forms.receivers_of(signature):
             assert signature.symbol
             self.unify(self.receiver_type(signature.symbol, signature.bindings), receiver, solved)
-        positions = self._positions(signature, call) or ()
+        positions = forms.positions(self, signature, call.count, call.names) or ()
         for position, given in zip(positions, self.arguments(call), strict=False):
             pattern = self.parameter(signature, position)
             if self.array_type and signature.arities[position] == Arity.VARIADIC:
@@ -400,39 +305,6 @@ class NominalResolver(Resolver):
 @remembered
 def _fit(resolver: NominalResolver, given: Value, wanted: Value) -> Fit:
     return fitting.fit(resolver, given, wanted)
-
-
-@remembered
-def _shape(resolver: NominalResolver, signature: Signature) -> tuple[Value, ...]:
-    freed = _freed(resolver, signature)
-    return tuple([resolver.parameter(freed, index) for index in range(len(signature.arities))])
-
-
-def _freed(resolver: NominalResolver, signature: Signature) -> Signature:
-    variables, given = resolver.variables(signature), dict(signature.bindings)
-    symbol = signature.symbol
-    if symbol and symbol.kind is Kind.CONSTRUCTOR and (owner := resolver.owner_of(symbol)):
-        variables = list(resolver.type_parameters(owner))
-    open_ones = [(i, variable) for i, variable in enumerate(variables) if variable not in given]
-    unbounded = tuple([(variable, Free(index, None)) for index, variable in open_ones])
-    free = [
-        (variable, Free(index, resolver.bound(variable, (*signature.bindings, *unbounded))))
-        for index, variable in open_ones
-    ]
-    return rebound(signature, tuple(free))
-
-
-def _receivers(signature: Signature) -> tuple[Value, ...]:
-    """The value that an extension function is called on, if it is one."""
-    return tuple([value for key, value in signature.bindings if key is signature.symbol][-1:])
-
-
-@remembered
-def _declaring_type(resolver: NominalResolver, method: Symbol) -> Symbol | None:
-    """It is the same for all the parts of a partial class."""
-    owner = resolver.owner_of(method)
-    own = owner and resolver.own_instance(owner)
-    return own.symbol if isinstance(own, Instance) else None
 
 
 def _extends_library(tier: Value) -> bool:

@@ -23,6 +23,7 @@ from contextshrinker_kotlin.lowering.functions import Parameter, id_suffix, para
 from contextshrinker_kotlin.lowering.types import part, written_type
 from contextshrinker_kotlin.terms import (
     CALLABLE_MARK,
+    DATA,
     FUNCTIONAL,
     OBJECT,
     companion_note,
@@ -169,7 +170,7 @@ class Classes:
         """Note the members that the compiler adds to data classes and enums."""
         walk, implied = self.walk, {}
         anything = [(Arity.VARIADIC, UNKNOWN)]
-        if "data" in owner.flags:
+        if DATA in owner.flags:
             implied["copy()"] = walk.function(this, anything)
             for number, parameter in enumerate(parameters, 1):
                 held = walk.plain(walk.locals[parameter.name])

@@ -73,7 +73,7 @@ class KotlinFile(Lowering):
     def receivers(self) -> Ref:
         """The scope in which a name is looked up, with what tests have shown of its receivers."""
         refs = [self.locals.get(ref, ref) for _, ref in self.scope.context]
-        return self.add(Op.TUPLE, "", tuple(refs))
+        return self.add(Op.CUSTOM, Custom.SCOPE, tuple(refs))
 
     def common(self, alternatives: list[Ref]) -> Ref:
         """One of several values, whose type is the nearest that they all have."""
@@ -92,8 +92,9 @@ class KotlinFile(Lowering):
         owner, local = self.module(".".join(outer)), name_of(alias[0]) if alias else name
         for mark in ("", CALLABLE_MARK):
             self.bind_import(local + mark, self.member(owner, name + mark))
-        is_called = any(f"{local}{sign}".encode() in self.file.source for sign in ("(", " {", "<"))
-        mark = CALLABLE_MARK if name[:1].islower() and is_called else ""
+        calls = [f"{local}{sign}".encode() for sign in ("(", " {", "<")]
+        is_called = name[:1].islower() and any(call in self.file.source for call in calls)
+        mark = CALLABLE_MARK if is_called else ""
         self.use(Role.IMPORT, self.member(owner, name + mark), children(path)[-1])
 
 

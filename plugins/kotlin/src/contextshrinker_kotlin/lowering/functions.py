@@ -20,7 +20,7 @@ from contextshrinker.core import (
     text_of,
 )
 from contextshrinker_kotlin.lowering.types import TYPES, name_of, part, written_type
-from contextshrinker_kotlin.terms import CALLABLE_MARK, Custom
+from contextshrinker_kotlin.terms import CALLABLE_MARK, Custom, extension_label
 
 if TYPE_CHECKING:
     from contextshrinker_kotlin.lowering.file import KotlinFile
@@ -113,6 +113,7 @@ class Functions:
             self.note_receiver(function, extended, function.type)
 
     def note_receiver(self, extension: Declaration, extended: Ref, signature: Ref) -> None:
+        extension.labels += (extension_label(extension.name),)
         parts = self.walk.add(Op.TUPLE, "", (extended, signature))
         self.walk.facts.notes[NominalResolver.receiver_note(extension.id)] = parts
 
