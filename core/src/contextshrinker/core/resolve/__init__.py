@@ -12,7 +12,7 @@ by asking that resolver, which is how a plugin's rule comes to run in place of t
     extensions, members, names        what a name means
     calls, frame, targets             what an expression gives, and what a use reaches
     questions, resolver               the two halves of the class that plugins subclass
-    fitting, nominal                  more rules, for nominal types with extension functions
+    fitting, forms, nominal           more rules, for nominal types with extension functions
     engine, linker                    all files at once, and one file's edges
 """
 
