@@ -14,9 +14,10 @@ if TYPE_CHECKING:
 def register_languages() -> list[Language]:
     ruby = Language(
         name="ruby",
-        extensions=(".rb", ".rake", ".ru", ".gemspec", ".jbuilder", "Gemfile", "Rakefile"),
+        extensions=(".rb", ".rake", ".ru", ".gemspec", ".jbuilder", ".erb", "Gemfile", "Rakefile"),
         grammar=lambda _: lazy("tree_sitter_ruby:language"),
         recognises=lambda _, text: "source" if interpreter(text) == "ruby" else None,
+        regions=lambda path, _: [] if path.endswith(".erb") else None,  # the lowering parses it
         tests=r"(^|/)spec/|_(spec|test)\.rb$",
         resolver=lazy("contextshrinker_ruby.resolver:RubyResolver"),
         privacy=lambda _: "convention",  # `send` and a subclass in any file reach it

@@ -6,15 +6,28 @@ two test files, may each have their own class of one name, so the parts depend o
 
 from collections.abc import Sequence
 
-from contextshrinker.core import TYPE_KINDS, Kind, Resolver, folders, remembered
+from contextshrinker.core import TYPE_KINDS, Declaration, Kind, Resolver, folders, remembered
 from contextshrinker.core import values as v
-from contextshrinker_ruby.terms import FULL_NAME, PARENT
+from contextshrinker_ruby.terms import FULL_NAME, NAMESPACE, PARENT, SIMPLE_NAME, SIMPLE_NAMESPACE
 
 
-def full_name(symbol: v.Symbol) -> str:
+def full_name(declaration: Declaration) -> str:
     """Such as `Shop::Till`. It is empty for a class with no name."""
-    labels = symbol.declaration.labels
-    return labels[0].removeprefix(FULL_NAME) if labels else ""
+    return declaration.labels[0].rpartition(" ")[2] if declaration.labels else ""
+
+
+@remembered
+def homes(resolver: Resolver, name: str) -> set[str]:
+    """The modules that declare a constant of a simple name, each with its `::`."""
+    symbols = resolver.labelled(SIMPLE_NAME + name)
+    return {full_name(symbol.declaration).removesuffix(name) for symbol in symbols}
+
+
+def may_exist(resolver: Resolver, whole: str) -> bool:
+    """Most names that are tried mean nothing, and this tells so with few lookups."""
+    name = whole.rpartition("::")[2]
+    is_declared = whole.removesuffix(name) in (homes(resolver, name) or ())
+    return is_declared or bool(resolver.paths_of(SIMPLE_NAMESPACE + name))
 
 
 def visible(resolver: Resolver, label: str, unit: v.Unit) -> Sequence[v.Symbol]:
@@ -35,26 +48,41 @@ def visible(resolver: Resolver, label: str, unit: v.Unit) -> Sequence[v.Symbol]:
 
 
 def parts_of(resolver: Resolver, symbol: v.Symbol) -> Sequence[v.Symbol]:
-    name = full_name(symbol)
+    name = full_name(symbol.declaration)
     parts = visible(resolver, FULL_NAME + name, symbol.unit) if name else ()
-    return parts if symbol in parts else [symbol]
+    return parts if symbol in parts or (parts and symbol.kind is Kind.NAMESPACE) else [symbol]
 
 
 @remembered
 def _by_project(resolver: Resolver, label: str) -> dict[str | None, list[v.Symbol]]:
     def rank(symbol: v.Symbol) -> tuple[bool, ...]:
-        file_name = symbol.unit.path.rpartition("/")[2].replace("_", "")
-        has_parent = resolver.noted(symbol.unit, PARENT + symbol.declaration.id)
-        is_elsewhere = file_name != f"{symbol.name.lower()}.rb"
-        is_type = symbol.kind in TYPE_KINDS
+        is_type, has_parent = symbol.kind in TYPE_KINDS, PARENT in symbol.declaration.flags
+        is_elsewhere = _is_elsewhere(symbol.unit.path, symbol.name)
         return not is_type, symbol.kind == Kind.VARIABLE, not has_parent, is_elsewhere
 
     projects: dict[str | None, list[v.Symbol]] = {}
     for symbol in sorted(resolver.labelled(label), key=rank):
         projects.setdefault(_project(resolver, symbol.unit.path), []).append(symbol)
+    if label.startswith(FULL_NAME):
+        _add_namespaces(resolver, label.removeprefix(FULL_NAME), projects)
     return projects
 
 
-@remembered
+def _add_namespaces(
+    resolver: Resolver, name: str, projects: dict[str | None, list[v.Symbol]]
+) -> None:
+    """A part that only holds constants adds no method, so one is enough where none other ships."""
+    simple, label = name.rpartition("::")[2], NAMESPACE + name
+    for path in sorted(resolver.paths_of(label), key=lambda path: _is_elsewhere(path, simple)):
+        parts = projects.setdefault(_project(resolver, path), [])
+        if all(part.unit.is_test for part in parts):
+            parts += resolver.labelled(label, path)
+
+
+def _is_elsewhere(path: str, name: str) -> bool:
+    return path.rpartition("/")[2].replace("_", "") != f"{name.lower()}.rb"
+
+
 def _project(resolver: Resolver, path: str) -> str:
-    return next((folder for folder in folders(path) if resolver.exists(folder + "Gemfile")), "")
+    gemfiles = resolver.paths_ending("Gemfile")
+    return next((folder for folder in folders(path) if folder + "Gemfile" in gemfiles), "")

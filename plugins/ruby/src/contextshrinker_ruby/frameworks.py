@@ -2,19 +2,26 @@
 
 from contextshrinker.core import (
     Code,
+    Demand,
+    EdgeKind,
     Endpoint,
     Found,
     Framework,
+    Kind,
+    Offer,
     Request,
     Resolver,
     Site,
+    Trait,
     on_call,
     on_file,
 )
 from contextshrinker.core import values as v
 from contextshrinker_ruby.containers import FINDERS, QUERIES, element_of
-from contextshrinker_ruby.terms import RELATION, REQUEST, ROUTE
+from contextshrinker_ruby.rails.views import place_of
+from contextshrinker_ruby.terms import RELATION, RENDER, REQUEST, ROUTE
 
+_VIEW = "template"
 _ENQUEUING = ("perform_later", "perform_now", "perform_async", "perform_in", "perform_at")
 
 
@@ -46,6 +53,30 @@ class Rails(Framework):
     @on_call(REQUEST)
     def request(self, call: Site) -> Found:
         yield Request(call.argument(0).text.upper(), call.argument(1).text)
+
+    @on_call(RENDER)
+    def render(self, call: Site) -> Found:
+        yield Demand(_VIEW, call.argument(0).text, EdgeKind.CALLS)
+
+    @on_file()
+    def views(self, code: Code) -> Found:
+        """An action renders the views of its own name, one for each format."""
+        place = place_of(code.path)
+        if place and place.layer == "views":
+            yield Offer(_VIEW, place.name, code.path)
+            yield Offer(_VIEW, place.name, code.path, scope=f"{place.root}app")
+        elif place and place.layer != "components":
+            for action in code.unit.symbols.values():
+                if action.kind is Kind.METHOD and Trait.PRIVATE not in action.declaration.traits:
+                    yield Demand(
+                        _VIEW,
+                        f"{place.folder}/{action.name}",
+                        EdgeKind.CALLS,
+                        reaches_all=True,
+                        scope=f"{place.root}app",
+                        source=action.id,
+                        line=action.declaration.line,
+                    )
 
     def member(self, resolver: Resolver, owner: v.Value, name: str) -> v.Value:
         if isinstance(owner, v.External) and owner.name == RELATION and name != "new":

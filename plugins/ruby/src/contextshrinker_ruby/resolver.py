@@ -5,7 +5,7 @@ stands for a place in a file: its key has a line for the file's path, one for th
 and one for each name that is written before the constant's own.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from contextshrinker.core import (
     CALLABLE_KINDS,
@@ -15,10 +15,12 @@ from contextshrinker.core import (
     Ref,
     Resolver,
     Trait,
+    remembered,
 )
 from contextshrinker.core import values as v
 from contextshrinker_ruby import ancestors, containers
-from contextshrinker_ruby.constants import full_name, parts_of, visible
+from contextshrinker_ruby.constants import full_name, may_exist, parts_of, visible
+from contextshrinker_ruby.rails import views
 from contextshrinker_ruby.terms import (
     CLASS_SIDE,
     CONSTANT,
@@ -27,11 +29,12 @@ from contextshrinker_ruby.terms import (
     LEXICAL,
     MODULE_FUNCTION,
     SIMPLE_NAME,
+    SIMPLE_NAMESPACE,
 )
 
 _OPENED = (Kind.CLASS, Kind.INTERFACE, Kind.NAMESPACE)
 _PLAIN = containers.words("Array File Hash Mutex Regexp Set String StringIO StringScanner Time")
-_Holders = Iterable[tuple[v.Symbol, bool]]
+_Holders = Sequence[tuple[v.Symbol, bool]]
 
 
 class RubyResolver(Resolver):
@@ -52,13 +55,16 @@ class RubyResolver(Resolver):
         if name.endswith(CONSTANT):
             return self._constant(owner, name.removesuffix(CONSTANT))
         if isinstance(owner, v.Module):
-            return self._function(name, self.unit(owner.key.partition("\n")[0]))
+            unit = self.unit(owner.key.partition("\n")[0])
+            return views.member(self, unit, name) or self._function(name, unit)
         if isinstance(owner, v.Instance):
-            return self._method(self._instance_side(owner), name, owner)
+            holders = self.may_hold(ancestors.holders(self, owner.symbol) or (), name)
+            return self._method([(holder, False) for holder in holders], name, owner)
         if isinstance(owner, v.Super):
             return self._above(owner.instance, name)
         if isinstance(owner, v.Entity) and owner.symbols[0].kind in _OPENED:
-            found = self._method(ancestors.of_class(self, owner.symbols[0]) or (), name, owner)
+            sides = ancestors.of_class(self, owner.symbols[0]) or ()
+            found = self._method(self._that_may_hold(sides, name), name, owner)
             is_constructed = name == "new" and owner.symbols[0].kind == Kind.CLASS
             return found or (owner if is_constructed else None)
         return None
@@ -67,6 +73,8 @@ class RubyResolver(Resolver):
         """A top-level method belongs to `Object`, so a library's ancestor would come first."""
         if isinstance(owner, v.Instance) and (hosts := ancestors.hosts(self, owner.symbol)):
             return self._shared_method(hosts, name)
+        if isinstance(owner, v.Instance) and views.is_helper(owner.symbol.unit.path):
+            return views.helper(self, owner.symbol.unit, name)
         if isinstance(owner, v.Entity):
             owner = v.Instance(owner.symbols[0])
         if isinstance(owner, v.Instance) and all(
@@ -113,9 +121,9 @@ class RubyResolver(Resolver):
 
     # Methods
 
-    def _instance_side(self, instance: v.Instance) -> _Holders:
-        lineage = self.lineage(instance)
-        return [(holder.symbol, False) for holder in lineage if isinstance(holder, v.Instance)]
+    def _that_may_hold(self, sides: _Holders, name: str) -> _Holders:
+        holders = self.may_hold([holder for holder, _ in sides], name)
+        return [side for side in sides if side[0] in holders] if holders else ()
 
     def _method(self, holders: _Holders, name: str, receiver: v.Value) -> v.Value:
         """The first method or instance variable of a name, with `self` bound to the receiver."""
@@ -130,12 +138,14 @@ class RubyResolver(Resolver):
     def _above(self, own: v.Instance, name: str) -> v.Value:
         """What `super` runs: the next method after those of the class that it is written in."""
         receiver: v.Value = own
-        holders = list(self._instance_side(own))
+        holders = [(holder, False) for holder in ancestors.holders(self, own.symbol) or ()]
         if name.endswith(CLASS_SIDE):
             receiver, holders = v.Entity((own.symbol,)), ancestors.of_class(self, own.symbol) or []
         parts = parts_of(self, own.symbol)
         start = next((i for i, (holder, _) in enumerate(holders) if holder in parts), 0)
-        found = self._method(holders[start + len(parts) :], name.removesuffix(CLASS_SIDE), receiver)
+        method = name.removesuffix(CLASS_SIDE)
+        above = self._that_may_hold(holders[start + len(parts) :], method)
+        found = self._method(above, method, receiver)
         return found or (receiver if name == "new" + CLASS_SIDE else None)
 
     def _shared_method(self, hosts: Sequence[v.Instance], name: str) -> v.Value:
@@ -165,7 +175,7 @@ class RubyResolver(Resolver):
             return None
         path, nesting, *written = owner.key.split("\n")
         unit, modules, whole = self.unit(path), nesting.split(), "::".join([*written, name])
-        if not self.paths_of(SIMPLE_NAME + name):
+        if not (self.paths_of(SIMPLE_NAME + name) or self.paths_of(SIMPLE_NAMESPACE + name)):
             return v.External(whole.replace("::", "."))
         for module in modules:
             if found := self._named(f"{module}::{whole}", unit):
@@ -184,15 +194,16 @@ class RubyResolver(Resolver):
         is_opened = isinstance(scope, v.Entity) and whole in ancestors.LIBRARY_PARENTS
         return v.External(whole.replace("::", ".")) if is_opened else self._constant(scope, name)
 
+    @remembered
     def _inherited_constant(self, owner: v.Symbol, name: str) -> v.Value:
-        holders = [holder for holder, _ in self._instance_side(v.Instance(owner))]
-        for module in dict.fromkeys(filter(None, map(full_name, holders))):
-            if found := self._named(f"{module}::{name}", owner.unit):
+        holders = ancestors.holders(self, owner) or ()
+        for module in dict.fromkeys([full_name(holder.declaration) for holder in holders]):
+            if found := module and self._named(f"{module}::{name}", owner.unit):
                 return found
         return None
 
     def _named(self, name: str, unit: v.Unit) -> v.Value:
-        symbols = visible(self, FULL_NAME + name, unit)
+        symbols = visible(self, FULL_NAME + name, unit) if may_exist(self, name) else ()
         if symbols and symbols[0].kind not in _OPENED:  # one value for each branch that sets it
             return v.either([v.Entity((symbol,)) for symbol in symbols])
         return v.Entity((symbols[0],)) if symbols else None

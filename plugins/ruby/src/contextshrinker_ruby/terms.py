@@ -7,10 +7,14 @@ CLASS_SIDE = "()"
 
 # Labels. With a full name such as `Shop::Till`, a simple name, and a top-level method's name.
 FULL_NAME, SIMPLE_NAME, FUNCTION = "ruby constant ", "ruby constant named ", "ruby function "
+NAMESPACE, SIMPLE_NAMESPACE = "ruby namespace ", "ruby namespace named "
+"""The same for a part of a module that only holds constants. Each file of a gem may have one."""
+HELPER = "ruby helper "
+"""With a name that views can call, the label of that method, or of the class that offers it."""
 HOST = "ruby host of "
 """With a module's simple name, the label of each class or module that includes it."""
 
-# With the id of a class or a module, the keys of the notes that list its relatives.
+# The flags of a class or a module with such relatives. With its id, the notes that list them.
 PARENT, INCLUDE, PREPEND, EXTEND = "parent ", "include ", "prepend ", "extend "
 
 MODULE_FUNCTION = "module function"
@@ -22,5 +26,5 @@ LEXICAL = "::"
 # The collections whose element is known, and the operation that gives the element.
 ARRAY, RELATION, ELEMENT = "Array", "ActiveRecord.Relation", "element"
 
-# The callees of the calls by which a route and a test's request reach the framework.
-ROUTE, REQUEST = "<route>", "<request>"
+# The callees of the calls by which a route, a test's request and a `render` reach the framework.
+ROUTE, REQUEST, RENDER = "<route>", "<request>", "<render>"

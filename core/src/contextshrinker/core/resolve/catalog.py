@@ -83,10 +83,11 @@ class Catalog:
         self.record(unit.module, symbol.declaration.owner, symbol.name)
         return symbol
 
-    def labelled(self, label: str) -> list[Symbol]:
+    def labelled(self, label: str, path: str = "") -> list[Symbol]:
+        paths = self.paths_of(label)
         return [
             self.symbol(unit, declaration_id)
-            for unit in map(self.unit, self.paths_of(label))
+            for unit in map(self.unit, [path] if path else paths)
             for declaration_id in unit.by_label.get(label, ())
         ]
 

@@ -42,6 +42,11 @@ def of_top_level(name: str) -> int:
     return key_of(f"top level\0{name}")
 
 
+def of_member(name: str) -> int:
+    """Which declarations, in any file, have a member of a name."""
+    return key_of(f"member\0{name}")
+
+
 def top_level_names(facts: FileFacts) -> set[str]:
     declared = {declaration.name for declaration in facts.declarations if not declaration.owner}
     return declared | facts.imports.keys() | (facts.exports or {}).keys()
@@ -144,6 +149,7 @@ def _summary(facts: FileFacts | None, shapes: dict[Expression, int]) -> dict[int
         )
         summary[of_name(module, declared.owner, declared.name)].append(seen)
         summary[of_name(module, declared.owner, ALL_MEMBERS)].append(declared.id)
+        summary[of_member(declared.name)].append(declared.id)
         for label in declared.labels:
             summary[of_label(label)].append(declared.id)
     return summary

@@ -5,7 +5,7 @@ The longer ones are the functions of the other modules here, whose first argumen
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -104,9 +104,9 @@ class Questions:
         self.catalog.record(unit.module, lookups.NOTES, key)
         return unit.file.notes.get(key, UNKNOWN)
 
-    def labelled(self, label: str) -> list[Symbol]:
-        """The declarations, in any file, that bear a label."""
-        return self.catalog.labelled(label)
+    def labelled(self, label: str, path: str = "") -> list[Symbol]:
+        """The declarations that bear a label, in any file or in one."""
+        return self.catalog.labelled(label, path)
 
     def nearest_labelled(self, label: str, unit: Unit) -> tuple[Symbol, ...]:
         """Of those, the ones in the file itself or in the closest folder."""
@@ -128,6 +128,11 @@ class Questions:
     def member_names(self, owner: Symbol) -> list[str]:
         """The names of what a declaration holds, without what it inherits."""
         return self.catalog.declared_names(owner.unit.module, owner.declaration.id)
+
+    def may_hold(self, owners: Iterable[Symbol], name: str) -> list[Symbol]:
+        """Those of some declarations whose files declare a name, for one lookup in all."""
+        self.memo.basis.add(lookups.of_member(name))
+        return [owner for owner in owners if name in owner.unit.names]
 
     def library(self, module: str, name: str) -> Value:
         """What a framework's stub for a library's module declares under a name."""

@@ -69,6 +69,11 @@ class Unit:
         return found
 
     @cached_property
+    def names(self) -> set[str]:
+        """Those of all its declarations, at any depth."""
+        return {declaration.name for declaration in self.file.declarations}
+
+    @cached_property
     def calls_by_function(self) -> dict[str, list[Ref]]:
         return self.file.calls_by_function()
 

@@ -32,7 +32,7 @@ class Calls:
         walk, message = self._walk, Message(node)
         if made := message.receiver and walk.classes.generate(message):
             return made
-        if walk.suites.declare(message) or Routes.draw(walk, message):
+        if message.block and (walk.suites.declare(message) or Routes.draw(walk, message)):
             return UNKNOWN
         is_macro = message.receiver is None and walk.context.is_body
         if is_macro and (walk.macros.expand(message) or walk.rails.expand(message)):
@@ -43,8 +43,9 @@ class Calls:
         """A call that declares nothing."""
         walk, name = self._walk, message.name
         receiver = walk.visit(message.receiver) if message.receiver else walk.context.receiver
-        element = receiver and walk.add(Op.CUSTOM, ELEMENT, (receiver,))
-        yielded = element if name in YIELDING else UNKNOWN
+        yielded = UNKNOWN
+        if receiver and name in YIELDING:
+            yielded = walk.add(Op.CUSTOM, ELEMENT, (receiver,))
         for argument in message.arguments:
             if argument.type == "block_argument" and (method := literal(first(argument))):
                 walk.send(yielded, method, first(argument) or argument)
@@ -162,5 +163,7 @@ class Calls:
                 walk.use(
                     Role.LATE_IMPORT if is_late else Role.IMPORT, walk.module(path), message.at
                 )
-        else:
+        elif name in ("render", "render_to_string"):
+            walk.rails.render(message)
+        elif walk.suites.are_expected:
             walk.suites.request(message)

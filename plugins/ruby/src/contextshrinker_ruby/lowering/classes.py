@@ -18,9 +18,19 @@ from contextshrinker.core import (
     first,
     text_of,
 )
+from contextshrinker_ruby.constants import full_name
 from contextshrinker_ruby.lowering.context import Context
-from contextshrinker_ruby.lowering.syntax import Message
-from contextshrinker_ruby.terms import CONSTANT, FULL_NAME, HOST, INCLUDE, PARENT, SIMPLE_NAME
+from contextshrinker_ruby.lowering.syntax import CONSTANTS, Message
+from contextshrinker_ruby.terms import (
+    CONSTANT,
+    FULL_NAME,
+    HOST,
+    INCLUDE,
+    NAMESPACE,
+    PARENT,
+    SIMPLE_NAME,
+    SIMPLE_NAMESPACE,
+)
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -34,7 +44,12 @@ _FACTORIES = {
     ("Data", "define"): Kind.CLASS,
     ("Module", "new"): Kind.INTERFACE,
 }
-_NAMESPACE_CONTENT = ("class", "module", "assignment")
+
+
+def _declares_a_constant(statement: Node) -> bool:
+    if statement.type == "assignment":
+        return statement.children[0].type in CONSTANTS
+    return statement.type in ("class", "module")
 
 
 class Classes:
@@ -60,7 +75,7 @@ class Classes:
         body = node.child_by_field_name("body")
         statements = children(body)
         holds_types = any(statement.type in ("class", "module") for statement in statements)
-        is_namespace = holds_types and all(s.type in _NAMESPACE_CONTENT for s in statements)
+        is_namespace = holds_types and all(map(_declares_a_constant, statements))
         kind = Kind.NAMESPACE if is_namespace else Kind.INTERFACE
         declaration = self.declare(kind, node.named_children[0], node, body)
         with self._walk.inside(declaration):
@@ -91,13 +106,16 @@ class Classes:
             kind, name, whole, None if value else body, named=named, value=value
         )
         declaration.name = named.rpartition(".")[2]
-        declaration.labels = FULL_NAME + self._full_name(written), SIMPLE_NAME + declaration.name
+        full, simple = FULL_NAME, SIMPLE_NAME
+        if kind is Kind.NAMESPACE:
+            full, simple = NAMESPACE, SIMPLE_NAMESPACE
+        declaration.labels = full + self._full_name(written), simple + declaration.name
         return declaration
 
     def fill(self, declaration: Declaration, body: Node | None) -> None:
         """Walk the body of `class` or `module`, which sees no variable from outside."""
         walk = self._walk
-        nesting = declaration.labels[0].removeprefix(FULL_NAME), *walk.context.nesting
+        nesting = full_name(declaration), *walk.context.nesting
         receiver = walk.this(declaration, is_static=True)
         walk.scope.context = Context(receiver, declaration, nesting, is_body=True)
         walk.locals = {}
@@ -123,10 +141,14 @@ class Classes:
     def note(self, declaration: Declaration, relation: str, relatives: Iterable[Ref]) -> None:
         walk, key = self._walk, relation + declaration.id
         earlier = walk.table[walk.facts.notes.get(key, UNKNOWN)][2]
+        if not earlier:
+            declaration.flags += (relation,)
         walk.facts.notes[key] = walk.add(Op.TUPLE, "", (*relatives, *earlier))
 
     def generate(self, message: Message, name: Node | None = None) -> Ref:
         """The class that `Class.new` or `Struct.new` makes, if the call is one. It may be named."""
+        if message.name not in ("new", "define"):
+            return UNKNOWN
         walk, factory = self._walk, text_of(message.receiver)
         kind = _FACTORIES.get((factory, message.name))
         if kind is None:

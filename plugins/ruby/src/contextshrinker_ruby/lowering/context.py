@@ -1,12 +1,11 @@
 """What `self` is at a point of the walk, and where a `def` there puts its method."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from contextshrinker.core import UNKNOWN, Declaration, Ref
 
 
-@dataclass
-class Context:
+class Context(Struct):
     receiver: Ref = UNKNOWN
     owner: Declaration | None = None  # the class, module or suite; None at the top level
     nesting: tuple[str, ...] = ()  # the full names of the modules around, innermost first

@@ -4,10 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from contextshrinker.core import UNKNOWN, Declaration, Lowering, Op, ParsedFile, Ref, Role
+from msgspec.structs import replace
+from tree_sitter import Node, Parser
+
+from contextshrinker.core import (
+    UNKNOWN,
+    Declaration,
+    FileFacts,
+    Lowering,
+    Op,
+    ParsedFile,
+    Ref,
+    Role,
+)
+from contextshrinker_ruby import erb
 from contextshrinker_ruby.lowering.calls import Calls
 from contextshrinker_ruby.lowering.classes import Classes
 from contextshrinker_ruby.lowering.context import Context
@@ -18,9 +30,6 @@ from contextshrinker_ruby.lowering.suites import Suites
 from contextshrinker_ruby.lowering.variables import Variables
 from contextshrinker_ruby.rails.macros import RailsMacros
 from contextshrinker_ruby.terms import CONSTANT, LEXICAL
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 
 class RubyFile(Lowering):
@@ -38,6 +47,14 @@ class RubyFile(Lowering):
         self.rails = RailsMacros(self)
         self.delegate(self.calls, self.classes, self.macros, self.methods, self.variables)
         self.delegate(Statements(self))
+
+    def run(self) -> FileFacts:
+        if not erb.is_template(self.file.path):
+            return super().run()
+        root = Parser(self.file.grammar).parse(erb.code_of(self.file.source)).root_node
+        self.facts.has_syntax_errors = root.has_error
+        self.visit(root)
+        return self.finish()
 
     @property
     def context(self) -> Context:

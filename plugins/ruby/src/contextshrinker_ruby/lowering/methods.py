@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from contextshrinker.core import UNKNOWN, Declaration, Kind, Ref, Trait, text_of
-from contextshrinker_ruby.terms import FUNCTION, MODULE_FUNCTION
+from contextshrinker_ruby.rails.views import is_helper
+from contextshrinker_ruby.terms import FUNCTION, HELPER, MODULE_FUNCTION
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -74,6 +75,8 @@ class Methods:
         method = walk.declare(kind, at, whole, body, named=name, owner=context.owner.id)
         if context.is_singleton:
             method.traits += (Trait.STATIC,)
+        elif context.owner.kind is Kind.INTERFACE and is_helper(walk.file.path):
+            method.labels = (HELPER + name,)
         restrict(method, context.visibility)
         return method
 

@@ -48,7 +48,7 @@ class Suites:
         """Record `get "/orders"` or `post orders_path`, or in a controller's test `get :index`."""
         walk, target = self._walk, message.first
         method = "get" if message.name == "visit" else message.name
-        if not (self.are_expected and target and method in HTTP_METHODS):
+        if not (target and method in HTTP_METHODS):
             return
         if target.type == "simple_symbol":
             walk.send(walk.instance(walk.context.described), literal(target), target)

@@ -6,9 +6,10 @@ import re
 from typing import TYPE_CHECKING
 
 from contextshrinker.core import UNKNOWN, Kind, Ref, text_of
-from contextshrinker_ruby.lowering.syntax import Message, literals
+from contextshrinker_ruby.lowering.syntax import Message, literal, literals
 from contextshrinker_ruby.rails.inflection import class_name, singular
-from contextshrinker_ruby.terms import RELATION
+from contextshrinker_ruby.rails.views import place_of
+from contextshrinker_ruby.terms import HELPER, RELATION, RENDER
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -46,6 +47,19 @@ class RailsMacros:
         else:
             return False
         return True
+
+    def render(self, message: Message) -> None:
+        """Record the views that a `render` names. In a view, its first argument is a partial."""
+        walk, place = self._walk, place_of(self._walk.file.path)
+        named = {option: message.option(option) for option in ("partial", "template", "action")}
+        is_action = place is not None and place.layer in ("controllers", "mailers")
+        named["template" if is_action else "partial"] += literal(message.first)
+        for option, written in named.items():
+            folder, _, name = written.partition(".")[0].rpartition("/")
+            folder = folder.lstrip("/") or (place.folder if place else "")
+            if folder and name:
+                view = f"{folder}/_{name}" if option == "partial" else f"{folder}/{name}"
+                walk.call_site(walk.call(walk.name(RENDER), walk.string(view)), message.at)
 
     def _association(self, message: Message) -> None:
         walk, (name, at) = self._walk, message.names[0]
@@ -93,6 +107,9 @@ class RailsMacros:
         walk.send(walk.context.receiver, message.name, message.at)
         instance = walk.this(walk.context.owner)
         methods = message.names if _CALLBACK.fullmatch(message.name) else []
+        owner = walk.context.owner
+        if message.name == "helper_method" and owner and owner.labels:
+            owner.labels += tuple([HELPER + name for name, _ in methods])
         for option in ("if", "unless", "with"):
             if value := message.options.get(option):
                 methods += [(name, value) for name in literals(value)]
