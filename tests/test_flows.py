@@ -45,8 +45,8 @@ def test_words_give_the_way_from_the_page_through_steps_that_no_word_names(proje
         " 1: cancel server.py:7 (by POST /orders/{key}/cancel)",
         "  9: refund_order billing.py:4",
         "   6: settle :8",
-        "    9: persist ledger.py:1",
-        "    10: mail_receipt billing.py:12",
+        "    also calls persist ledger.py:1",
+        "    10: mail_receipt :12",
     ]
 
 

@@ -15,6 +15,7 @@ from contextshrinker.core.model import Direction, FileOutline
 from contextshrinker.core.project import Project
 from contextshrinker.render.budget import fit, tokens
 from contextshrinker.render.calls import render_call_chain
+from contextshrinker.render.flows import render_flow
 from contextshrinker.render.impact import render_impact
 from contextshrinker.render.outline import render_map, render_outline
 from contextshrinker.render.paths import render_call_paths
@@ -87,6 +88,8 @@ def get_call_chain(
         paths = project.get_call_paths(target_function, to)
         return Reply(paths, lambda: render_call_paths(paths, max_tokens))
     chain = project.get_call_chain(target_function, depth, direction, limit=_limit(max_tokens, 8))
+    if chain.words:
+        return Reply(chain, lambda: render_flow(chain, max_tokens))
     return Reply(chain, lambda: render_call_chain(chain, max_tokens, tests))
 
 

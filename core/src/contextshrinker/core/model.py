@@ -186,6 +186,7 @@ class CallNode:
     possible: tuple["CallNode", ...] = ()  # likely callers, by name only, with their own callers
     unlikely: int = 0  # other calls of its name, which are not followed
     via: str = ""
+    is_aside: bool = False  # in a chain that was asked for in words, a call beside its way
 
 
 @frozen

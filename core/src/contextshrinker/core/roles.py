@@ -10,6 +10,7 @@ import re
 _TEST_FOLDER = re.compile(
     r"(^|/)(tests?|__tests__|testdata|e2e|tests[_-]\w+|(?:e2e|integration|unit)[_-]tests?)/"
 )
+_MOCK_PATH = re.compile(r"(^|/)(mocks?|fakes?)/|_mock\.\w+$")
 _NEVER_A_FEATURE = re.compile(r"(^|/)(__tests__|testdata)/")
 _SOURCE_ROOT = re.compile(r"(^|/)(src/[^/]+|app|pages|routes)(/|$)")
 _SHIPPED = re.compile(
@@ -20,6 +21,11 @@ _TESTING = re.compile(
     r"(?i)\b(?:pytest|unittest|jest|vitest|mocha|playwright|cypress|junit|phpunit|faker|factory"
     r"|fixtures?|mock\w*|assert\w*|testing|testcase)\b|\b(?:expect|describe)\("
 )
+
+
+def lies_among_mocks(path: str) -> bool:
+    """Whether a file stands in for real code, though it may be built with it."""
+    return _MOCK_PATH.search(path) is not None
 
 
 def lies_among_tests(path: str, text: str = "") -> bool:

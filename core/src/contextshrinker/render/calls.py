@@ -33,8 +33,6 @@ class _Line(NamedTuple):
 
 
 def render_call_chain(chain: CallChain, max_tokens: int, tests: bool = False) -> str:
-    if chain.words:
-        return _render_flow(chain, max_tokens)
     upward = chain.direction == "callers"
     chain = evolve(chain, trees=tuple(sorted(chain.trees, key=_least_called)))
     top = _Rank(False, False, 0, 0)
@@ -79,22 +77,6 @@ def render_call_chain(chain: CallChain, max_tokens: int, tests: bool = False) ->
         return "\n".join(text)
 
     return fit(render, max(len(ranked), 6 * len(chain.trees), _FEW, max_tokens * tests), max_tokens)
-
-
-def _render_flow(chain: CallChain, max_tokens: int) -> str:
-    if not chain.trees:
-        return f"No function fits {words.clip(chain.words)!r}. Try other words, or a name."
-    text = ["The chain, as `line of call: callee definition | a line in it`. No file = as above."]
-    for tree in chain.trees:
-        root = tree.symbol
-        routes = f" (handles {words.listing(tree.routes, 2)})" if tree.routes else ""
-        lines = list(_lines(tree.children, 1, _Rank(False, False, 0, 0), True))
-        shown = set(map(id, lines))
-        text.append(f"{words.name(root)} {root.file}:{root.line}{routes}")
-        for line, entry in zip(lines, _section(tree, lines, shown, shown, False), strict=True):
-            quote = chain.quotes.get(line.node.symbol.id)
-            text.append(f"{entry}  | {words.clip(quote, 100)}" if quote else entry)
-    return fit(lambda _: "\n".join(text), 0, max_tokens)
 
 
 def _least_called(tree: CallTree) -> tuple[bool, int]:

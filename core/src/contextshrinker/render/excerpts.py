@@ -10,7 +10,7 @@ from contextshrinker.core.search.results import CodeHit
 from contextshrinker.render import words
 
 _WIDTH = 200
-_MOST_ANCHORS, _ANCHOR_LEAD = 5, 3  # and the lines by which each is ahead of the next
+_MOST_ANCHORS, _ANCHOR_LEAD = 5, 1  # and the lines by which each is ahead of the next
 _DOC_LINES = 1  # of a doc, which come as early as code does
 _DOCSTRING = re.compile(r"""(?<=:\n)[ \t]*[rR]?("{3}|'{3}).*?\1""", re.DOTALL)
 _CLOSING = re.compile(r"[\s\])};,]*|\s*(/\*\*?|\*/?)")
@@ -18,22 +18,24 @@ _LOGGING = re.compile(
     r"\s*(?:this\.|self\.|\$this->)?(?:_?(?:log|logger|logging|slog|console)|Log|Logger|LOG(?:GER)?)"
     r"(?:\(\))?(?:\.|->|::)(?i:debug|info|log|trace|warn|error|exception|print)\w*\("
 )
+_COMMENT = re.compile(r"\s*(//|# )")
 _ERROR_CHECK = re.compile(r"\s*if err != nil \{$")
 
 
 class Excerpt:
     """A hit's lines in order of worth: those near a match, other logic, and then the rest.
 
-    The rest is logging, the passing on of errors, and the tail of a doc. Lines that only close
-    a bracket are never shown, since indentation says the same.
+    The rest is comments, logging, the passing on of errors, and the tail of a doc. Lines that only
+    close a bracket are never shown, since indentation says the same.
     """
 
     def __init__(self, hit: CodeHit) -> None:
         source = enumerate(textwrap.dedent(hit.source).split("\n"), hit.start_line)
         self._all = {number: text.rstrip() for number, text in source if text.strip()}
         self._lines = {n: text for n, text in self._all.items() if not _CLOSING.fullmatch(text)}
-        doc = [number for number in _doc(hit) if number in self._lines][_DOC_LINES:]
-        late = {*doc, *self._boilerplate()} - set(hit.matched_lines[:1])
+        doc = [number for number in _doc(hit) if number in self._lines]
+        late = {*doc[_DOC_LINES:], *self._boilerplate(is_code=bool(hit.symbol))}
+        late -= set(hit.matched_lines[:1])
         logic = [number for number in self._lines if number not in late]
         matched = [number for number in hit.matched_lines if number not in late]
         anchors = [bisect_left(logic, number) for number in matched[:_MOST_ANCHORS]] or [0]
@@ -49,6 +51,8 @@ class Excerpt:
             )
 
         self._order = [logic[place] for place in sorted(range(len(logic)), key=distance)]
+        skipped = {hit.line, *doc}
+        self._telling = [n for n in matched if n in self._lines and n not in skipped]
         self.logic = len(self._order)
         self._order += sorted(late & self._lines.keys())
         self.size = len(self._order)
@@ -60,17 +64,22 @@ class Excerpt:
             numbers = list(run)
             if is_kept:
                 text += [f"{n} {words.clip(self._lines[n], _WIDTH)}" for n in numbers]
-            elif count < self.logic and len(numbers) > 2:
-                text.append(f"… {numbers[0]}-{numbers[-1]}")
             else:
                 text.append("…")
         return text
 
-    def _boilerplate(self) -> Collection[int]:
+    def best_lines(self, count: int, width: int) -> list[str]:
+        """Just the lines that match best, without its signature, its comments or indentation."""
+        numbers = sorted(self._telling[:count])
+        return [f"{n} {words.clip(self._lines[n].lstrip(), width)}" for n in numbers]
+
+    def _boilerplate(self, *, is_code: bool) -> Collection[int]:
         found: set[int] = set()
         for number, text in self._all.items():
             body = self._all.get(number + 1, "").lstrip()
-            if _LOGGING.match(text):
+            if is_code and _COMMENT.match(text):
+                found.add(number)
+            elif _LOGGING.match(text):
                 found.update(self._statement(number))
             elif _ERROR_CHECK.match(text) and body.startswith("return") and "err" in body:
                 found.update((number, number + 1))

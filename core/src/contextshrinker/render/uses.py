@@ -20,17 +20,7 @@ def render_uses(uses: Uses, max_tokens: int) -> str:
     unlikely = [each for each in uses.possible if not each.is_likely]
     in_code = [each for each in uses.mentions if each.kind in ("file", "string")]
     in_prose = [each for each in uses.mentions if each.kind in ("comment", "doc")]
-    if len(uses.symbols) == 1:
-        sections = [("", list(uses.sites))]
-    else:
-        sections = [
-            (
-                _heading(symbol),
-                [e for e in uses.sites if e.target == symbol.id],
-            )
-            for symbol in uses.symbols
-        ]
-    sections += [("Possible:", likely)]
+    sections = [*_by_namesake(uses), ("Possible:", likely)]
     asides = [("Possible, but unlikely:", unlikely), ("In strings and other files:", in_code)]
     is_everyday = _is_everyday(uses.name, uses.mentions)
     if is_everyday:
@@ -48,17 +38,32 @@ def render_uses(uses: Uses, max_tokens: int) -> str:
             text.append(f"+{left} namesakes: qualify the name.")
         for title, lines in asides:
             most = most_files if lines is unlikely else min(most_files, _FEW_FILES)
-            text += _section(title, lines, shown, most)
+            text += _section(title, lines, shown, most, uses.name if lines is unlikely else "")
         if is_everyday and in_code:
             text.append(f"As a word in strings and other files: {_places(in_code, 1)}")
         elif in_prose and not is_everyday:
-            text.append(f"In comments and docs: {_places(in_prose, min(most_files, 3))}")
+            text.append(f"In comments and docs: {_places(in_prose, min(most_files, 2))}")
         return "\n".join([*text, _totals(uses)])
 
     everything = len(uses.sites) + len(uses.possible) + len(uses.mentions) + len(sections)
     if fits(render(0, everything), max_tokens):
         return fit(lambda most: render(most, everything), len(quoted), max_tokens)
     return fit(lambda most: render(0, most), everything, max_tokens)
+
+
+def _by_namesake(uses: Uses) -> list[tuple[str, list[Occurrence]]]:
+    """Those with no line but their own share one section."""
+    if len(uses.symbols) == 1:
+        return [("", list(uses.sites))]
+    sites = defaultdict(list)
+    for each in uses.sites:
+        sites[each.target].append(each)
+    unused = [symbol for symbol in uses.symbols if len(sites[symbol.id]) == 1]
+    if len(unused) <= 1:
+        unused = []
+    sections = [(_heading(s), sites[s.id]) for s in uses.symbols if s not in unused]
+    declarations = [line for symbol in unused for line in sites[symbol.id]]
+    return [*sections, ("# Declared, with no proven use", declarations)] if unused else sections
 
 
 def _heading(symbol: Symbol) -> str:
@@ -71,13 +76,21 @@ def _is_everyday(name: str, mentions: Sequence[Occurrence]) -> bool:
     return len(mentions) > _FEW and re.search(r"(?<![\w$])[A-Za-z][a-z]*$", name) is not None
 
 
-def _section(title: str, lines: list[Occurrence], shown: set[Occurrence], most: int) -> list[str]:
+def _section(
+    title: str,
+    lines: list[Occurrence],
+    shown: set[Occurrence],
+    most: int,
+    member: str = "",
+) -> list[str]:
+    """Lines of one file that read the same are one entry. So are those without their text."""
     files = [(file, list(run)) for file, run in groupby(lines, lambda each: each.file)]
     text = [title] if title and lines else []
     for file, run in files[:most]:
-        quoted = [_quoted(each) for each in run if each in shown]
-        bare = ",".join(str(each.line) for each in run if each not in shown)
-        entries = [*quoted, bare] if bare else quoted
+        numbers = defaultdict(list)
+        for each in run:
+            numbers[_quoted(each) if each in shown else _receiver(each, member)].append(each.line)
+        entries = [f"{','.join(map(str, at))} {said}".rstrip() for said, at in numbers.items()]
         text += [f"{file}:{entries[0]}", *entries[1:]]
     if left := files[most:]:
         lost = words.count(sum(len(run) for _, run in left), "line")
@@ -87,7 +100,15 @@ def _section(title: str, lines: list[Occurrence], shown: set[Occurrence], most: 
 
 def _quoted(line: Occurrence) -> str:
     context = f"  ({words.clip(line.context, _WIDTH)})" if line.context else ""
-    return f"{line.line} {words.clip(line.text, _WIDTH)}{context}"
+    return words.clip(line.text, _WIDTH) + context
+
+
+def _receiver(line: Occurrence, member: str) -> str:
+    """What an unproved use is called on, which is mostly enough to judge it by."""
+    found = re.search(
+        rf"(?<![\w$])[\w$]+(?:\[\w*\])?[?!&]?(?:\.|->|::){re.escape(member)}\b", line.text
+    )
+    return words.clip(found[0], _WIDTH) if member and found else ""
 
 
 def _totals(uses: Uses) -> str:
@@ -131,6 +152,5 @@ def _places(lines: Sequence[Occurrence], most: int) -> str:
     numbers = defaultdict(list)
     for each in lines:
         numbers[each.file].append(each.line)
-    return words.listing(
-        [f"{file}:{words.numbers(found)}" for file, found in numbers.items()], most
-    )
+    places = [f"{file}:{words.numbers(found)}" for file, found in numbers.items()]
+    return words.listing(places, most)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -13,6 +14,21 @@ if TYPE_CHECKING:
 _LINES_SHOWN = 4
 _FEW_UNLIKELY = 3
 _WIDEST = 200
+
+
+class Paths:
+    """Spells each path once. After that its file's name will do, unless another has it too."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._names = {path: path.rpartition("/")[2] for path in paths}
+        self._bearers = Counter(self._names.values())
+        self._spelt: set[str] = set()
+
+    def of(self, path: str) -> str:
+        if path in self._spelt and self._bearers[self._names.get(path, "")] == 1:
+            return self._names[path]
+        self._spelt.add(path)
+        return path
 
 
 def count(number: int, noun: str) -> str:

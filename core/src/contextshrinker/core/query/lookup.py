@@ -13,6 +13,7 @@ from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import Symbol
 from contextshrinker.core.query.edges import neighbors
 from contextshrinker.core.query.symbols import (
+    bearing,
     columns,
     declaration_of,
     in_order,
@@ -32,7 +33,6 @@ from contextshrinker.core.workspace.scan import explain
 _LONGEST_NAME = 2000
 _SUGGESTIONS = 5
 _LINES_OF_DESCENT = [EdgeKind.EXTENDS], [EdgeKind.EXTENDS, EdgeKind.IMPLEMENTS]
-_NAMED = f"MATCH (s:Symbol)-[:NAMED]->(:Name {{id: $name}}) RETURN {columns('s')}"
 _BY_ID = f"MATCH (s:Symbol {{id: $id}}) RETURN {columns('s')}"
 _SIMILAR = """
 MATCH (n:Name) WHERE abs(size(n.id) - size($name)) <= $slack OR lower(n.id) CONTAINS $name
@@ -55,10 +55,10 @@ def find(snapshot: Snapshot, name: str) -> list[Symbol]:
             return sorted(_defined(snapshot, found) if way is _named else found, key=in_order)
     _refuse_file_without_symbols(snapshot, name)
     bare = _parts(name.rpartition("::")[2])[-1]
-    nearest = sorted(_bearing(snapshot, bare), key=in_order) or [
+    nearest = sorted(bearing(snapshot, bare), key=in_order) or [
         symbol
         for (similar,) in snapshot.graph().run(_SIMILAR, name=bare.lower(), slack=len(bare) // 3)
-        for symbol in sorted(_bearing(snapshot, similar), key=in_order)[:2]
+        for symbol in sorted(bearing(snapshot, similar), key=in_order)[:2]
     ]
     note = _where_it_stands(snapshot, bare) or outside_graph(snapshot)
     advice = note or "Search by words instead, or grep if it comes from a dependency."
@@ -179,7 +179,7 @@ def _in_file(snapshot: Snapshot, name: str) -> list[Symbol]:
 def _as_spelt(snapshot: Snapshot, name: str) -> list[Symbol]:
     """What `volumeService.mount` means in the places where the code has just those words."""
     *qualifiers, bare = _parts(name)
-    candidates = _bearing(snapshot, bare) if qualifiers and qualifiers[-1] else []
+    candidates = bearing(snapshot, bare) if qualifiers and qualifiers[-1] else []
     if not candidates:
         return []
     receiver = qualifiers[-1].lstrip(installed().sigils)
@@ -261,7 +261,7 @@ def _respelt(name: str) -> str:
 
 
 def _qualified(snapshot: Snapshot, qualifiers: list[str], bare: str) -> list[Symbol]:
-    found = _bearing(snapshot, bare)
+    found = bearing(snapshot, bare)
     if not qualifiers:
         return found
     dotted = f".{'.'.join(qualifiers)}.{bare}"
@@ -269,7 +269,7 @@ def _qualified(snapshot: Snapshot, qualifiers: list[str], bare: str) -> list[Sym
         return owned
     # A folder that is named after a type does not stand in for it.
     last = qualifiers[-1]
-    if any(each.kind in TYPE_KINDS for each in _bearing(snapshot, last)):
+    if any(each.kind in TYPE_KINDS for each in bearing(snapshot, last)):
         found = [e for e in found if last in e.name.split(".") or f"/{last}." in f"/{e.file}"]
     return [each for each in found if _lies_in(each, qualifiers)]
 
@@ -277,7 +277,7 @@ def _qualified(snapshot: Snapshot, qualifiers: list[str], bare: str) -> list[Sym
 def _inherited(snapshot: Snapshot, qualifiers: list[str], bare: str) -> list[Symbol]:
     """The nearest declaration up each line of a type's ancestors, classes before interfaces."""
     owners = _qualified(snapshot, qualifiers[:-1], qualifiers[-1]) if qualifiers else []
-    members = _bearing(snapshot, bare) if owners else []
+    members = bearing(snapshot, bare) if owners else []
     for kinds in _LINES_OF_DESCENT if members else ():
         level = [each for each in owners if each.kind in TYPE_KINDS]
         seen, found = set[Symbol](), list[Symbol]()
@@ -321,7 +321,3 @@ def _lies_in(symbol: Symbol, qualifiers: list[str]) -> bool:
     stem = symbol.file.rpartition(".")[0]
     steps = iter([*stem.split("/"), *symbol.name.split(".")[:-1]])
     return all(qualifier in steps for qualifier in qualifiers)
-
-
-def _bearing(snapshot: Snapshot, name: str) -> list[Symbol]:
-    return [to_symbol(row) for row in snapshot.graph().run(_NAMED, name=name)]

@@ -20,6 +20,7 @@ from contextshrinker.core.model import Neighbor, Symbol
 from contextshrinker.core.query.edges import neighbors
 from contextshrinker.core.query.symbols import (
     bare_name,
+    bearing,
     columns,
     in_order,
     same_platform,
@@ -36,7 +37,6 @@ _SITES = f"""
 MATCH (s:Symbol)-[u:UNRESOLVED]->(:Name {{id: $name}})
 RETURN u.line_offset, u.role, u.arguments, u.is_member, {columns("s")}
 """
-_NAMESAKES = f"MATCH (s:Symbol)-[:NAMED]->(:Name {{id: $name}}) RETURN {columns('s')}"
 _WITH_SITES = """
 UNWIND $names AS name MATCH (n:Name {id: name})<-[:UNRESOLVED]-() RETURN DISTINCT n.id
 """
@@ -196,7 +196,7 @@ class _Judge:
         symbol, entries = self._symbol, self._snapshot.entries
         return [
             each
-            for each in map(to_symbol, self._snapshot.graph().run(_NAMESAKES, name=self._name))
+            for each in bearing(self._snapshot, self._name)
             if (each.file, each.name) != (symbol.file, symbol.name)
             and (symbol.is_test or not each.is_test)
             and ("." in each.name or not self._owner)

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import cache
 
 from attrs import evolve
 
@@ -10,6 +11,7 @@ from contextshrinker.core.search.results import CodeSearch, HitCall
 from contextshrinker.core.search.terms import parts_of, term
 
 _LEADING_HITS = 3
+_LIMIT = re.compile(r"[ (-]*\d(?![\s;,]*$)")  # a lone digit is rather one of an enumeration
 _FEW, _MOST_CALLERS = 2, 30
 _CALLERS = """
 MATCH (s:Symbol {is_test: false})-[r:CALLS]->(:Symbol {id: $id}) WHERE s.id <> $id
@@ -25,8 +27,10 @@ def with_surroundings(snapshot: Snapshot, found: CodeSearch) -> CodeSearch:
     if not found.results:
         return found
 
+    lines_of = cache(lambda file: snapshot.text(file).split("\n"))
+
     def source(file: str, line: int) -> str:
-        return snapshot.text(file).split("\n")[line - 1].strip()
+        return lines_of(file)[line - 1].strip()
 
     best = found.results[0]
     rows = snapshot.graph().run(_CALLERS, id=best.symbol, most=_MOST_CALLERS)
@@ -53,4 +57,4 @@ def _terms(text: str) -> set[int]:
 
 def _holds_number(declaration: str) -> bool:
     """A limit or a size, which its name does not give away as it does a string's text."""
-    return declaration.partition("=")[2].lstrip(" -(")[:1].isdigit()
+    return _LIMIT.match(declaration.partition("=")[2]) is not None

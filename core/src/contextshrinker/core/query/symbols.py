@@ -44,6 +44,12 @@ def declaration_of(snapshot: Snapshot, path: str, id: str) -> Declaration | None
     return next((d for d in snapshot.outlines([path])[path].declarations if d.id == own), None)
 
 
+def bearing(snapshot: Snapshot, name: str) -> list[Symbol]:
+    """The declarations with a bare name."""
+    query = f"MATCH (s:Symbol)-[:NAMED]->(:Name {{id: $name}}) RETURN {columns('s')}"
+    return list(map(to_symbol, snapshot.graph().run(query, name=name)))
+
+
 def symbols_in(snapshot: Snapshot, path: str) -> list[Symbol]:
     """A file's declarations in order, each before those that it encloses."""
     with snapshot.folder.blobs() as blobs:

@@ -14,6 +14,7 @@ from attrs import evolve
 from contextshrinker.core.search.format import Mark
 from contextshrinker.core.search.frames import Frame, frames_in
 from contextshrinker.core.search.index import Array, SearchIndex
+from contextshrinker.core.search.keywords import term_rarities
 from contextshrinker.core.search.phrases import PhraseSearch
 from contextshrinker.core.search.query import Query, parse
 from contextshrinker.core.search.ranking import Ranked, Scores, question_scores, rank
@@ -32,10 +33,6 @@ _MAX_FUNCTION_LINES = 200
 _WEAK = 0.35
 _PHRASE_CANDIDATES = 30
 _LEANING_HITS, _MOST_HELPERS = 2, 3
-_CODE_NAME = re.compile(
-    r"\b(?:\w+\.)?\w*(?:[a-z\d][A-Z]|[A-Za-z\d]_[a-z\d])\w*|\b[A-Z]\w+\.[a-z]\w+"
-)
-_NAME_BONUS, _MOST_NAMESAKES = 0.4, 3
 _HELPER_BONUS = 0.1  # of the best score, for being called by a hit
 
 
@@ -69,11 +66,13 @@ def search_code(
     allowed &= (scores.evidence > 0) & (scores.evidence >= settings.search.min_score)
     ranked = rank(index, scores, allowed, count + _MORE)
 
+    rarities = term_rarities(index, {*asked.words, *asked.wholes, *asked.pairs})
+
     def hit(each: Ranked) -> CodeHit:
         return _hit(index, each.chunk, scores, each.score / ranked[0].score)
 
     def with_source(found: CodeHit) -> CodeHit:
-        return _with_source(found, lines_of(found.file), asked, pointed[found.file])
+        return _with_source(found, lines_of(found.file), rarities, pointed[found.file])
 
     results = tuple(with_source(hit(each)) for each in ranked[:count])
     made = (
@@ -118,26 +117,12 @@ def _pointed_at(
         scores.order[chunk] += best * weight * share / rivals**0.25
         scores.evidence[chunk] = max(scores.evidence[chunk], share)
         lines[file].append(phrase.line)
-    # A task names what it is about, which is often not what has to change.
-    if not (query.is_report or query.symbol or query.is_task):
-        _raise_named(index, query, scores, best)
     for number, frame in enumerate(frames, 1):
         if (at := index.chunk_at(*frame)) is not None:
             scores.order[at] += 0 if query.is_report else best / number
             scores.evidence[at] = 1
             lines[frame.file].append(frame.line)
     return lines
-
-
-def _raise_named(index: SearchIndex, query: Query, scores: Scores, best: float) -> None:
-    """A word such as `createJob` or `Store.open` among others asks for that very function."""
-    for name in dict.fromkeys(_CODE_NAME.findall(query.text)):
-        rows = index.definitions_named(name)
-        rows = rows[index.definition_marks[rows] & int(Mark.TEST | Mark.ASIDE) == 0]
-        for row in rows if len(rows) <= _MOST_NAMESAKES else ():
-            chunks = index.chunks_of(row)
-            if len(chunks) and index.chunk_marks[chunks[0]] & Mark.FUNCTION:
-                scores.order[chunks] += _NAME_BONUS * best / len(rows)
 
 
 def _helpers(
@@ -195,17 +180,19 @@ def _caution(index: SearchIndex, query: Query, results: tuple[CodeHit, ...]) -> 
     return f"Weak matches. No code has: {', '.join(absent[:8])}." if absent else "Weak matches."
 
 
-def _with_source(hit: CodeHit, lines: list[str], query: Query, pointed: list[int]) -> CodeHit:
+def _with_source(
+    hit: CodeHit, lines: list[str], rarities: dict[int, float], pointed: list[int]
+) -> CodeHit:
     source = "\n".join(lines[hit.start_line - 1 : hit.end_line])
-    wanted = {*query.words, *query.wholes, *query.pairs}
     places = defaultdict(list)
     for number, line in enumerate(spaced(source).split(b"\n"), hit.start_line):
-        for term in wanted.intersection(terms_in(line)):
+        for term in rarities.keys() & terms_in(line):
             places[term].append(number)
     worth: dict[int, float] = defaultdict(float)
-    for numbers in places.values():
+    for term, numbers in places.items():
         for number in numbers:
-            worth[number] += len(numbers) ** -0.5  # a word on every line points at none
+            # A word on every line points at none.
+            worth[number] += rarities[term] / len(numbers) ** 0.5
     best = sorted(worth, key=lambda number: (-round(worth[number], 6), number))
     first = [number for number in pointed if hit.start_line <= number <= hit.end_line]
     return evolve(hit, source=source, matched_lines=tuple(dict.fromkeys(first + best)))

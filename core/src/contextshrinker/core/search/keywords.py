@@ -80,6 +80,16 @@ def match(index: SearchIndex, query: Query, summaries: Postings | None) -> Match
     )
 
 
+def term_rarities(index: SearchIndex, terms: set[int]) -> dict[int, float]:
+    ordered = np.array(sorted(terms), np.uint32)
+    if not terms:
+        return {}
+    holding = np.bincount(index.postings["body"].find_all(ordered)[1], minlength=len(terms))
+    total = len(index.chunk_files)
+    pairs = zip(ordered.tolist(), holding.tolist(), strict=True)
+    return {term: _rarity(count, total) for term, count in pairs}
+
+
 def _weights(query: Query) -> dict[int, float]:
     return (
         dict.fromkeys(query.abbreviations, _ABBREVIATION)

@@ -12,6 +12,7 @@ from contextshrinker.core.search.terms import COMMON, joined_term, parts_of, spa
 MAX_LENGTH = 100_000
 _REPORT_WORDS = 40
 _MAX_WORDS = 400
+_FEWEST_KEYWORDS = 5  # fewer name a topic
 
 _FILLER = """
     how what where when which who why does do did done can could should would will has have had
@@ -21,6 +22,10 @@ _FILLER = """
     add adds added fix fixes fixed support make allow
 """
 FILLER_WORDS = frozenset(_FILLER.split())
+_SENTENCE = """
+    how what where when which who why does the a an of and for to in is are with from by on
+"""
+_SENTENCE_WORDS = frozenset(_SENTENCE.split())
 _CHANGE_VERBS = """
     add allow avoid change correct deprecate disallow do don drop enable ensure expose fix implement
     improve include introduce keep make move only optimize optimise preserve prevent reduce refactor
@@ -28,6 +33,9 @@ _CHANGE_VERBS = """
 """
 _CHANGE_TERMS = frozenset(map(term, _CHANGE_VERBS.split()))
 _SYMBOL = re.compile(r"[\w$]+[?!]?(?:(?:\.|::|#|->|\\)[\w$]+[?!]?)*")
+_CODE_NAME = re.compile(
+    r"\b(?:\w+\.)?\w*(?:[a-z\d][A-Z]|[A-Za-z\d]_[a-z\d])\w*|\b[A-Z]\w+\.[a-z]\w+"
+)
 _ABOUT = {
     Mark.TEST: re.compile(r"\b(?i:tests?|tested|fixtures?)\b|\b[Tt]est[_A-Z]"),
     Mark.ASIDE: re.compile(r"(?i)\b(examples?|demos?|samples?|benchmarks?|generated)\b"),
@@ -53,6 +61,8 @@ class Query:
     """The names in a query that is just one symbol, such as `Store.open`."""
     is_task: bool
     """Whether it describes a change to make, such as "fix the retry delay", and is no question."""
+    is_keywords: bool
+    """Whether it lists words and names that the code may hold, with no sentence around them."""
     wants: Mark
     """The kinds of file, other than production code, that the query speaks of."""
     is_report: bool
@@ -79,9 +89,21 @@ def parse(text: str) -> Query:
         tuple(term(word[:n]) for word in words.values() for n in range(3, min(len(word) - 2, 7))),
         tuple(re.findall(r"[\w$]+[?!]?", symbol)) if _SYMBOL.fullmatch(symbol) else (),
         len(written) > 2 and term(written[0][0]) in _CHANGE_TERMS and len(written[0]) == 1,
+        _is_keywords(text),
         Mark(sum(mark for mark, words in _ABOUT.items() if words.search(text))),
         len(written) > _REPORT_WORDS or (len(written) > 12 and "\n" in text),
     )
+
+
+def code_names(text: str) -> list[str]:
+    """The words that only code would spell so, such as `createJob` or `Store.open`."""
+    return list(dict.fromkeys(_CODE_NAME.findall(text)))
+
+
+def _is_keywords(text: str) -> bool:
+    words = text.lower().split()
+    fewest = _FEWEST_KEYWORDS - 2 * bool(_CODE_NAME.search(text))
+    return len(words) >= fewest and _SENTENCE_WORDS.isdisjoint(words)
 
 
 def _words(written: list[list[str]]) -> dict[int, str]:

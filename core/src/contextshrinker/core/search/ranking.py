@@ -9,7 +9,7 @@ from contextshrinker.core.search.declarations import named
 from contextshrinker.core.search.format import Mark
 from contextshrinker.core.search.index import Array, Postings, SearchIndex
 from contextshrinker.core.search.keywords import match
-from contextshrinker.core.search.query import Query
+from contextshrinker.core.search.query import Query, code_names
 
 # Fitted on the repositories that benchmarks/search/quality.py lists as tuned on.
 WEIGHTS = {
@@ -20,6 +20,8 @@ WEIGHTS = {
     "length": 0.45,
     "function": 0.25,
     "type": -0.3,
+    "name": 0,
+    "named": 1.0,
     "file": 0.75,
     "file name": 0.5,
     "whole file name": 0.55,
@@ -30,8 +32,32 @@ WEIGHTS = {
     "file length": 1.1,
 }
 # A change tends to fall in a few long functions of one file. An answer is spread more widely.
-_TASK_WEIGHTS = WEIGHTS | {"coverage": 0.35, "length": 0.9, "type": -0.4, "file name": 0.25}
-_SAME_FILE, _TASK_SAME_FILE = 0.76, 0.88  # multiplies each further hit in a file once more
+# A task also names what it is about, which is often not what has to change.
+_TASK_WEIGHTS = WEIGHTS | {
+    "coverage": 0.35,
+    "length": 0.9,
+    "type": -0.4,
+    "file name": 0.25,
+    "named": 0,
+}
+# Keywords are guessed from one function's code, so they say more of it than of its file.
+_KEYWORD_WEIGHTS = WEIGHTS | {
+    "chunk": 1.7,
+    "coverage": 1.35,
+    "length": 0.6,
+    "function": 0.35,
+    "name": 0.45,
+    "named": 0.5,
+    "file name": 0,
+    "whole file name": 0.4,
+    "file's best name": 0.05,
+    "file's best meaning": 0.05,
+    "file's meaning": 0,
+    "file length": 0.4,
+}
+# Each further hit in a file is multiplied by this once more.
+_SAME_FILE, _TASK_SAME_FILE, _KEYWORD_SAME_FILE = 0.76, 0.88, 0.95
+_MOST_NAMESAKES = 3
 _DISCOUNTS = {Mark.TEST: 0.3, Mark.ASIDE: 0.3, Mark.NOT_CODE: 0.5, Mark.PREAMBLE: 0.9}
 _ASKED_FOR = 0.9  # in place of a discount, when the query speaks of such files
 _CANDIDATES = 500
@@ -55,10 +81,13 @@ def question_scores(
     index: SearchIndex, query: Query, similarity: Array | None, summaries: Postings | None
 ) -> Scores:
     values, evidence = signals(index, query, similarity, summaries)
-    weights, decay = (_TASK_WEIGHTS, _TASK_SAME_FILE) if query.is_task else (WEIGHTS, _SAME_FILE)
-    order = sum(weights[name] * each for name, each in values.items()) * discounts(
-        index, query.wants
-    )
+    weights, decay = WEIGHTS, _SAME_FILE
+    if query.is_task:
+        weights, decay = _TASK_WEIGHTS, _TASK_SAME_FILE
+    elif query.is_keywords:
+        weights, decay = _KEYWORD_WEIGHTS, _KEYWORD_SAME_FILE
+    order = sum(weights[name] * each for name, each in values.items())
+    order *= discounts(index, query.wants)
     return Scores(order, evidence, values["coverage"] + values["chunk"] / 4, decay)
 
 
@@ -88,11 +117,12 @@ def signals(
         np.maximum.at(best, files, values)
         return _scaled(best)[files]
 
-    evidence = found.coverage
+    evidence, is_production = found.coverage, marks & int(Mark.TEST | Mark.ASIDE) == 0
     values = {
         "chunk": _scaled(found.chunk_bm25),
         "coverage": found.coverage,
         "length": _scaled(np.log1p(index.columns["lengths"])),
+        "name": _scaled(found.name_rarity * found.name_share * is_production),
         "file": _scaled(found.file_bm25)[files],
         "file name": _scaled(found.stem_rarity)[files],
         "whole file name": found.stem_share[files] ** 2,
@@ -110,6 +140,7 @@ def signals(
         # A question is about what code does. A type's chunk is its heading and its fields.
         values["function"] = marks & int(Mark.FUNCTION) > 0
         values["type"] = marks & int(Mark.TYPE) > 0
+        values["named"] = _named_functions(index, query) * values["function"]
     if similarity is not None:
         known = ~np.isnan(similarity)
         above = np.nan_to_num(similarity - np.median(similarity[known]))
@@ -123,6 +154,17 @@ def signals(
         mean = np.bincount(files, meaning) / np.maximum(np.bincount(files), 1)
         values["file's meaning"] = _scaled(mean)[files]
     return values, evidence
+
+
+def _named_functions(index: SearchIndex, query: Query) -> Array:
+    """A word such as `createJob` or `Store.open` among others asks for that very function."""
+    sureness = np.zeros(len(index.definition_marks) + 1, np.float32)
+    for name in code_names(query.text):
+        rows = index.definitions_named(name)
+        rows = rows[index.definition_marks[rows] & int(Mark.TEST | Mark.ASIDE) == 0]
+        if 0 < len(rows) <= _MOST_NAMESAKES:
+            sureness[rows] = 1 / len(rows)
+    return np.asarray(sureness[index.chunk_definitions])
 
 
 def _chance(chunks: int) -> float:

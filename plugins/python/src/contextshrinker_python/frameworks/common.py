@@ -8,8 +8,10 @@ from contextshrinker.core import (
     EdgeKind,
     Link,
     Op,
+    Resolver,
     Site,
     Term,
+    remembered,
 )
 from contextshrinker.core import values as v
 
@@ -94,3 +96,9 @@ def dotted(near: Term, name: str) -> v.Value:
     module, _, attribute = name.rpartition(".")
     found = near.resolver.import_module(near.unit, module) if module else None
     return near.resolver.member(found, attribute) if isinstance(found, v.Module) else None
+
+
+@remembered
+def model_modules(resolver: Resolver) -> list[str]:
+    """The modules in which, by custom, an ORM finds a model that is named in a string."""
+    return [*resolver.paths_ending("models.py"), *resolver.paths_ending("models/__init__.py")]

@@ -17,6 +17,7 @@ from contextshrinker.core import (
     remembered,
 )
 from contextshrinker.core import values as v
+from contextshrinker_python.frameworks.common import model_modules
 
 _MODELS = "django*.db.models"
 _RELATION = f"{_MODELS}*.{{ForeignKey,OneToOneField,ManyToManyField}}"
@@ -108,15 +109,10 @@ def _related(field: Term) -> v.Value:
     if not application and (own := resolver.own_name(field.unit, name)):
         return resolver.instantiate(own)
     application = application or field.unit.path.rpartition("/models")[0].rpartition("/")[2]
-    for path in _model_modules(resolver) or ():
+    for path in model_modules(resolver) or ():
         if f"/{application}/models" in f"/{path}" and (found := resolver.exported(path, name)):
             return resolver.instantiate(found)
     return None
-
-
-@remembered
-def _model_modules(resolver: Resolver) -> list[str]:
-    return [*resolver.paths_ending("models.py"), *resolver.paths_ending("models/__init__.py")]
 
 
 @remembered
@@ -136,7 +132,7 @@ def _reverse_relations(resolver: Resolver) -> dict[tuple[v.Symbol, str], v.Value
 
 def _models(resolver: Resolver) -> Iterator[v.Instance]:
     """The models that each application's `models` module declares, or as a package imports."""
-    for unit in map(resolver.unit, _model_modules(resolver) or ()):
+    for unit in map(resolver.unit, model_modules(resolver) or ()):
         symbols = list(resolver.top_level(unit))
         if unit.path.endswith("__init__.py"):
             for ref in (*resolver.imports_of(unit).values(), *resolver.wildcards_of(unit)):

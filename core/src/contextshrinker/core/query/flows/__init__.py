@@ -1,0 +1,78 @@
+"""The chain of calls behind a feature that is described in words.
+
+Search gives the functions that bear on the words. `interest` says what each would add to a chain,
+and `ways` how they call each other. `trees` joins them, and `asides` adds what else they call.
+"""
+
+import re
+from collections.abc import Sequence
+
+from contextshrinker.core.index.snapshot import Snapshot
+from contextshrinker.core.model import CallChain, CallTree, Neighbor, Symbol
+from contextshrinker.core.query.calls import RUNNING
+from contextshrinker.core.query.edges import neighbors, routes_of
+from contextshrinker.core.query.flows.asides import Asides
+from contextshrinker.core.query.flows.interest import Interest
+from contextshrinker.core.query.flows.trees import grow_trees
+from contextshrinker.core.query.flows.ways import DEEPEST, Ways, runs
+from contextshrinker.core.query.routes import is_route
+from contextshrinker.core.query.symbols import bearing, columns, to_symbol
+from contextshrinker.core.search.query import code_names
+from contextshrinker.core.search.results import CodeHit
+
+MOST_HITS = 50
+_FEWEST_WORDS = 3
+_NOT_WORDS = re.compile(r"""\w\(.*\)[\s:;{]*$|\w:\d|, line \d|::.*["']|\.["']""")
+_SAYS_ONLY = re.compile(r"(?i)^(#|//|\*)|\blog|console\.|print|error|exception")
+_TITLED = "MATCH (s:Symbol {is_runnable: true}) WHERE contains(s.name, $name) RETURN s.id LIMIT 1"
+_MOST_NAMESAKES, _MOST_QUOTES = 6, 2
+
+
+def is_description(snapshot: Snapshot, text: str) -> bool:
+    """Whether a text is words, and no signature, frame, route or title of a test."""
+    if len(text.split()) < _FEWEST_WORDS or is_route(text) or _NOT_WORDS.search(text):
+        return False
+    return not snapshot.graph().run(_TITLED, name=text.strip())
+
+
+def flow(snapshot: Snapshot, words: str, found: Sequence[CodeHit]) -> CallChain:
+    by_id = {hit.symbol: hit for hit in found if hit.symbol}
+    rows = snapshot.graph().for_each("(s:Symbol)", columns("s"), by_id)
+    hits = {symbol: by_id[symbol.id] for symbol in map(to_symbol, rows) if runs(symbol)}
+    interest = Interest(words, hits)
+    goals = interest.best_first({*hits, *_named_in(snapshot, words)})
+    ways = Ways(snapshot, {goal: interest.alone(goal) for goal in goals})
+    grown = grow_trees(goals, ways, interest)
+    asides = Asides(snapshot, grown, interest)
+    trees = []
+    for tree in grown:
+        nodes, routes = asides.nodes(tree.root), routes_of(snapshot, tree.root)
+        trees.append(CallTree(tree.root, nodes, (), (), (), 0, False, routes=routes))
+    ends = interest.best_first(end for tree in grown for end in tree.ends() if end in hits)
+    ours = neighbors(snapshot, ends := ends[:_MOST_QUOTES], RUNNING, incoming=False)
+    quotes = {end.id: line for end in ends if (line := _telling_line(hits[end], ours[end.id]))}
+    return CallChain("callees", DEEPEST, tuple(trees), False, words, quotes)
+
+
+def _named_in(snapshot: Snapshot, words: str) -> list[Symbol]:
+    """The functions that some of the words name, where a name is too rare to be a mere word."""
+    functions = []
+    for name in code_names(words):
+        bearers = bearing(snapshot, name.rpartition(".")[2])
+        namesakes = [s for s in bearers if runs(s) and f".{s.name}".endswith(f".{name}")]
+        if len(namesakes) <= _MOST_NAMESAKES:
+            functions += namesakes
+    return functions
+
+
+def _telling_line(hit: CodeHit, calls: list[Neighbor]) -> str:
+    """The call of a library that best fits the words: at the end of a chain, the work leaves us."""
+    ours = {line for call in calls for line in call.lines}
+    lines = hit.source.split("\n")
+    for number in hit.matched_lines:
+        text = lines[number - hit.start_line].strip()
+        if number in ours or number <= hit.line:
+            continue
+        if re.search(r"\w\(", text) and not _SAYS_ONLY.search(text):
+            return f"{number} {text}"
+    return ""
