@@ -1,7 +1,11 @@
 """What the tests of the index share."""
 
 import os
+import shutil
 import subprocess
+import sys
+
+import pytest
 
 
 def write(root, files):
@@ -17,6 +21,8 @@ def write(root, files):
 
 
 def git(root, *arguments):
+    if sys.platform == "win32" and not shutil.which("git"):
+        pytest.skip("git is not installed, as under Wine")
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
     environment = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     command = ["git", *identity, *map(str, arguments)]

@@ -9,6 +9,7 @@ import pytest
 from contextshrinker.core import ContextShrinkerError, Project
 from contextshrinker.core.lsp.provision import Installation
 from contextshrinker.core.registry import installed
+from servers import TYPINGS
 from support import callers, write
 
 SITE = ".venv/lib/python3.12/site-packages"
@@ -162,14 +163,9 @@ class TestWithRealServers:
         marker = tmp_path / "marker"
         package = {"version": "1.0.0", "scripts": {"install": "node index.js"}}
         files = {
-            "package.json": '{"dependencies": {"boxes": "1"}}',
             "tsconfig.json": '{"compilerOptions": {"plugins": [{"name": "boxes"}]}}',
             "node_modules/boxes/package.json": json.dumps(package),
             "node_modules/boxes/index.js": f"require('fs').mkdirSync({json.dumps(str(marker))})",
-            "node_modules/boxes/index.d.ts": """
-                export declare function box<T>(item: T): { take(): T }
-                export declare function light(): { glow: () => void }
-            """,
             "app.ts": """
                 import { box, light } from "boxes"
                 export class Lamp { glow() {} }
@@ -177,8 +173,27 @@ class TestWithRealServers:
                 export function theirs() { const { glow } = light(); glow(); light().glow() }
             """,
         }
-        self.check(repository(files))
+        self.check(repository(TYPINGS | files))
         assert not marker.exists()
+
+    @pytest.mark.parametrize("ending", ["vue", "svelte"])
+    def test_the_script_of_a_component(self, project, ending):
+        page = """<p>é😀 thing.glow()</p><script lang="ts">import { box, light } from "boxes"
+            import { Lamp } from "./lamp"
+            class Bulb { glow() {} }
+            function ours() { box(new Lamp()).take().glow() }
+            function theirs() { light().glow() }
+            function near() { box(new Bulb()).take().glow() }
+        </script>"""
+        files = {f"Page.{ending}": page, "lamp.ts": "export class Lamp { glow() {} }"}
+        opened = project(TYPINGS | files)
+        assert possible(opened) == {"ours", "theirs", "near"}
+        for name in ("ours", "mine"):
+            write(opened.root, {f"Page.{ending}": page.replace("ours", name)})
+            opened.index()
+            assert callers(opened, "Lamp.glow") == {f"Page.{ending}::{name}"}
+            assert callers(opened, "Bulb.glow") == {f"Page.{ending}::near"}
+            assert not possible(opened)
 
     @pytest.mark.parametrize("is_vendored", [True, False])
     def test_go(self, repository, tmp_path, monkeypatch, is_vendored):

@@ -79,6 +79,14 @@ def test_stopping_keeps_the_answers_and_leaves_the_rest_unasked(root, log):
     assert given == SITES[:2]
 
 
+def test_a_crash_keeps_an_answer_that_was_being_followed_up(root, log):
+    write(root, {"a.py": "def run(): ...\nrun()\n"})
+    with pool_of(root, fake_command("aliasing", log)) as pool:
+        answer, failure = ask(pool, root, "python", SITES[1:2])
+    assert answer == Answer(SITES[1], (Definition("a.py", 1, "run"),), is_partial=True)
+    assert "out of cheese" in failure.reason
+
+
 def test_an_error_reply_is_no_answer(root, log):
     with pool_of(root, fake_command("erring", log)) as pool:
         assert ask(pool, root, "python", SITES) == [Answer(each) for each in SITES]

@@ -10,6 +10,15 @@ from contextshrinker.core.lsp.answers import Site
 from contextshrinker.core.registry import installed
 
 FAKE_SERVER = Path(__file__).with_name("fake_server.py")
+# An installed package. Only a server knows what its functions give back.
+TYPINGS = {
+    "package.json": '{"dependencies": {"boxes": "1"}}',
+    "node_modules/boxes/package.json": '{"version": "1.0.0"}',
+    "node_modules/boxes/index.d.ts": """
+        export declare function box<T>(item: T): { take(): T }
+        export declare function light(): { glow: () => void }
+    """,
+}
 
 
 def fake_command(mode, log):

@@ -47,7 +47,12 @@ for message in messages():
             send(id=message["id"], result={"capabilities": {}})
     elif message.get("method") == "textDocument/definition":
         asked += 1
-        if mode == "crashing" and asked > 2:
+        if mode == "aliasing":  # each name is defined on the first line, where it cannot be asked
+            if message["params"]["position"]["line"] == 0:
+                sys.exit("out of cheese")
+            start = {"line": 0, "character": 4}
+            send(id=message["id"], result=echo(message["params"] | {"position": start}))
+        elif mode == "crashing" and asked > 2:
             sys.exit("out of cheese")
         elif mode == "stalling" and asked > 2:
             time.sleep(120)

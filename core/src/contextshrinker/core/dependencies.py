@@ -14,6 +14,7 @@ from pathlib import Path
 from attrs import field, frozen
 
 from contextshrinker.core.errors import UnreadableFileError
+from contextshrinker.core.long_paths import unlimited
 from contextshrinker.core.text import decode
 from contextshrinker.core.workspace.kinds import MAX_BYTES, read_text_file
 from contextshrinker.core.workspace.stamps import stamp
@@ -84,7 +85,7 @@ def files_in(location: Path, endings: tuple[str, ...]) -> Iterator[tuple[Path, s
     """A module's files, each with its path from there. Links and nested packages are left out."""
     if location.is_file() and location.name.endswith(endings):
         yield location, ""
-    pending = [(str(location), "")] if location.is_dir() else []
+    pending = [(str(unlimited(location)), "")] if location.is_dir() else []
     while pending:
         folder, prefix = pending.pop()
         with suppress(OSError), os.scandir(folder) as entries:

@@ -40,6 +40,7 @@ def server_spec(root: Path) -> LspServerSpec:
         download=NpmPackage("typescript", _VERSION, megabytes=12),
         command=_command,
         setup=_setup,
+        embedded_ending=".script.ts",
     )
 
 

@@ -99,10 +99,10 @@ class Refiner:
             )
         if failure:
             return str(failure), False
-        if left := len(sites) - len(answers):
-            return f"{release} has {left} sites left; `contextshrinker index` goes on", bool(
-                answers
-            )
+        finished = sum(not answer.is_partial for answer in answers)
+        if left := len(sites) - finished:
+            note = f"{release} has {left} sites left; `contextshrinker index` goes on"
+            return note, finished > 0
         return f"done ({release})", False
 
     def close(self) -> None:
@@ -172,7 +172,9 @@ def _overlays(
                 known = {e.site: e for e in _current_answers(blobs, now.entries[path], server)}
                 for reply in replies:
                     for site in sites[reply.site]:
-                        known[site] = _settle(site, reply, graph, places)
+                        outcome = _settle(site, reply, graph, places)
+                        if outcome.links or not reply.is_partial:  # or else it is asked again
+                            known[site] = outcome
                 settled[path] = sorted(known.values(), key=lambda e: (e.site.line, e.site.column))
         keys = save_answers(blobs, settled.values())
     entries = {}

@@ -29,6 +29,8 @@ class Answer:
     definitions: tuple[Definition, ...] = ()
     external: bool = False
     """Every definition lies outside the workspace, or is an alias of something that does."""
+    is_partial: bool = False
+    """The server stopped before it told whether the definition is such an alias."""
 
 
 @frozen

@@ -14,23 +14,31 @@ from contextshrinker.core import text
 from contextshrinker.core.dependencies import files_in
 from contextshrinker.core.errors import UnreadableFileError
 from contextshrinker.core.language import Language
+from contextshrinker.core.long_paths import unlimited
 from contextshrinker.core.lsp.answers import Definition, Site
 from contextshrinker.core.workspace.kinds import read_source
 
 _IDENTIFIER = re.compile(r"[#$\w]*")
 _ESCAPED_DRIVE = re.compile(r"^(/[A-Za-z])%3[Aa]")  # which `url2pathname` takes for a folder
+_LONGEST_NAME = 255  # of a file, in bytes
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 class Mirror:
-    """Holds each source file as clean UTF-8, so that a server counts lines and columns as we do."""
+    """Holds each source file as clean UTF-8, so that a server counts lines and columns as we do.
 
-    def __init__(self, root: Path, language: Language, folder: Path) -> None:
+    Of a file that is only in part in the language, such as `Page.vue`, the server is asked about a
+    second copy. That has the `embedded_ending` after its name, and blanks for all but the regions.
+    """
+
+    def __init__(self, root: Path, language: Language, folder: Path, embedded_ending: str) -> None:
         self.folder = folder
         self.sources: dict[str, str] = {}
         self.manifests: dict[str, str] = {}
         self._root = root
-        self._extensions = language.extensions
-        self._is_manifest = language.is_manifest
+        self._language = language
+        self._embedded_ending = embedded_ending
+        self._embedded: set[str] = set()
         self._versions: dict[str, object] = {}
         self._lines: dict[str, list[str]] = {}
         self._paths: dict[str, str | None] = {}
@@ -53,7 +61,8 @@ class Mirror:
         return {path: change for path, change in changes.items() if change}
 
     def uri(self, path: str) -> str:
-        return (self.folder / path).as_uri()
+        ending = self._embedded_ending if path in self._embedded else ""
+        return (self.folder / f"{path}{ending}").as_uri()
 
     def position(self, site: Site) -> types.Position | None:
         """The site in UTF-16 units, or None if the file has no such line."""
@@ -69,7 +78,9 @@ class Mirror:
             parts = urlsplit(uri)
             file = Path(url2pathname(_ESCAPED_DRIVE.sub(r"\1:", parts.path)))
             inside = parts.scheme == "file" and file.is_relative_to(self.folder)
-            path = file.relative_to(self.folder).as_posix() if inside else None
+            path = file.relative_to(self.folder).as_posix() if inside else ""
+            if (host := path.removesuffix(self._embedded_ending)) in self._embedded:
+                path = host
             self._paths[uri] = path if path in self.sources else None  # the rest are libraries
         return self._paths[uri]
 
@@ -87,28 +98,50 @@ class Mirror:
         return self._lines[path][index] if 0 <= index < len(self._lines[path]) else None
 
     def _write(self, path: str, content: str) -> types.FileChangeType | None:
-        if self._is_manifest(path, content):
+        if self._language.is_manifest(path, content):
             self.manifests[path] = content
-        if not path.endswith(self._extensions):
+        if not path.endswith(self._language.extensions):
             return None
         is_new = path not in self.sources
         write(self.folder / path, content)
+        if (regions := self._regions(path, content)) is not None:
+            content = _only(regions, content)
+            self._embedded.add(path)
+            write(self.folder / f"{path}{self._embedded_ending}", content)
         self.sources[path] = content
         return types.FileChangeType.Created if is_new else types.FileChangeType.Changed
+
+    def _regions(self, path: str, content: str) -> list[tuple[int, int]] | None:
+        if not self._embedded_ending or not self._language.regions:
+            return None
+        if len(f"{path.rpartition('/')[2]}{self._embedded_ending}".encode()) > _LONGEST_NAME:
+            return None
+        return self._language.regions(path, content.encode())
 
     def _delete(self, path: str) -> types.FileChangeType | None:
         self._versions.pop(path, None)
         self.manifests.pop(path, None)
         if self.sources.pop(path, None) is None:
             return None
-        (self.folder / path).unlink()
+        unlimited(self.folder / path).unlink()
+        if path in self._embedded:
+            unlimited(self.folder / f"{path}{self._embedded_ending}").unlink()
         return types.FileChangeType.Deleted
+
+
+def _only(regions: list[tuple[int, int]], content: str) -> str:
+    """The text with blanks around its regions, in which each byte keeps its line and column."""
+    source = content.encode()
+    kept = bytearray(source.translate(_BLANKS))
+    for start, end in regions:
+        kept[start:end] = source[start:end]
+    return kept.decode()
 
 
 def copy_libraries(libraries: Mapping[Path, Path], endings: tuple[str, ...]) -> None:
     """A copy, unlike a link, can be neither written through nor followed out of its package."""
-    for target, location in libraries.items():
-        folders = set()
+    for place, location in libraries.items():
+        target, folders = unlimited(place), set()
         for file, path in files_in(location, endings):
             if (folder := (target / path).parent) not in folders:
                 folders.add(folder)
@@ -118,5 +151,6 @@ def copy_libraries(libraries: Mapping[Path, Path], endings: tuple[str, ...]) -> 
 
 
 def write(file: Path, content: str) -> None:
+    file = unlimited(file)
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(content.encode(errors="surrogateescape"))

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from contextshrinker.core import text
 from contextshrinker.core.errors import ContextShrinkerError
+from contextshrinker.core.long_paths import unlimited
 
 _GUARD = Path(__file__).with_name("guard.py")
 _NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
@@ -37,7 +38,7 @@ class GuardedProcess:
         self._lock.acquire()
         self._child: subprocess.Popen[bytes] | None = None
         self._guard = subprocess.Popen(
-            [sys.executable, "-I", "-S", _GUARD, self.folder],
+            [sys.executable, "-I", "-S", _GUARD, unlimited(self.folder)],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -96,7 +97,7 @@ def sweep(parent: Path) -> int:
     for lock in parent.glob("*.lock"):
         try:
             with FileLock(lock, timeout=0):
-                shutil.rmtree(lock.with_suffix(""), ignore_errors=True)
+                shutil.rmtree(unlimited(lock.with_suffix("")), ignore_errors=True)
                 with suppress(OSError):
                     lock.unlink()
         except Timeout:

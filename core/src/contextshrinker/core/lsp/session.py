@@ -52,7 +52,8 @@ class Session:
         self._installation = installation
         self._spec = installation.spec
         self._process = GuardedProcess(installation.runs)
-        self._mirror = Mirror(root, language, self._process.folder / "source")
+        source = self._process.folder / "source"
+        self._mirror = Mirror(root, language, source, self._spec.embedded_ending)
         self._setup: ServerSetup | None = None
         self._connection: Connection | None = None
         self._handshake: int | None = None
@@ -142,7 +143,7 @@ class Session:
                     self._send_text(path)
         waiting = deque(sites)
         pending: dict[int, Site] = {}
-        aliased: dict[int, Answer] = {}  # the first answers of the sites that are asked again
+        aliased: dict[int, Answer] = {}  # what stands if the second question gets no reply
         retried: set[Site] = set()
         try:
             while (waiting or pending) and not is_over():
@@ -154,15 +155,21 @@ class Session:
                     site = pending.pop(reply["id"])
                     answer = self._answer(site, reply)
                     if first := aliased.pop(reply["id"], None):
-                        yield Answer(site, first.definitions, bool(answer and answer.external))
+                        yield Answer(site, first.definitions, answer.external) if answer else first
                     elif answer and (alias := self._possible_alias(answer, reply)):
                         number = self._ask_at(site.path, alias)
-                        pending[number], aliased[number] = site, answer
+                        pending[number] = site
+                        aliased[number] = Answer(site, answer.definitions, is_partial=True)
                     elif answer:
                         yield answer
                     elif site not in retried:
                         retried.add(site)
                         waiting.append(site)
+        except ServerError:
+            yield from aliased.values()
+            raise
+        else:
+            yield from aliased.values()
         finally:
             for number in pending:
                 self._connection.notify(types.CANCEL_REQUEST, types.CancelParams(number))

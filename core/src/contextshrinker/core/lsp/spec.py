@@ -6,6 +6,7 @@ from pathlib import Path
 from attrs import field, frozen
 
 from contextshrinker.core.dependencies import Dependencies
+from contextshrinker.core.long_paths import unlimited
 
 __all__ = ["CondaPackages", "LspServerSpec", "NpmPackage", "Sandbox", "ServerSetup"]
 
@@ -49,7 +50,7 @@ class Sandbox:
 
     def read(self, path: str) -> str:
         """The text of one of the source files."""
-        return (self.source / path).read_text(encoding="utf-8")
+        return unlimited(self.source / path).read_text(encoding="utf-8")
 
 
 @frozen(kw_only=True)
@@ -87,6 +88,8 @@ class LspServerSpec:
     """False for a server that may answer before it has read a change. It is restarted instead."""
     guesses_overloads: bool = False
     """True for a server that picks an overload even where a library's types are missing."""
+    embedded_ending: str = ""
+    """If given, the server reads the `Language.regions` of a file under its name and this."""
     language_id: str = ""
     """The protocol's name for the language, if `to_open` is given."""
     to_open: Callable[[Sandbox, Sequence[str]], Iterable[str]] | None = None
