@@ -1,5 +1,7 @@
 """What C and C++ need beyond edges: prototypes in answers, tests, and dead code."""
 
+from contextshrinker import questions
+
 FILES = {
     "cart.h": "namespace shop { struct Cart { int total(); }; }",
     "cart.cc": """#include "cart.h"
@@ -31,3 +33,16 @@ def test_impact_finds_the_tests_that_a_macro_defines(project):
 def test_what_a_macro_may_name_is_not_dead(project):
     dead = project(FILES).get_architecture_report().dead_code
     assert [function.name for function in dead] == ["unused"]
+
+
+def test_a_stand_in_for_a_library_function_has_possible_callers(project):
+    shim = "#ifdef _WIN32\nint setenv(char *name) { return 0; }\n#endif\n"
+    found = project({"env.c": shim + 'void start(void) { setenv("HOME"); }\n'})
+    text = questions.get_symbol(found, "setenv").render()
+    assert "by name only: env.c:4" in text
+
+
+def test_a_body_under_a_bare_macro_is_a_function(project):
+    found = project({"scan.c": "void step(void) {}\nSCAN_HEAD\n{\n  step();\n}\n"})
+    calls = [(e.source.name, e.target.name) for e in found.edges() if e.kind == "calls"]
+    assert calls == [("SCAN_HEAD", "step")]

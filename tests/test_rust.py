@@ -60,3 +60,9 @@ def test_locked_crates_are_found_in_the_cache(tmp_path, monkeypatch):
     (found,) = installed_packages(Workspace(tmp_path / "app", ["Cargo.toml"]))
     assert [package.modules for package in found.packages] == [{"tiny_json": tmp_path / source}]
     assert found.missing == ("absent",)
+
+
+def test_an_alias_of_one_instance_gets_the_trait_that_is_implemented_for_it(project):
+    code = "trait Show {}\nstruct Cell<T>(T);\ntype Count = Cell<u8>;\nimpl Show for Count {}\n"
+    edges = project({"src/lib.rs": code}).edges()
+    assert [e.source.name for e in edges if e.kind == "implements"] == ["Count"]

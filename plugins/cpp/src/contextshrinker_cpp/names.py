@@ -5,7 +5,6 @@ namespaces that the file uses. All files share their namespaces, so of several d
 count that the file includes. A function also brings its definitions, wherever they are.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 
 from contextshrinker.core import CALLABLE_KINDS, TYPE_KINDS, Kind, Resolver, remembered
@@ -22,12 +21,6 @@ from contextshrinker_cpp.terms import (
     namespace_label,
     outside_label,
     qualifier_note,
-)
-
-# A macro of such a name stands in for the real function on one platform, or while debugging.
-_STANDARD_FUNCTION = re.compile(
-    r"(m|c|re)alloc|free|mem(cpy|move|set|cmp)|str(n?(cpy|cmp|casecmp|dup|len))|v?(f|sn?)?printf"
-    r"|f?(open|close|read|write|stat)|isatty|exit|abort"
 )
 
 
@@ -174,9 +167,8 @@ def _headers_with_using(resolver: Resolver, unit: v.Unit) -> list[v.Unit]:
 
 
 def _macro(resolver: Resolver, unit: v.Unit, name: str) -> v.Value:
-    if _STANDARD_FUNCTION.fullmatch(name):
-        return None
     macros = labelled(resolver, macro_label(name)) or ()
+    macros = [macro for macro in macros if not has(macro, Flag.STAND_IN)]
     seen = (in_sight(resolver, unit) or ()) if macros else ()
     visible = [macro for macro in macros if macro.unit is unit]
     visible = visible or [macro for macro in macros if macro.unit in seen]

@@ -33,7 +33,9 @@ Ranks = list[Rank | None]  # for each argument; None where that cannot be told
 
 def best(resolver: Resolver, signatures: Sequence[v.Signature], call: Call) -> list[v.Signature]:
     viable = [signature for signature in signatures if _takes(signature, call.count)]
-    if len(viable) == 1 and not _may_be_copy(viable[0], call):
+    if viable and _may_be_copy(viable[0], call):
+        viable = _unless_copied(resolver, viable, call)
+    elif len(viable) == 1:
         return viable
     ranked = {signature: _ranks(resolver, signature, call) for signature in viable}
     ranked = {signature: ranks for signature, ranks in ranked.items() if Rank.NO not in ranks}
@@ -55,6 +57,23 @@ def _takes(signature: v.Signature, count: int) -> bool:
 def _may_be_copy(signature: v.Signature, call: Call) -> bool:
     symbol = signature.symbol
     return call.count == 1 and symbol is not None and symbol.kind is Kind.CONSTRUCTOR
+
+
+def _unless_copied(
+    resolver: Resolver, constructors: list[v.Signature], call: Call
+) -> list[v.Signature]:
+    """An object of the class itself is taken by a copy constructor, which may be implicit."""
+    given, first = call.argument(0), constructors[0].symbol
+    own = first and prototypes.owner(resolver, first)
+    if not (isinstance(given, v.Instance) and given.symbol is own):
+        return constructors
+    return [
+        constructor
+        for constructor in constructors
+        if isinstance(wanted := resolver.parameter(constructor, 0), v.Instance)
+        and wanted.symbol is own
+        and not resolver.variables(constructor)
+    ]
 
 
 def _ranks(resolver: Resolver, signature: v.Signature, call: Call) -> Ranks:

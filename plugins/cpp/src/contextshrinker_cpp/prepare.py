@@ -52,7 +52,7 @@ _FEATURE_TEST = re.compile(rb"__has_\w+\s*(\([^()]*\))")
 _NEW_POINTERS = re.compile(rb"\bnew\s+(\w[\w:]*\s*\*+)(?=\s*\[)")
 # In a body: a type as a macro's argument, and macros that stand for a statement or a loop's head.
 _TYPE_ARGUMENT = re.compile(rb"[(,]\s*(struct|union|enum)\s+\w+\s*(?=,)")
-_BARE_MACRO = re.compile(rb"(?<=[;{}:])\s*\n[ \t]*([A-Z][A-Z0-9_]+)[ \t]*(?=\n\s*[\w{}])")
+_BARE_MACRO = re.compile(rb"(?<=[;{}:])\s*\n[ \t]*([A-Z][A-Z0-9_]+)(?=[ \t]*\n\s*[\w{}]| \{\s)")
 _LOOP_MACRO = re.compile(
     rb"^[ \t]*(?!(?:if|for|while|switch|catch|return)\b)\w+ ?\((?:[^(){};]|\([^(){};]*\))*\)( )\{",
     re.M,

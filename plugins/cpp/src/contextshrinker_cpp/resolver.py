@@ -25,6 +25,7 @@ from contextshrinker_cpp.terms import (
     Flag,
     is_c,
     is_header,
+    macro_label,
     specialised_label,
 )
 
@@ -62,7 +63,7 @@ class CppResolver(Resolver):
             ]
             return v.Entity(found.symbols, tuple(bindings))
         if found is None and (is_c(unit.path) or _STANDARD_TYPE.fullmatch(name.removesuffix(TYPE))):
-            is_ours = self.paths_of(name.removesuffix(TYPE))
+            is_ours = self.paths_of(name.removesuffix(TYPE)) or self.paths_of(macro_label(name))
             return None if is_ours else v.External(name.removesuffix(TYPE))
         return found
 
@@ -172,12 +173,16 @@ class CppResolver(Resolver):
         is_type = isinstance(callee, v.Entity) and callee.symbols[0].kind in TYPE_KINDS
         if not (call.is_new or is_type):
             return super().called(callee, call)
+        if isinstance(callee, v.Entity) and has(callee.symbols[0], Flag.REFERENCE):
+            return []
         made = self.instantiate(callee)
         if not isinstance(made, v.Instance) or made.symbol.unit.is_builtin:
             return [None] if callee is None else []
         constructors = self.constructors(v.Entity((made.symbol,)))
         chosen = self.overloads_called(constructors, call) if constructors else []
-        return chosen if call.is_new else [made.symbol, *chosen]
+        is_braced = call.frame.unit.expressions[call.operands[0]][1].startswith(Custom.BRACED)
+        is_aggregate = is_braced and constructors is None
+        return chosen if call.is_new or is_aggregate else [made.symbol, *chosen]
 
     def _by_arguments(self, call: Call) -> v.Value:
         """A function is also found in the namespaces of its arguments' types."""
@@ -221,6 +226,8 @@ class CppResolver(Resolver):
             for symbol in found
             if symbol.kind is not Kind.FUNCTION or is_header(symbol.unit.path)
         ]
+        if found and all(has(symbol, Flag.STAND_IN) for symbol in found):
+            return [None]
         return self._nearest(found, call.frame.unit) if call and len(found) > 1 else found
 
     def _nearest(self, variants: list[v.Symbol], unit: v.Unit) -> Sequence[v.Symbol]:
@@ -246,7 +253,7 @@ class CppResolver(Resolver):
                 return self._scoped(detail, frame, *operands)
             case Custom.QUALIFIED:
                 return self._in_namespace(frame, operands[0])
-            case Custom.CONST:
+            case Custom.CONST | Custom.BRACED:
                 return frame.lookup(operands[0])
             case Custom.GLOBAL:
                 return v.Module("")

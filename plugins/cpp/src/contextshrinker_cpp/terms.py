@@ -28,6 +28,7 @@ class Custom:
     OPERATOR: Final = "operator"  # what (value, *more) gives under the operator SIGN
     ELEMENT: Final = "element"  # what a loop over (range) gives
     CONST: Final = "const"  # (value) that cannot be changed, or (method) of such a `this`
+    BRACED: Final = "braced"  # (class) that braces initialise, which may fill its fields in turn
     HOOK: Final = "hook"  # the method NAME of (fixture), if it has one
     TWIN: Final = "twin"  # the definitions of (prototype), or the prototypes of (definition)
 
@@ -35,6 +36,8 @@ class Custom:
 class Flag:
     PROTOTYPE: Final = "prototype"  # also an `extern` variable
     INTERNAL: Final = "internal"  # only the files that include its own can name it
+    STAND_IN: Final = "stand-in"  # it replaces a function of the C library on some platform
+    REFERENCE: Final = "reference"  # a field that refers to an object, and constructs none
     MACRO: Final = "macro"
     USING: Final = "using"  # another name for what its type names
     INHERITS_CONSTRUCTORS: Final = "inherits constructors"

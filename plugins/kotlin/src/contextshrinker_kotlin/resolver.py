@@ -13,6 +13,8 @@ from contextshrinker.core import (
     NominalResolver,
     Op,
     Ref,
+    Resolver,
+    Targets,
     Trait,
     remembered,
 )
@@ -26,6 +28,7 @@ from contextshrinker_kotlin.terms import (
     EXPECT,
     FUNCTIONAL,
     HIDDEN,
+    INVOKE,
     OBJECT,
     PACKAGE_PREFIX,
     Custom,
@@ -214,7 +217,17 @@ class KotlinResolver(NominalResolver):
                 for method in self.own_members(symbol, name + CALLABLE_MARK):
                     if Trait.ABSTRACT in method.declaration.traits:
                         return v.Entity((method,), self.bindings(value))
-        return self.find_member(value, "invoke()")
+        return self.find_member(value, INVOKE)
+
+    def called(self, callee: v.Value, call: Call | None) -> Targets:
+        """A call of an object runs its `invoke`."""
+        tier = self.tier_called(callee, call) if call else callee
+        found = Resolver.called(self, tier, call)
+        if isinstance(held := self.settle(tier), v.Instance):
+            invoke = self.find_member(held, INVOKE)
+            if isinstance(invoke, v.Entity):
+                return [*found, *self.overloads_called(invoke, call)]
+        return found
 
     def shape(self, signature: v.Signature) -> tuple[v.Value, ...]:
         return tuple([native(self, wanted) for wanted in super().shape(signature)])

@@ -11,7 +11,13 @@ from contextshrinker.core import HOLDER_KINDS, TYPE_KINDS, Fit, Kind, NominalRes
 from contextshrinker.core import values as v
 from contextshrinker_kotlin import packages
 from contextshrinker_kotlin.java_types import getter_of, native
-from contextshrinker_kotlin.terms import CALLABLE_MARK, OBJECT, companion_note, extension_label
+from contextshrinker_kotlin.terms import (
+    CALLABLE_MARK,
+    INVOKE,
+    OBJECT,
+    companion_note,
+    extension_label,
+)
 
 Scope = tuple[v.Value, ...]
 _Extensions = tuple[v.Entity, ...]  # those of one name, in the order in which they are tried
@@ -119,7 +125,7 @@ def _on_receiver(
     if name.endswith(CALLABLE_MARK):
         held = _split(resolver, _members(resolver, receiver, name.removesuffix(CALLABLE_MARK)))[0]
         if _can_be_called(resolver, held):
-            tiers.append(_constructed(resolver, held))
+            tiers += _constructed(resolver, held)
     if extensions:
         value = as_value(resolver, receiver)
         if not isinstance(value, v.Module | v.Super | v.Entity):
@@ -137,11 +143,15 @@ def _can_be_called(resolver: NominalResolver, named: v.Value) -> bool:
     return kind in TYPE_KINDS
 
 
-def _constructed(resolver: NominalResolver, named: v.Value) -> v.Value:
-    """The class behind an alias."""
+def _constructed(resolver: NominalResolver, named: v.Value) -> list[v.Value]:
+    """The class behind a name or an alias, and then the `invoke` of its companion."""
     if isinstance(named, v.Entity) and named.symbols[0].kind is Kind.ALIAS:
-        return resolver.class_of(resolver.instantiate(named))
-    return named
+        named = resolver.class_of(resolver.instantiate(named))
+    if isinstance(named, v.Entity) and named.symbols[0].kind in TYPE_KINDS:
+        invoke = resolver.find_member(named, INVOKE)
+        if isinstance(invoke, v.Entity):
+            return [invoke] if OBJECT in named.symbols[0].declaration.flags else [named, invoke]
+    return [named]
 
 
 def member_tiers(
@@ -172,7 +182,7 @@ def name_tiers(resolver: NominalResolver, unit: v.Unit, scope: Scope, name: str)
     plain_name = name.removesuffix(CALLABLE_MARK)
     for level in packages.levels(resolver, unit, plain_name) or ():
         if name != plain_name and _can_be_called(resolver, level):
-            return [*tiers, _constructed(resolver, level)]
+            return [*tiers, *_constructed(resolver, level)]
         if isinstance(level, v.External):
             return [*tiers, level]
     return tiers or [resolver.free_name(unit, name)]

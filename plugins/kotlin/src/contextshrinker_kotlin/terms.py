@@ -11,6 +11,8 @@ from contextshrinker.core import Namespace
 PACKAGE_PREFIX: Final = "java:"
 FACADE_PREFIX: Final = "facade "
 
+INVOKE: Final = "invoke()"
+
 # Flags
 OBJECT: Final = "object"
 FUNCTIONAL: Final = "fun"

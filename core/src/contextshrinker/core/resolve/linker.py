@@ -330,9 +330,18 @@ class FileLinker:
                     yield symbol, option.symbols[0]
 
     def _added_parents(self, target: Ref, bases: tuple[Ref, ...]) -> Iterator[Link]:
-        child = self._frame.value(target)
-        if isinstance(child, Instance) and not child.symbol.unit.is_builtin:
+        child = self._extended(target)
+        if child and not child.unit.is_builtin:
             for parent in map(self._frame.value, bases):
                 if isinstance(parent, Instance) and not parent.symbol.unit.is_builtin:
-                    kind = edge_kind(Role.BASE, parent.symbol.kind, child.symbol.kind)
-                    yield Link(kind, child.symbol.id, parent.symbol.id)
+                    kind = edge_kind(Role.BASE, parent.symbol.kind, child.kind)
+                    yield Link(kind, child.id, parent.symbol.id)
+
+    def _extended(self, target: Ref) -> Symbol | None:
+        """An alias of one instance of a generic type gets the parents, as the others do not."""
+        value, (op, _, operands) = self._frame.value(target), self._unit.expressions[target]
+        if not isinstance(value, Instance):
+            return None
+        named = self._frame.lookup(operands[0]) if op == Op.INSTANCE and value.arguments else None
+        is_alias = isinstance(named, Entity) and named.symbols[0].kind is Kind.ALIAS
+        return named.symbols[0] if isinstance(named, Entity) and is_alias else value.symbol

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _NAMES = ("identifier", "qualified_identifier", "template_function")
 _CASTS = ("static_cast", "dynamic_cast", "reinterpret_cast", "const_cast")
+_TO_CONST = re.compile(r"_cast\s*<\s*const\b")
 _MAKERS = ("make_unique", "make_shared")
 
 
@@ -35,7 +37,7 @@ class Calls:
             return value if function.type == "primitive_type" else walk.call(value, *arguments)
         at, types, arguments = last_name(name), walk.types.arguments(name), walk.each(listed)
         if types and text_of(at) in _CASTS:
-            return types[0]
+            return walk.constant(types[0]) if _TO_CONST.search(text_of(name)) else types[0]
         if types and text_of(at) in _MAKERS:
             self.construct(types[0], at, arguments)
         if walk.table[callee][0] in (Op.TYPE_VARIABLE, Op.INSTANCE):
@@ -75,6 +77,16 @@ class Calls:
             walk.use(Role.CALL, walk.add(op, "", (named, *arguments)), at)
         return made
 
+    def initialise(self, made: Ref, at: Node, values: Node) -> Ref:
+        """Record a construction from the arguments in parentheses or braces."""
+        walk, (op, _, operands) = self.walk, self.walk.table[made]
+        arguments = walk.each(values)
+        if values.type != "initializer_list" or op != Op.INSTANCE:
+            return self.construct(made, at, arguments)
+        if walk.table[operands[0]][0] in (Op.CUSTOM, Op.DECLARED):
+            self.construct(walk.custom(Custom.BRACED, "", operands[0]), at, arguments)
+        return made
+
     def on_new_expression(self, node: Node) -> Ref:
         walk, written = self.walk, node.child_by_field_name("type")
         walk.field(node, "placement")
@@ -84,8 +96,9 @@ class Calls:
 
     def on_compound_literal_expression(self, node: Node) -> Ref:
         walk, (written, *_, values) = self.walk, node.named_children
-        made, arguments = walk.types.of(written), walk.each(values)
-        return made if walk.is_c else self.construct(made, last_name(written), arguments)
+        made = walk.types.of(written)
+        self.initialise(UNKNOWN if walk.is_c else made, last_name(written), values)
+        return made
 
     def on_field_initializer(self, node: Node) -> None:
         """It names a field or a base. A parameter of the same name hides neither."""

@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 _NAMED_TYPES = ("type_identifier", "qualified_identifier", "template_type")
 
 
+def _is_reference(declarator: Node) -> bool:
+    return text_of(declarator).startswith("&")
+
+
 class Declarations:
     def __init__(self, walk: CppFile) -> None:
         self.walk = walk
@@ -59,11 +63,11 @@ class Declarations:
             return walk.visit(value)
         op, _, operands = walk.table[declarator.type]
         is_object = op == Op.INSTANCE and walk.table[operands[0]][0] != Op.BUILTIN
-        made = declarator.type if is_object and not walk.is_c else UNKNOWN
+        made = declarator.type if is_object and not (walk.is_c or _is_reference(outer)) else UNKNOWN
         if declarator.function:
             self._construct_again(made, written, declarator.function, node)
         elif value and value.type in ("argument_list", "initializer_list"):
-            walk.calls.construct(made, last_name(written), walk.each(value))
+            walk.calls.initialise(made, last_name(written), value)
         elif value:
             walk.visit(value)
         elif walk.place.in_body and outer.type == "identifier":
@@ -111,6 +115,8 @@ class Declarations:
             variable.flags = (Flag.INTERNAL,)
         elif "extern" in words:
             variable.flags = (Flag.PROTOTYPE,)
+        elif _is_reference(outer):
+            variable.flags = (Flag.REFERENCE,)
         if not (walk.place.in_class or scopes):
             walk.names.label(variable, simple)
         place = walk.place._replace(qualifier=walk.names.qualifier(name))

@@ -51,7 +51,8 @@ class Directives:
         macro.flags, macro.labels = (Flag.MACRO,), (macro_label(macro.name), *opened)
         if body is None:
             return
-        with walk.inside(macro):
+        with walk.inside(macro) as scope:
+            scope.caller = macro.id
             if not parameters and text_of(body).strip().isidentifier():
                 macro.type = walk.read(walk.names.plain(text_of(body).strip()), body)
             else:

@@ -15,7 +15,8 @@ from contextshrinker_cpp.lowering.expressions import Expressions
 from contextshrinker_cpp.lowering.functions import Functions
 from contextshrinker_cpp.lowering.names import Names
 from contextshrinker_cpp.lowering.types import Types
-from contextshrinker_cpp.terms import Custom, is_c
+from contextshrinker_cpp.stand_ins import stand_ins
+from contextshrinker_cpp.terms import Custom, Flag, is_c
 
 
 class Place(NamedTuple):
@@ -52,12 +53,13 @@ class CppFile(Lowering):
 
     def finish(self) -> FileFacts:
         self.directives.keep_pasted()
+        for declaration in stand_ins(self.facts.declarations, self.lines):
+            declaration.flags += (Flag.STAND_IN,)
         return super().finish()
 
     def on_compound_statement(self, node: Node) -> None:
         if not self.place.in_body:  # the body of a function whose head is a macro, or is broken
-            with self.at(self.place._replace(in_class=False, in_body=True)):
-                self.on_compound_statement(node)
+            self.functions.headless(node)
             return
         with self.scoped():
             for child in node.named_children:

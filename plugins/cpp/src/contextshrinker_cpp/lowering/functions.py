@@ -39,6 +39,7 @@ _SPECIFIERS = frozenset(
     | {"virtual_specifier"}
 )
 _MACRO_HEAD = re.compile(rb"([A-Z][A-Z0-9_]+)\s*\(((?:[^()\"]|\"[^\"]*\"|\([^()]*\))*)\)\s*$")
+_BARE_HEAD = re.compile(rb"\n([A-Z][A-Z0-9_]+)\s*$")
 _PURE = re.compile(rb"[^{=]*=\s*0\s*;")
 _RUNS_A_TEST = re.compile(r"TEST|SCENARIO")
 _HAS_A_FIXTURE = re.compile(r"TEST_[FP]$|TYPED_TEST|TEST_CASE_METHOD|TEST_CASE_FIXTURE")
@@ -197,6 +198,22 @@ class Functions:
                 found.append((_ARITIES.get(node.type, Arity.REQUIRED), value))
         walk.locals = outer
         return found
+
+    def headless(self, body: Node) -> None:
+        """A body that has no head is a function, if a macro stands on the line above it."""
+        walk, source = self.walk, self.walk.file.source
+        head = _BARE_HEAD.search(source, max(0, body.start_byte - 100), body.start_byte)
+        name = head and walk.file.root.descendant_for_byte_range(*head.span(1))
+        with walk.at(walk.place._replace(in_class=False, in_body=True)):
+            if not (head and name) or text_of(name) != head[1].decode():
+                walk.visit(body)
+                return
+            function = walk.declare(
+                Kind.FUNCTION, name, body, body, traits=[Trait.ENTRY], head=name, top=name
+            )
+            function.flags = (Flag.MACRO,)
+            with walk.inside(function):
+                walk.visit(body)
 
     def _made_by_macro(self, node: Node, body: Node, macro: str, arguments: str) -> None:
         """`TEST(Cart, Adds) { ... }` is the function `Cart.Adds`."""

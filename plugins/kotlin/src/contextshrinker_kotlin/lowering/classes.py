@@ -134,6 +134,9 @@ class Classes:
         parameters = parameters_in(part(header, "class_parameters"))
         constructor = walk.declare(Kind.CONSTRUCTOR, name, header, suffix=id_suffix(parameters))
         constructor.signature = owner.name + constructor.signature.partition("constructor")[2]
+        keywords = walk.file.source[name.end_byte : header.end_byte].partition(b"constructor")[0]
+        if keywords.rstrip().endswith(b"private"):  # a repair may have taken it out of the tree
+            constructor.traits = (Trait.PRIVATE,)
         constructor.start_line, constructor.doc = constructor.line, ""
         signature = walk.functions.bind(constructor, parameters)
         constructor.type = walk.function(UNKNOWN, signature)
