@@ -60,3 +60,48 @@ def test_a_signature_or_a_frame_is_not_taken_for_words(project, name):
         assert not project(SHOP).get_call_chain(name).words
     except ContextShrinkerError as error:
         assert "absent" in str(error) or "99" in str(error)
+
+
+def test_a_word_that_is_answered_brings_in_no_namesake(project):
+    jobs = "".join(f"class {name}:\n    def schedule(self): ...\n" for name in ("Backup", "Purge"))
+    files = {
+        "jobs.py": jobs,
+        "report.py": "class Report:\n    def schedule(self): send_weekly()\ndef send_weekly(): ...",
+        "main.py": "from jobs import *\nfrom report import Report\n"
+        "def main():\n    Backup().schedule()\n    Purge().schedule()\n    Report().schedule()\n",
+        "chores.py": NOISE,
+    }
+    reply = questions.get_call_chain(project(files), "report schedule send weekly").render()
+    assert "Report.schedule" in reply
+    assert "send_weekly" in reply
+    assert ": Backup" not in reply
+
+
+def test_each_of_a_few_overrides_is_shown(project):
+    source = """package shop
+type Store interface {
+    Lower(id string)
+}
+type Redis struct{}
+func (Redis) Lower(id string) {
+}
+type Sqlite struct{}
+func (Sqlite) Lower(id string) {
+}
+func ServeDownload(store Store) {
+    store.Lower("a")
+}
+"""
+    shop = project({"go.mod": "module shop", "shop.go": source})
+    reply = questions.get_call_chain(shop, "ServeDownload lower sqlite count").render()
+    assert "12: Redis.Lower :6 (by dispatch)" in reply
+    assert "12: Sqlite.Lower :9 (by dispatch)" in reply
+
+
+def test_the_way_from_a_route_is_shown_even_if_a_script_fits_the_words_better(project):
+    script = "from billing import refund_order\ndef refund_all_orders(): refund_order(1)\n"
+    shop = project(SHOP | {"script.py": script})
+    reply = questions.get_call_chain(shop, "refund_all_orders refund_order mail_receipt").render()
+    assert "refund_all_orders script.py:2" in reply
+    assert "cancel server.py:7" in reply
+    assert reply.count("refund_order") == 2

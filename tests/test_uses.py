@@ -346,3 +346,15 @@ def test_impact_claims_no_other_use_only_of_a_name_that_it_looked_for(project):
         opened, questions.get_impact, symbols=["nightly.py"]
     )
     assert "no other use" not in reply(opened, questions.get_impact, symbols=["Job.__init__"])
+
+
+def test_lines_that_read_the_same_are_one_entry_and_unlikely_ones_name_their_receiver(project):
+    unknown = "".join(f"    thing{n % 2}.close(  {n}  )\n" for n in range(10))
+    files = {
+        "door.py": "class Door:\n    def close(self, force): ...\n"
+        "def leave(door: Door):\n    door.close(1)\n    door.close(1)\n",
+        "other.py": f"def tidy(thing0, thing1):\n{unknown}",
+    }
+    reply = questions.get_uses(project(files), "Door.close").render()
+    assert "\n4,5 door.close(1)\n" in reply
+    assert "other.py:2,4,6,8,10 thing0.close\n3,5,7,9,11 thing1.close\n" in reply

@@ -2,8 +2,9 @@
 
     python tally.py RUN... [--tasks]
 
-An answer is right if it holds every `truth` of its task. A truth is `file::function` or
-`file:line`, and `|` parts its alternatives. The first reply is enough if it holds each `shows`.
+An answer is right if it holds every `truth` of its task, and none of the lookalikes in `wrong`.
+Each is `file::function` or `file:line`, and `|` parts its alternatives. The first reply is enough
+if it holds each `shows`.
 """
 
 import argparse
@@ -32,7 +33,8 @@ def score(task: dict[str, Any], entries: list[dict[str, str]]) -> tuple[bool, bo
     answer = next((each["answer"] for each in reversed(entries) if "answer" in each), "")
     first = " ".join(steps[0]["output"].split()) if steps else ""
     return (
-        all(holds(answer, truth) for truth in task["truth"]),
+        all(holds(answer, truth) for truth in task["truth"])
+        and not any(holds(answer, lookalike) for lookalike in task.get("wrong", ())),
         all(any(" ".join(text.split()) in first for text in shown) for shown in task["shows"]),
         len(steps),
         sum(count_tokens(each["command"]) + count_tokens(each["output"]) for each in steps),

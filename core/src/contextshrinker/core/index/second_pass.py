@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from contextshrinker.core.index.indexer import Indexer
 from contextshrinker.core.index.search_state import SearchState
 from contextshrinker.core.index.snapshot import Snapshot
+from contextshrinker.core.index.workers import cores
 from contextshrinker.core.registry import installed
 from contextshrinker.core.state import Progress
 
@@ -28,7 +29,7 @@ class SecondPass:
         with self._running:
             try:
                 more = language_servers and self._refine(background)
-                self._indexer.ask(self._embed)
+                self._indexer.ask(lambda now: self._embed(now, background))
                 return more
             finally:
                 self.progress = None
@@ -52,7 +53,7 @@ class SecondPass:
             indexer.annotate({name: note for name, note in notes.items() if note})
         return more
 
-    def _embed(self, snapshot: Snapshot) -> None:
+    def _embed(self, snapshot: Snapshot, background: bool) -> None:
         def stop() -> bool:
             return self._indexer.closed.is_set()
 
@@ -60,7 +61,9 @@ class SecondPass:
             self._report(Progress("Embedding", done, total))
 
         index = self._search.index(snapshot)
-        self._search.semantics().catch_up(index, snapshot.text, stop, progress)
+        # In the background, one core stays free for the user.
+        threads = max(cores() - background, 1)
+        self._search.semantics().catch_up(index, snapshot.text, stop, progress, threads)
 
     def _report(self, progress: Progress) -> None:
         self.progress = progress

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -35,6 +36,7 @@ class LocalModel:
         self._identity: str | None = None
         self._loaded: tuple[Any, Any] | None = None
         self._lock = threading.Lock()
+        self.threads = 1
 
     def identity(self) -> str | None:
         if self._identity is None and (weights := self._weights()):
@@ -59,13 +61,17 @@ class LocalModel:
         try:
             tokenizer, session = self._load()
             names = [each.name for each in session.get_inputs()]
-            vectors = []
+
             # One at a time: padding wastes time, and a quantised batch blurs its members.
-            for text in prefixed(self.model, texts, is_query=stop is None):
+            def vector(text: str) -> Array:
                 ids = np.array([tokenizer.encode(text).ids], np.int64)
                 inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
                 feed = {name: inputs.get(name, np.zeros_like(ids)) for name in names}
-                vectors.append(np.atleast_2d(session.run(None, feed)[0][0]).mean(axis=0))
+                return np.asarray(np.atleast_2d(session.run(None, feed)[0][0]).mean(axis=0))
+
+            first, *rest = prefixed(self.model, texts, is_query=stop is None)
+            with ThreadPoolExecutor(self.threads) as pool:
+                vectors = [vector(first), *pool.map(vector, rest)]
         except Exception as error:  # both libraries raise plain exceptions
             raise self._failure(f"in {self._folder} cannot be run ({describe(error)})") from error
         return np.array(vectors, np.float32)
@@ -112,7 +118,7 @@ class LocalModel:
                 tokenizer.truncation = Truncation(max_length=_MAX_TOKENS)
                 onnxruntime.disable_telemetry_events()
                 options = onnxruntime.SessionOptions()
-                options.intra_op_num_threads = 1  # the other cores stay free for the user
+                options.intra_op_num_threads = 1  # a thread for each text is quicker
                 options.log_severity_level = 4
                 session = onnxruntime.InferenceSession(
                     str(self._weights()), options, providers=["CPUExecutionProvider"]

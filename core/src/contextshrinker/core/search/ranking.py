@@ -21,7 +21,7 @@ WEIGHTS = {
     "function": 0.25,
     "type": -0.3,
     "name": 0,
-    "named": 1.0,
+    "named": 1.2,
     "file": 0.75,
     "file name": 0.5,
     "whole file name": 0.55,

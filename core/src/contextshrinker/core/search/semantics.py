@@ -14,6 +14,7 @@ from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.search.backlog import Job, Read, as_prose, chunk_texts, work_off
 from contextshrinker.core.search.cache import DamagedError, ResultCache
 from contextshrinker.core.search.endpoints import ProviderError
+from contextshrinker.core.search.format import Mark
 from contextshrinker.core.search.index import Array, Postings, SearchIndex
 from contextshrinker.core.search.local_model import LocalModel
 from contextshrinker.core.search.providers import BATCH, Embedder, RemoteEmbedder, Stop, Summariser
@@ -27,6 +28,7 @@ from contextshrinker.core.store.signing import signature, user_key
 from contextshrinker.core.workspace.root import sibling_worktrees
 from contextshrinker.core.workspace.settings import Settings, load_user_settings
 
+_TEST_CHARACTERS = 160
 _REST = 30  # seconds in which questions do not wait again for a provider that has failed
 
 
@@ -53,8 +55,11 @@ class Semantics:
         read: Read,
         stop: Stop = lambda: False,
         progress: Callable[[int, int], None] | None = None,
+        cores: int = 1,
     ) -> None:
         """Do what is left to do. What goes wrong is kept for `status`."""
+        if isinstance(self._embedder, LocalModel):
+            self._embedder.threads = cores
         if not (self._embedder or self._summariser):
             return
         lock = ProcessLock(self._db_dir / "vectors.lock")
@@ -188,7 +193,10 @@ class Semantics:
         def texts(file: int) -> list[str]:
             chunks = chunk_texts(index, file, read) or []
             said = summaries.get(keys[file], [b""] * len(chunks))
-            return [as_prose(f"{a.decode()} {b}") for a, b in zip(said, chunks, strict=False)]
+            # Most of a large project is tests, which are seldom the answer, and are named well.
+            size = _TEST_CHARACTERS if index.columns["file_marks"][file] & Mark.TEST else None
+            pairs = zip(said, chunks, strict=False)
+            return [as_prose(f"{summary.decode()} {chunk[:size]}") for summary, chunk in pairs]
 
         def compute(batch: list[str]) -> list[bytes]:
             vectors = embedder.embed(batch, stop)
