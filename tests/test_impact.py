@@ -253,3 +253,10 @@ def test_one_implementation_does_not_affect_its_siblings(project):
         "B.go",
         "run",
     }
+
+
+def test_a_script_that_names_a_deleted_file_is_told_of(project):
+    found = project({"nightly.py": "def main(): ...\n", "cron.sh": "python nightly.py\n"})
+    commit(found.root)
+    (found.root / "nightly.py").unlink()
+    assert ("cron.sh", 1) in [(each.file, each.line) for each in found.get_impact().account.lines]

@@ -60,6 +60,8 @@ def impact(
     possible = [*_possible_steps(walk, within), *unlikely]
     listed = [*possible, *(use for each in removed for use in each.possible_users)]
     subjects = subjects_of(snapshot, changed) + [_subject(snapshot, e) for e in changes.removed]
+    gone = {(each.module, each.language) for each in subjects if each.module}
+    subjects += [Subject(module, language, (), {}) for module, language in sorted(gone)]
     subjects += [  # a script or an import by a string may name a file
         Subject(word_of(file), snapshot.entries[file.file].language, [file], {})
         for file in named

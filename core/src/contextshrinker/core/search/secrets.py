@@ -39,6 +39,10 @@ _CURL_PASSWORD = r"""(?x)
     ([^\s"'`\\]{1,200})
 """
 _MYSQL_PASSWORD = r"""mysql\w{0,9} [^\n|;&]{0,200}?(?<= )-p(?!\d+:)["']?([^\s"'`\\]{1,200})"""
+_LOGIN_PAIR = r"""(?x)
+    uth (?: [ ]?=[ ]? | (?<=BasicAuth) | (?<=basic_auth) )
+    \( [^,()\n]{1,80} ,[ ]? ["'] ([^\s"'\\]{1,200}) ["'] \)
+"""
 _SCHEME_VALUE = r" +([\w.~+/=-]{12,}+)"
 _KEY_HEADER = r"-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_LINE = r"\\.|([A-Za-z0-9+/=]{20,})"
@@ -48,6 +52,7 @@ _LAST_KEY_LINES = r"""(?m)(?:^[ \t]*+|\\n|["'])([A-Za-z0-9+/=]{4,19})(?=["'\\]|$
 _NAME_PARTS = ("pass", "pwd", "secret", "token", "key", "auth", "credential", "salt", "identified")
 _CREDENTIAL_NAME = r"""(?x)
     (?: pass(?:word|wd|phrase) | (?<![a-z])(?:pass|pwd) | secret | token | identified
+      | requirepass | masterauth
       | (?:api|app|access|secret|private|signing|encryption|master|account|license)_?key )
     (?:_?(?:base|value|prod|production|staging|dev|test|live|old|new|\d+))? $
 """
@@ -60,7 +65,7 @@ _BINDS_LITERAL = rf"""(?x)
     (?: ["'`]?[\])]?[ ]{{0,40}} (?:[=!]==?|=>|:=|[=:]|\|\||\?[?:=]|or\b)
       | (?-x:{_TYPE})[ ]{{0,40}}=
       | ["']?,?\s{{1,80}}["']?value["']?[ ]?[:=]          # a name and a value, side by side
-      | \(                                                # a setter
+      | [({{]                                             # a setter, or C++'s initialiser
       | (?P<adjacent> ["'],(?!\s{{0,80}}"[^"]{{0,80}}"[ ]?:) \s{{0,80}}(?:default[ ]?=)?
                     | (?i:[ ]by)?[ ] )                    # a default, SQL or an option
     ) \s{{0,80}} {_LITERAL}
@@ -76,7 +81,7 @@ _LATER_LITERAL = r"""(?:[^\n;]{0,120}?|[^\n;]{0,80}[(=]\s{1,80})["'`]([^\s"'`\\]
 
 _LINE_SETTINGS = frozenset([".yaml", ".yml", ".ini", ".cfg", ".cnf", ".conf", ".properties"])
 _OTHER_SETTINGS = r"""(?ix)
-    .*\.(?:jsonc?|toml|xml|config|plist|sh|bash|zsh|fish|bat|cmd|mk|sql|env|service|http)
+    .*\.(?:jsonc?|toml|xml|config|plist|sh|bash|zsh|csh|fish|bat|cmd|mk|sql|env|service|http)
     | (?:.*/)?makefile
     | (?:.*[/.])?(?:docker|container)file(?:\.\w+)?
 """
@@ -142,7 +147,7 @@ def _occurrences(word: str, text: str) -> Iterator[int]:
 def _by_format(text: str) -> Iterator[Span]:
     """Well-known tokens, passwords in URLs and commands, HTTP credentials and private keys."""
     yield from _tokens(text)
-    for pattern in (_URL_PASSWORD, _CURL_PASSWORD, _MYSQL_PASSWORD):
+    for pattern in (_URL_PASSWORD, _CURL_PASSWORD, _MYSQL_PASSWORD, _LOGIN_PAIR):
         for login in _compiled(pattern).finditer(text):
             if is_credential(login[1], Doubt.NONE):
                 yield login.span(1)
@@ -202,13 +207,14 @@ class _Bindings:
 
     def __init__(self, path: str, text: str) -> None:
         self._text = text
-        path = re.sub(_TEMPLATE_ENDING, "", path)  # `app.yml.j2` is written as `app.yml` is
+        # `app.yml.j2` is written as `app.yml` is, and `app.tpl` as anything.
+        path, is_template = re.subn(_TEMPLATE_ENDING, "", path)
         kind = extension(path)
         self._has_line_values = kind in _LINE_SETTINGS
         self._is_settings = self._has_line_values or bool(
             re.fullmatch(_OTHER_SETTINGS, path) or re.match(r"#!.{0,40}sh\b", text)
         )
-        self._is_prose = kind in _PROSE
+        self._is_prose = kind in _PROSE or bool(is_template and not kind.startswith("."))
         self._is_translation = bool(re.search(_TRANSLATIONS, path))
 
     def secrets(self) -> Iterator[Span]:
@@ -259,8 +265,12 @@ class _Bindings:
             return bare if self._may_be_bare(end) else None
         if not (self._is_settings or self._is_prose):
             return None
-        if re.search(r"(?:^ENV | --)[\w-]+$", self._line_before(end)):
+        before = self._line_before(end)
+        is_directive = self._has_line_values and re.fullmatch(r"\s*[\w-]+", before)
+        if is_directive or re.search(r"(?:^ENV |\bsetenv |\bset -\w+ | --)[\w-]+$", before):
             return _compiled(_BINDS_WORD).match(text, end)
+        if re.search(r"</[\w:.-]+$", before):
+            return None
         return _compiled(_BINDS_ELEMENT).match(text, end)
 
     def _is_quoted(self, start: int) -> bool:
