@@ -46,3 +46,29 @@ def test_a_body_under_a_bare_macro_is_a_function(project):
     found = project({"scan.c": "void step(void) {}\nSCAN_HEAD\n{\n  step();\n}\n"})
     calls = [(e.source.name, e.target.name) for e in found.edges() if e.kind == "calls"]
     assert calls == [("SCAN_HEAD", "step")]
+
+
+def test_a_function_that_only_an_unread_branch_names_is_possibly_used(project):
+    code = """static int fast(void) { return 1; }
+        static int slow(void) { return 2; }
+        int pick(void) {
+          return choose(
+        #if FAST
+            fast
+        #else
+            slow
+        #endif
+          );
+        }
+    """
+    assert "by name only" in questions.get_symbol(project({"pick.c": code}), "slow").render()
+
+
+def test_common_macros_and_pointers_to_members_are_no_syntax_errors(project):
+    code = """struct Door { void (Door::*act)(int); void open(int wide, Key key = {}); };
+        void log(Door* door, va_list more) {
+          printf("%" PRIu64 "\\n", va_arg(more, const char *));
+          (door->*(door->act))(1);
+        }
+    """
+    assert "syntax error" not in questions.get_symbol(project({"a.cc": code}), "log").render()

@@ -19,7 +19,7 @@ APPLICATIONS = [
     *(path.stem for path in sorted(CASES.glob("frameworks-*.toml"))),
     *("go-routers", "java-web", "java-templates-and-mappers", "csharp-web", "kotlin-web"),
     *("ruby-constants", "ruby-methods", "rust-routes", "rust-traits", "cpp-classes"),
-    "more-outlines",
+    *("csharp-pages", "more-outlines"),
     *("js-express", "js-queues-and-events", "ts-file-routes", "ts-http-clients", "ts-nest"),
 ]
 PAIR = {"a.py": "def one(): ...\ndef two(): ...\n", "b.py": "from a import *\ndef use(): one()\n"}

@@ -27,3 +27,9 @@ def test_no_grammar_loads_before_its_language_is_read():
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert {"contextshrinker_ruby", "contextshrinker_more"} <= loaded
     assert not loaded & {"tree_sitter_ruby", "tree_sitter_swift", "contextshrinker_ruby.lowering"}
+
+
+def test_a_block_that_is_handed_on_without_parentheses_keeps_its_module(project):
+    code = "module Forms\n  def field(&)\n    tag :p, &\n  end\n\n  def tag(name); end\nend\n"
+    calls = [e for e in project({"forms.rb": code}).edges() if e.kind == "calls"]
+    assert [(e.source.name, e.target.name) for e in calls] == [("Forms.field", "Forms.tag")]

@@ -29,7 +29,7 @@ _NEVER = re.compile(rb"\s*#\s*if\s+0\b")
 # A test that is taken to fail, so that all the conditionals on one switch agree.
 _UNSET = re.compile(rb"\s*#\s*if(def\b|\s+defined)[\s(]*+(?!__(cplusplus|linux|unix|GNUC|STDC))")
 _BUILTIN = rb"(?:void|char|short|int|long|float|double|bool|signed|unsigned)\b"
-_BEFORE_BUILTIN = re.compile(rb"\b([A-Z][A-Z0-9_]+)[ \t]+(?=%s)" % _BUILTIN)
+_BEFORE_BUILTIN = re.compile(rb"([A-Z](?<!\w.)[A-Z0-9_]++)[ \t]+(?=%s)" % _BUILTIN)
 _ELSE = re.compile(rb"\s*else\b")
 _BOUNDARY = re.compile(rb"[;{}()]|\b(?:public|private|protected|signals|slots)\s*:(?!:)")
 _LIST_HEAD = re.compile(rb"=\s*\{|\benum\b[^()]*$")
@@ -49,10 +49,15 @@ _WRAPPER = re.compile(
 )
 _CONVENTION = re.compile(rb"\(\s*([A-Z][A-Z0-9_]{2,})\s*\*\s*\w+\s*\)\s*\(")  # `(API *name)(`
 _FEATURE_TEST = re.compile(rb"__has_\w+\s*(\([^()]*\))")
-_NEW_POINTERS = re.compile(rb"\bnew\s+(\w[\w:]*\s*\*+)(?=\s*\[)")
+_NEW_POINTERS = re.compile(rb"new(?<!\wnew)\s+(\w[\w:]*\s*\*+)(?=\s*\[)")
+_MEMBER_POINTER = re.compile(rb"\((\w+::)\*\w+\)")
+_THROUGH_MEMBER_POINTER = re.compile(rb"->(\*)")
+_FORMAT = re.compile(rb'"\s*+(\w*PRI\w+)')  # as in `"%" PRIu64`
+_VARIADIC_TYPE = re.compile(rb"va_arg\([^,()]+(,[^()]*)\)")
+_EMPTY_DEFAULT = re.compile(rb"= (\{\})[,)]")
 # In a body: a type as a macro's argument, and macros that stand for a statement or a loop's head.
 _TYPE_ARGUMENT = re.compile(rb"[(,]\s*(struct|union|enum)\s+\w+\s*(?=,)")
-_BARE_MACRO = re.compile(rb"(?<=[;{}:])\s*\n[ \t]*([A-Z][A-Z0-9_]+)(?=[ \t]*\n\s*[\w{}]| \{\s)")
+_BARE_MACRO = re.compile(rb"[;{}:]\s*\n[ \t]*+([A-Z][A-Z0-9_]+)(?=[ \t]*\n\s*[\w{}]| \{\s)")
 _LOOP_MACRO = re.compile(
     rb"^[ \t]*(?!(?:if|for|while|switch|catch|return)\b)\w+ ?\((?:[^(){};]|\([^(){};]*\))*\)( )\{",
     re.M,
@@ -88,26 +93,32 @@ def prepare(source: bytes) -> bytes:
     return _Repair(source).run()
 
 
-def _blanked(noise: re.Match[bytes]) -> bytes:
+def _blanked(noise: bytes) -> bytes:
     """A directive goes on after a backslash, also in a comment."""
-    return b"\\\n".join([line.translate(_BLANKS) for line in noise[0].split(b"\\\n")])
-
-
-def _without_comment(noise: re.Match[bytes]) -> bytes:
-    """The grammars end a macro at a comment."""
-    return _blanked(noise) if noise[0].startswith(b"/") else noise[0]
+    if b"\\\n" not in noise:
+        return noise.translate(_BLANKS)
+    return b"\\\n".join([line.translate(_BLANKS) for line in noise.split(b"\\\n")])
 
 
 class _Repair:
     def __init__(self, source: bytes) -> None:
-        self._source = bytearray(_NOISE.sub(_without_comment, source))
-        self._mask = bytearray(_NOISE.sub(_blanked, source))
+        self._source, self._mask = bytearray(source), bytearray(source)
+        for noise in _NOISE.finditer(source):
+            (start, end), text = noise.span(), noise[0]
+            self._mask[start:end] = blanks = _blanked(text)
+            if text.startswith(b"/"):  # the grammars end a macro at a comment
+                self._source[start:end] = blanks
 
     def run(self) -> bytes:
         self._conditionals()
         for found in _NEW_POINTERS.finditer(self._mask):
             self._source[found.start(1) : found.end(1)] = b"_" * len(found[1])
-        self._blank_all(_BEFORE_BUILTIN, 0, len(self._mask))
+        for found in _EMPTY_DEFAULT.finditer(self._mask):
+            self._source[found.start(1) : found.end(1)] = b"__"
+        for found in list(_FORMAT.finditer(self._source)):
+            self._blank(*found.span(1))
+        for pattern in (_BEFORE_BUILTIN, _MEMBER_POINTER, _THROUGH_MEMBER_POINTER, _VARIADIC_TYPE):
+            self._blank_all(pattern, 0, len(self._mask))
         self._declarations()
         return bytes(self._source)
 

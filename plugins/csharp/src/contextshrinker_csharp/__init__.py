@@ -19,6 +19,7 @@ def register_languages() -> Sequence[Language]:
             name="csharp",
             extensions=(".cs",),
             grammar=lambda _: lazy("tree_sitter_c_sharp:language"),
+            manifests=("*.cshtml",),  # for the route in a page's `@page`
             tests=r"(^|/)([\w.]*[a-z.]|)Tests?/|\.Specs/",
             signatures_are_written=True,
             resolver=lazy("contextshrinker_csharp.resolver:CSharpResolver"),

@@ -23,7 +23,7 @@ def register_languages() -> Sequence[Language]:
     return [
         Language(
             name="kotlin",
-            extensions=(".kt",),
+            extensions=(".kt", ".kts"),
             platform="jvm",
             grammar=lambda _: lazy("tree_sitter_kotlin:language"),
             tests=r"(^|/)src/(\w+Test|test[\w-]*|it)/",

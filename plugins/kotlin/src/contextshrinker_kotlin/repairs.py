@@ -23,6 +23,7 @@ _LIKE_A_KEYWORD = re.compile(
 )
 _RESPELT = re.compile(r"gET$|sET$|oPEN$|dYNAMIC$|iN(?=[\d_])")
 _TYPE_ARGUMENT = re.compile(rb"<(?<=\w<)([A-Z][\w.]*+)>(?=\((?!\))| ?\{)")
+_DELEGATION = re.compile(rb" by [^\n{]++\{")
 _NOT_A_LINE_FEED = re.compile(rb"[^\n]")
 
 
@@ -60,17 +61,29 @@ class Reading(NamedTuple):
     root: Node
     type_arguments: dict[int, str]  # by the offset at which the callee's name ends
     annotations: list[tuple[Node, Node | None]]  # each with its arguments, if those stand apart
+    delegates: dict[int, Node]  # by the offset of the parent that is delegated
 
 
 def reread(file: ParsedFile) -> Reading:
-    """The grammar takes `find<Door>(key)` for comparisons, and some annotations for expressions."""
+    """The grammar takes `find<Door>(key)` for comparisons, and some annotations for expressions.
+
+    In `class Hall : Room by room { ... }`, it takes the body for a lambda that is passed to `room`.
+    """
     root, spans = file.root, []
-    reading = Reading(root, {}, [])
+    reading = Reading(root, {}, [], {})
     for found in _TYPE_ARGUMENT.finditer(file.source):
         bracket = root.descendant_for_byte_range(found.start(), found.start() + 1)
         if bracket and bracket.parent and bracket.parent.type == "binary_expression":
             reading.type_arguments[found.start()] = found[1].decode()
             spans.append(found.span())
+    for found in _DELEGATION.finditer(file.source):
+        keyword = root.descendant_for_byte_range(found.start() + 1, found.start() + 3)
+        delegation = keyword and keyword.parent
+        if delegation and delegation.type == "explicit_delegation":
+            delegate = children(delegation)[-1]
+            if delegate.type == "call_expression" and delegate.end_byte >= found.end():
+                reading.delegates[delegation.start_byte] = children(delegate)[0]
+                spans.append((found.start(), found.end() - 1))
     for node in root.named_children:
         while node.type == "annotated_expression" and len(parts := children(node)) == 2:
             annotation, node = parts

@@ -250,7 +250,7 @@ class KotlinResolver(NominalResolver):
     def operate(self, name: str, frame: Frame, operands: tuple[Ref, ...]) -> v.Value:
         match name:
             case Custom.VALUE:
-                return scopes.read(self, self._tiers(frame, *operands))
+                return scopes.read(self, self._in_reach(self._tiers(frame, *operands), frame.unit))
             case Custom.CALLEE:
                 return self._callee(frame, *operands)
             case Custom.SCOPE:
@@ -287,6 +287,16 @@ class KotlinResolver(NominalResolver):
             return scopes.member_tiers(self, frame.unit, around, frame.value(owner[0]), name) or []
         return scopes.name_tiers(self, frame.unit, around, name) or []
 
+    def _in_reach(self, tiers: list[v.Value], unit: v.Unit) -> list[v.Value]:
+        """Another file's private member hides nothing. A call finds that out among overloads."""
+        if len(tiers) < 2:
+            return tiers
+        return [
+            tier
+            for tier in tiers
+            if not isinstance(tier, v.Entity) or any(self.is_visible(s, unit) for s in tier.symbols)
+        ]
+
     def _referenced(self, frame: Frame, named: Ref, scope: Ref) -> v.Value:
         """In `Door::open` the class stands for an instance. Of overloads, none is proved."""
         tiers = self._tiers(frame, named, scope).copy()
@@ -295,6 +305,7 @@ class KotlinResolver(NominalResolver):
             instance, around = self.instantiate(class_), _scope(frame, scope)
             for spelling in (name, name.removesuffix(CALLABLE_MARK)):
                 tiers += scopes.member_tiers(self, frame.unit, around, instance, spelling) or []
+        tiers = self._in_reach(tiers, frame.unit)
         for tier in tiers:
             if isinstance(tier, v.Entity):
                 return tier if len(tier.symbols) == 1 else None

@@ -19,7 +19,7 @@ ELIXIR = f"""
     (call target: (identifier) @name)
     (binary_operator left: [(identifier) @name (call target: (identifier) @name)]
       operator: "when")])
-  (#any-of? @keyword {_DEFINES})) @definition.function
+  (#any-of? @keyword {_DEFINES})) @definition.clause
 (source (call target: (identifier) @name) @reference.call)
 (do_block (call target: (identifier) @name) @reference.call)
 (else_block (call target: (identifier) @name) @reference.call)
@@ -41,8 +41,10 @@ ELIXIR = f"""
 HCL = """
 (config_file (body (block (identifier) @keyword (string_lit (template_literal) @name) .
   (block_start) (#any-of? @keyword "variable" "output")) @definition.variable))
-(config_file (body (block (identifier) @keyword (string_lit (template_literal) @name) .
+(config_file (body (block (identifier) @keyword . (string_lit (template_literal) @name) .
   (block_start) (#not-any-of? @keyword "variable" "output")) @definition.struct))
+(config_file (body (block (string_lit (template_literal) @owner) .
+  (string_lit (template_literal) @name) . (block_start)) @definition.struct))
 (block (identifier) @keyword (body (attribute (identifier) @name) @definition.variable)
   (#eq? @keyword "locals"))
 (function_call (identifier) @name) @reference.member
@@ -51,10 +53,11 @@ HCL = """
 
 LUA = """
 (function_declaration name: (identifier) @name) @definition.function
-(function_declaration name: (_ (identifier) @name .)) @definition.method
+(function_declaration name: (_ table: (_) @owner (identifier) @name .)) @definition.method
 (assignment_statement (variable_list . name: (identifier) @name)
   (expression_list . value: (function_definition))) @definition.function
-(assignment_statement (variable_list . name: (dot_index_expression field: (identifier) @name))
+(assignment_statement
+  (variable_list . name: (dot_index_expression table: (_) @owner field: (identifier) @name))
   (expression_list . value: (function_definition))) @definition.method
 (field name: (identifier) @name value: (function_definition)) @definition.method
 (function_call name: (identifier) @name) @reference.call

@@ -18,6 +18,7 @@ def register_languages() -> list[Language]:
         grammar=lambda _: lazy("tree_sitter_ruby:language"),
         recognises=lambda _, text: "source" if interpreter(text) == "ruby" else None,
         regions=lambda path, _: [] if path.endswith(".erb") else None,  # the lowering parses it
+        prepare=lazy("contextshrinker_ruby.repairs:prepare"),
         tests=r"(^|/)spec/|_(spec|test)\.rb$",
         resolver=lazy("contextshrinker_ruby.resolver:RubyResolver"),
         privacy=lambda _: "convention",  # `send` and a subclass in any file reach it

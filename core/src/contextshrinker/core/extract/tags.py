@@ -9,11 +9,14 @@ from tree_sitter import Language, Node, Query, QueryCursor
 
 from contextshrinker.core.extract.lowering import Lowering, text_of
 from contextshrinker.core.extract.scope import Scope
-from contextshrinker.core.facts import UNKNOWN, FileFacts, Kind, Op, Role
+from contextshrinker.core.facts import UNKNOWN, Declaration, FileFacts, Kind, Op, Role
 from contextshrinker.core.language import ParsedFile
 
 _CALLS = ("reference.call", "reference.member")
+_CLAUSE = "definition.clause"
+_Tag = tuple[str, Node, Node, Node | None]
 _KINDS = {f"definition.{kind}": kind for kind in Kind} | {
+    _CLAUSE: Kind.FUNCTION,
     "definition.module": Kind.NAMESPACE,
     "definition.constant": Kind.VARIABLE,
 }
@@ -22,13 +25,19 @@ _KINDS = {f"definition.{kind}": kind for kind in Kind} | {
 def extract_tags(source: ParsedFile) -> FileFacts:
     out = Lowering(source)
     open_scopes: list[tuple[int, Scope]] = [(len(source.source) + 1, out.scope)]
-    for tag, node, name in _tags(source):
+    last: Declaration | None = None
+    for tag, node, name, owner in _tags(source):
         while open_scopes[-1][0] <= node.start_byte:
             open_scopes.pop()
         out.scope = open_scopes[-1][1]
         if kind := _KINDS.get(tag):
-            declaration = out.declare(kind, name, node, node.child_by_field_name("body"))
-            open_scopes.append((node.end_byte, out.inside(declaration)))
+            body = node.child_by_field_name("body")
+            if tag == _CLAUSE and last and (last.owner, last.name) == (out.scope.id, text_of(name)):
+                last.end_line = node.end_point[0] + 1
+                out.use(Role.MENTION, out.declared(last.id), name)
+            else:
+                last = out.declare(kind, name, node, body, owner=text_of(owner) or None)
+            open_scopes.append((node.end_byte, out.inside(last)))
         elif tag.startswith("reference."):
             # After `.`, `->` or `::` the name belongs to a receiver, of unknown type.
             if tag == "reference.member" or (
@@ -44,16 +53,17 @@ def extract_tags(source: ParsedFile) -> FileFacts:
     return out.facts
 
 
-def _tags(source: ParsedFile) -> list[tuple[str, Node, Node]]:
-    """Each tag with its node and its name, outermost first, and one tag a name."""
-    found: dict[int, tuple[str, Node, Node]] = {}
+def _tags(source: ParsedFile) -> list[_Tag]:
+    """Each tag with its node, its name and any owner, outermost first, and one tag a name."""
+    found: dict[int, _Tag] = {}
     for _, captures in QueryCursor(_query(source.grammar, source.language.tags)).matches(
         source.root
     ):
+        owner = next(iter(captures.get("owner", ())), None)
         for name in captures.get("name", ()):
             for tag, nodes in captures.items():
                 if "." in tag:
-                    found.setdefault(name.start_byte, (tag, nodes[0], name))
+                    found.setdefault(name.start_byte, (tag, nodes[0], name, owner))
     return sorted(found.values(), key=lambda tag: (tag[1].start_byte, -tag[1].end_byte))
 
 

@@ -60,7 +60,9 @@ def _best_for(
     return fitting.unbeaten(forms, (*receivers, *arguments), resolver.fit)
 
 
-def _without_overridden(resolver, forms: list[Form], signatures: Sequence[Signature]) -> list[Form]:
+def _without_overridden(
+    resolver: NominalResolver, forms: list[Form], signatures: Sequence[Signature]
+) -> list[Form]:
     """A call that an overridden method takes, perhaps by its defaults, runs the override."""
     if _owner(resolver, signatures[0]) == _owner(resolver, signatures[-1]) or receivers_of(
         signatures[0]

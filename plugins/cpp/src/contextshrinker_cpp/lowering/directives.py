@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # A string, or a name with what leads to it and the sign that follows it.
 _WORD = re.compile(rb'"(?:\\.|[^"\\])*"|(\.|->|::|##)?\s*\b([A-Za-z_]\w*)\s*(?=(\(|##|[,);])?)')
+_CODE = re.compile(rb"\s*+(?:[^/*#].*[;,{)]|\w+)\s*")  # unlike most lines of a comment
 _OPENED = re.compile(r"\bnamespace\s+(\w+)\s*\{")
 _KEYWORDS = frozenset({"if", "for", "while", "switch", "return", "sizeof", "void", "int"})
 
@@ -78,6 +79,20 @@ class Directives:
                     walk.use(Role.CALL, callee, at)
                 elif after and not before:
                     walk.use(Role.READ, walk.names.plain(name), at)
+
+    def note_unread_branches(self) -> None:
+        """A repair drops a branch that splits a statement. Each name in it is a possible use."""
+        walk, root = self.walk, self.walk.file.root
+        parsed, (first_row, _) = root.text or b"", root.start_point
+        if b"#" not in walk.file.source or walk.file.source.startswith(parsed, root.start_byte):
+            return
+        for row, read in enumerate(parsed.split(b"\n"), first_row):
+            if read.isspace() and _CODE.fullmatch(walk.lines[row]):
+                for found in _WORD.finditer(walk.lines[row]):
+                    name = (found[2] or b"").decode()
+                    if name and name not in _KEYWORDS:
+                        role = Role.CALL if found[3] == b"(" else Role.READ
+                        walk.use(role, walk.member(UNKNOWN, name), (row, found.start(2)))
 
     def keep_pasted(self) -> None:
         """A macro may call any function whose name it can paste together, so none is dead."""

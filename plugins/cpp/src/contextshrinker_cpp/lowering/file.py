@@ -52,6 +52,7 @@ class CppFile(Lowering):
         self.delegate(self.calls, Expressions(self), self.directives)
 
     def finish(self) -> FileFacts:
+        self.directives.note_unread_branches()
         self.directives.keep_pasted()
         for declaration in stand_ins(self.facts.declarations, self.lines):
             declaration.flags += (Flag.STAND_IN,)

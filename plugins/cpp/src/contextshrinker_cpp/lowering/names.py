@@ -27,6 +27,8 @@ def last_name(node: Node) -> Node:
 def spelt(name: Node) -> str:
     """A simple name, and an operator's in one spelling."""
     text = text_of(name)
+    if text.isidentifier():
+        return text
     if name.type == "operator_cast":
         return " ".join(re.findall(r"\w+", text.partition("(")[0]))
     return "".join(text.split())

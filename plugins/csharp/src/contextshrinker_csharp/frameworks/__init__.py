@@ -3,6 +3,7 @@
 from contextshrinker_csharp.frameworks.clients import HttpClients
 from contextshrinker_csharp.frameworks.controllers import Controllers
 from contextshrinker_csharp.frameworks.minimal_apis import MinimalApis
+from contextshrinker_csharp.frameworks.razor_pages import RazorPages
 from contextshrinker_csharp.frameworks.runners import TestRunners
 
-FRAMEWORKS = [Controllers(), MinimalApis(), HttpClients(), TestRunners()]
+FRAMEWORKS = [Controllers(), MinimalApis(), RazorPages(), HttpClients(), TestRunners()]

@@ -47,9 +47,13 @@ def _is_controller(lineage: list[v.Symbol]) -> bool:
         return False
     if lineage[0].name.endswith("Controller") or _nearest(lineage, attribute("ApiController")):
         return True
-    return bool(lineage[0].declaration.bases) and Term.of(lineage[0]).matches(
-        "{,*.}Controller{,Base}"
-    )
+    if not lineage[0].declaration.bases:
+        return False
+    if Term.of(lineage[0]).matches("{,*.}Controller{,Base}"):
+        return True
+    # A library's class may extend `ControllerBase`, and then only the actions show it.
+    marked = [method for method in methods(lineage[0]) if method.declaration.annotations]
+    return bool(_nearest(marked, _VERB))
 
 
 def _nearest(symbols: list[v.Symbol], *patterns: str) -> list[Term]:

@@ -157,6 +157,8 @@ class Classes:
             written, rest = children(specifier)[-1], list[Node]()
             if written.type in ("constructor_invocation", "explicit_delegation"):
                 written, *rest = children(written)
+            if delegate := walk.reading.delegates.get(written.start_byte):
+                rest.append(delegate)
             if written.type != "user_type":
                 walk.visit(written)
                 continue

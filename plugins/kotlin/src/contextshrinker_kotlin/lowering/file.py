@@ -46,7 +46,8 @@ class KotlinFile(Lowering):
         self.reading = reread(source)
         headers = [node for node in self.reading.root.children if node.type == "package_header"]
         self.package = ".".join(_steps(headers[0])) if headers else ""
-        super().__init__(source, PACKAGE_PREFIX + self.package)
+        is_script = source.path.endswith(".kts") and not headers  # no other file sees its names
+        super().__init__(source, None if is_script else PACKAGE_PREFIX + self.package)
         self.scope.context = ()
         self.types = Types(self)
         self.annotations = Annotations(self)
