@@ -4,7 +4,7 @@ A class or a module has a *part* for each place that opens it. Two projects in o
 two test files, may each have their own class of one name, so the parts depend on who asks.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from contextshrinker.core import TYPE_KINDS, Declaration, Kind, Resolver, folders, remembered
 from contextshrinker.core import values as v
@@ -17,17 +17,19 @@ def full_name(declaration: Declaration) -> str:
 
 
 @remembered
-def homes(resolver: Resolver, name: str) -> set[str]:
+def _homes(resolver: Resolver, name: str) -> set[str]:
     """The modules that declare a constant of a simple name, each with its `::`."""
     symbols = resolver.labelled(SIMPLE_NAME + name)
     return {full_name(symbol.declaration).removesuffix(name) for symbol in symbols}
 
 
-def may_exist(resolver: Resolver, whole: str) -> bool:
-    """Most names that are tried mean nothing, and this tells so with few lookups."""
-    name = whole.rpartition("::")[2]
-    is_declared = whole.removesuffix(name) in (homes(resolver, name) or ())
-    return is_declared or bool(resolver.paths_of(SIMPLE_NAMESPACE + name))
+def possible_names(resolver: Resolver, prefixes: Iterable[str], written: str) -> list[str]:
+    """The full names that may exist. Most that are tried do not, and this costs few lookups."""
+    name = written.rpartition("::")[2]
+    if not resolver.paths_of(SIMPLE_NAMESPACE + name):
+        declaring, scopes = _homes(resolver, name) or (), written.removesuffix(name)
+        prefixes = [prefix for prefix in prefixes if prefix + scopes in declaring]
+    return [prefix + written for prefix in prefixes]
 
 
 def visible(resolver: Resolver, label: str, unit: v.Unit) -> Sequence[v.Symbol]:

@@ -19,7 +19,7 @@ from contextshrinker.core import (
 )
 from contextshrinker.core import values as v
 from contextshrinker_ruby import ancestors, containers
-from contextshrinker_ruby.constants import full_name, may_exist, parts_of, visible
+from contextshrinker_ruby.constants import full_name, parts_of, possible_names, visible
 from contextshrinker_ruby.rails import views
 from contextshrinker_ruby.terms import (
     CLASS_SIDE,
@@ -177,13 +177,12 @@ class RubyResolver(Resolver):
         unit, modules, whole = self.unit(path), nesting.split(), "::".join([*written, name])
         if not (self.paths_of(SIMPLE_NAME + name) or self.paths_of(SIMPLE_NAMESPACE + name)):
             return v.External(whole.replace("::", "."))
-        for module in modules:
-            if found := self._named(f"{module}::{whole}", unit):
-                return found
+        if found := self._named([f"{module}::" for module in modules], whole, unit):
+            return found
         for innermost in visible(self, FULL_NAME + modules[0], unit)[:1] if modules else ():
             if found := self._inherited_constant(innermost, whole):
                 return found
-        if found := self._named(whole, unit):
+        if found := self._named([""], whole, unit):
             return found
         if not written:
             return None
@@ -194,19 +193,24 @@ class RubyResolver(Resolver):
         is_opened = isinstance(scope, v.Entity) and whole in ancestors.LIBRARY_PARENTS
         return v.External(whole.replace("::", ".")) if is_opened else self._constant(scope, name)
 
-    @remembered
     def _inherited_constant(self, owner: v.Symbol, name: str) -> v.Value:
-        holders = ancestors.holders(self, owner) or ()
-        for module in dict.fromkeys([full_name(holder.declaration) for holder in holders]):
-            if found := module and self._named(f"{module}::{name}", owner.unit):
-                return found
-        return None
+        return self._named(self._prefixes(owner) or (), name, owner.unit)
 
-    def _named(self, name: str, unit: v.Unit) -> v.Value:
-        symbols = visible(self, FULL_NAME + name, unit) if may_exist(self, name) else ()
-        if symbols and symbols[0].kind not in _OPENED:  # one value for each branch that sets it
-            return v.either([v.Entity((symbol,)) for symbol in symbols])
-        return v.Entity((symbols[0],)) if symbols else None
+    @remembered
+    def _prefixes(self, owner: v.Symbol) -> list[str]:
+        """The full names of a module and its ancestors, each with its `::`."""
+        names = [full_name(holder.declaration) for holder in ancestors.holders(self, owner) or ()]
+        return [f"{name}::" for name in dict.fromkeys(names) if name]
+
+    def _named(self, prefixes: Sequence[str], written: str, unit: v.Unit) -> v.Value:
+        """What a name means after the first prefix with which it means anything."""
+        for name in possible_names(self, prefixes, written):
+            symbols = visible(self, FULL_NAME + name, unit)
+            if symbols and symbols[0].kind in _OPENED:
+                return v.Entity((symbols[0],))
+            if symbols:  # one value for each branch that sets it
+                return v.either([v.Entity((symbol,)) for symbol in symbols])
+        return None
 
 
 def _is_on_side(member: v.Symbol, is_static: bool) -> bool:
