@@ -33,3 +33,8 @@ def test_a_block_that_is_handed_on_without_parentheses_keeps_its_module(project)
     code = "module Forms\n  def field(&)\n    tag :p, &\n  end\n\n  def tag(name); end\nend\n"
     calls = [e for e in project({"forms.rb": code}).edges() if e.kind == "calls"]
     assert [(e.source.name, e.target.name) for e in calls] == [("Forms.field", "Forms.tag")]
+
+
+def test_a_parameter_may_hold_its_default(project):
+    found = project({"door.rb": DOOR, "hall.rb": "def enter(way = Door.new) = way.open?\n"})
+    assert "Door.open?" in [edge.target.name for edge in found.edges() if edge.kind == "calls"]

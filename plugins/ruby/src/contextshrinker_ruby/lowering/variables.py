@@ -102,8 +102,9 @@ class Variables:
             elif parameter.type == "identifier":
                 walk.flow.let(text_of(parameter), leading)
             else:
-                walk.field(parameter, "value")
-                walk.flow.let(text_of(parameter.child_by_field_name("name")), UNKNOWN)
+                default = walk.field(parameter, "value")
+                held = UNKNOWN if default == NULL else walk.either([default, UNKNOWN])
+                walk.flow.let(text_of(parameter.child_by_field_name("name")), held)
             leading = UNKNOWN
 
     def pattern(self, node: Node) -> None:
