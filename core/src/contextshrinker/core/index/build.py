@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from contextshrinker.core.errors import WorkerLostError
 from contextshrinker.core.index import jobs, overlay
 from contextshrinker.core.index.workers import Workers, cores, perform
+from contextshrinker.core.registry import installed
 from contextshrinker.core.state import Progress
 from contextshrinker.core.store.errors import DamagedIndexError, unwritable
 from contextshrinker.core.store.folder import IndexFolder
@@ -179,7 +181,7 @@ class Build:
         """A plugin is asked once, since it loads much to answer."""
         known = self._previous.has_server if self._previous else {}
         languages = {entry.language for entry in entries.values() if entry.is_source}
-        return known | {name: overlay.has_server(name) for name in sorted(languages - known.keys())}
+        return known | {name: _has_server(name) for name in sorted(languages - known.keys())}
 
     def _collect(self, manifest: Manifest) -> int:
         """Let the cache grow by half before dropping what is unused: a branch may come back."""
@@ -199,6 +201,10 @@ class Build:
             done += len(batch)
             self._report(Progress(stage, done, len(paths)))
             yield batch, result
+
+
+def _has_server(language: str) -> bool:
+    return installed().server_spec(installed().languages[language], Path.cwd()) is not None
 
 
 def _ports_of(entries: dict[str, Entry]) -> dict[str, tuple[bytes, bool]]:

@@ -9,7 +9,6 @@ An edit changes nothing if it leaves the file's `Entry.surface` as it was.
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
-from pathlib import Path
 
 from msgspec.msgpack import encode
 from msgspec.structs import replace
@@ -85,11 +84,6 @@ def save_answers(blobs: Blobs, files: Iterable[list[Settled]]) -> list[bytes]:
     encoded = [encode(answers) for answers in files]
     blobs.save({(Blob.ANSWERS, key_of(data)): data for data in encoded})
     return [key_of(data) for data in encoded]
-
-
-def has_server(language: str) -> bool:
-    """Whether the language has a server, so that a second pass can be pending."""
-    return installed().server_spec(installed().languages[language], Path.cwd()) is not None
 
 
 def file_of(symbol: str) -> str:

@@ -18,7 +18,7 @@ from contextshrinker.core.query.account import account_of, subjects_of
 from contextshrinker.core.query.edges import may_be_called_unseen, neighbors, unresolved_calls
 from contextshrinker.core.query.libraries import Libraries, stand_in
 from contextshrinker.core.query.lookup import UnknownNameError, find
-from contextshrinker.core.query.possible import possible_uses
+from contextshrinker.core.query.possible import PossibleUses
 from contextshrinker.core.query.walk import Visit, Walk
 
 DEEPEST = 5
@@ -47,7 +47,7 @@ def call_chain(
     while walk.depth < depth and walk.advance(RUNNING):
         pass
     named = neighbors(snapshot, symbols if upward else (), [EdgeKind.REFERENCES], incoming=True)
-    possible = [tuple(possible_uses(snapshot, each)) for each in symbols[:_MOST_JUDGED] if upward]
+    possible = PossibleUses(snapshot).listed(symbols[:_MOST_JUDGED] if upward else [])
     subjects = subjects_of(snapshot, symbols) if upward else []
     elsewhere = (
         account_of(snapshot, subjects, chain.from_iterable(possible)) if upward else Account()
@@ -59,7 +59,7 @@ def call_chain(
         tree = CallTree(
             symbol,
             children,
-            possible=possible[min(number, _MOST_JUDGED - 1)] if upward else (),
+            possible=tuple(possible[min(number, _MOST_JUDGED - 1)]) if upward else (),
             references=tuple(named[symbol.id]),
             unresolved=() if upward else unresolved_calls(snapshot, symbol),
             unread_files=len(elsewhere.unread),

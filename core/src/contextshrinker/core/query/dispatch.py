@@ -6,15 +6,15 @@
 """
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
+from functools import cache, cached_property
 
 from contextshrinker.core.facts import TYPE_KINDS
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import Symbol
-from contextshrinker.core.query.symbols import declaration_of
 
 _RECEIVERS = "MATCH (s:Symbol)-[r:CALLS]->(:Symbol {id: $id}) RETURN DISTINCT s.id, r.receiver"
-_CHILDREN = "(s:Symbol)<-[:EXTENDS|IMPLEMENTS]-(child:Symbol)"
+_CHILDREN = "MATCH (s:Symbol)<-[:EXTENDS|IMPLEMENTS]-(child:Symbol) RETURN s.id, child.id"
 
 
 class Dispatch:
@@ -22,18 +22,27 @@ class Dispatch:
         self._snapshot = snapshot
         self._receivers: dict[str, dict[str, set[str | None]]] = {}
         self._heirs: dict[str, set[str]] = {}
+        self._owners: dict[str, dict[str, str]] = {}  # by file, and then by the member's ID
 
-    def can_run(
-        self, callers: Collection[Symbol], method: Symbol, overrides: Collection[Symbol]
-    ) -> bool:
-        """Whether any caller of a method may run any of these overrides. In doubt, it may."""
-        known = self._receivers_of(method)
-        receivers = {found for caller in callers for found in known.get(caller.id, [None])}
-        if not receivers or None in receivers:
-            return True
-        possible = {heir for receiver in receivers if receiver for heir in self._heirs_of(receiver)}
-        owners = (self._owner(override) for override in overrides)
-        return any(not owner or possible & self._heirs_of(owner) for owner in owners)
+    def reach(
+        self, method: Symbol, overrides: Collection[Symbol]
+    ) -> Callable[[Iterable[Symbol]], bool]:
+        """Tells whether some callers of a method may run one of these overrides, as in doubt."""
+
+        @cache
+        def holders() -> set[str] | None:
+            """The types that have one of the overrides. None if that may be any."""
+            owners = set(map(self._owner, overrides))
+            return None if "" in owners else set().union(*map(self._heirs_of, owners))
+
+        def reaches(callers: Iterable[Symbol]) -> bool:
+            known = self._receivers_of(method)
+            receivers = {found for caller in callers for found in known.get(caller.id, [None])}
+            if not receivers or None in receivers or (types := holders()) is None:
+                return True
+            return any(not types.isdisjoint(self._heirs_of(r)) for r in receivers if r)
+
+        return reaches
 
     def _receivers_of(self, method: Symbol) -> dict[str, set[str | None]]:
         if method.id not in self._receivers:
@@ -49,13 +58,26 @@ class Dispatch:
             level = {id}
             while level:
                 heirs |= level
-                rows = self._snapshot.graph().for_each(_CHILDREN, "child.id", level)
-                level = {child for (child,) in rows} - heirs
+                level = {child for parent in level for child in self._children[parent]} - heirs
         return self._heirs[id]
+
+    @cached_property
+    def _children(self) -> defaultdict[str, list[str]]:
+        """One scan is quicker than the many small steps that a deep hierarchy takes."""
+        children = defaultdict(list)
+        for parent, child in self._snapshot.graph().stream(_CHILDREN):
+            children[parent].append(child)
+        return children
 
     def _owner(self, method: Symbol) -> str:
         """The ID of the type in whose body a method is declared, if it is."""
-        own = declaration_of(self._snapshot, method.file, method.id)
-        id = f"{method.file}::{own.owner if own else ''}"
-        owner = declaration_of(self._snapshot, method.file, id)
-        return id if owner and owner.kind in TYPE_KINDS else ""
+        path = method.file
+        if path not in self._owners:
+            declarations = self._snapshot.outlines([path])[path].declarations
+            types = {declared.id for declared in declarations if declared.kind in TYPE_KINDS}
+            self._owners[path] = {
+                f"{path}::{member.id}": f"{path}::{member.owner}"
+                for member in declarations
+                if member.owner in types
+            }
+        return self._owners[path].get(method.id, "")

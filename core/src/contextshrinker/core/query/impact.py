@@ -13,7 +13,7 @@ from contextshrinker.core.query.changes import Changes, Declare, Removal, change
 from contextshrinker.core.query.details import members
 from contextshrinker.core.query.lookup import find_listed
 from contextshrinker.core.query.occurrences import POSSIBLE, Subject, occurrences_in
-from contextshrinker.core.query.possible import unproved
+from contextshrinker.core.query.possible import ranked, unproved
 from contextshrinker.core.query.routes import all_routes
 from contextshrinker.core.query.symbols import in_order, innermost, symbols_in, top_level, word_of
 from contextshrinker.core.query.tests import TestSearch
@@ -56,7 +56,7 @@ def impact(
 
     reached = _nearest(walk, within)
     proven = [each for each in reached if not each.is_possible]
-    unlikely = [use for root in walk.roots for use in root.unlikely]
+    unlikely = _unlikely_users(walk.roots)
     possible = [*_possible_steps(walk, within), *unlikely]
     listed = [*possible, *(use for each in removed for use in each.possible_users)]
     subjects = subjects_of(snapshot, changed) + [_subject(snapshot, e) for e in changes.removed]
@@ -119,6 +119,14 @@ def _possible_steps(walk: Walk, visits: list[Visit]) -> list[Neighbor]:
         and (not visit.symbol.is_test or visit.parent in walk.roots)
     ]
     return sorted(steps, key=lambda step: step.symbol.is_test)
+
+
+def _unlikely_users(roots: list[Visit]) -> list[Neighbor]:
+    """Namesakes share one list, which is ranked for the first of them."""
+    first_holders: dict[int, Visit] = {}
+    for root in roots:
+        first_holders.setdefault(id(root.unlikely), root)
+    return [use for root in first_holders.values() for use in ranked(root.unlikely, root.symbol)]
 
 
 def _is_run(walk: Walk, handler: Symbol) -> bool:

@@ -25,14 +25,17 @@ from contextshrinker.core.query.occurrences import (
     in_skipped_files,
     occurrences_in,
 )
-from contextshrinker.core.query.possible import possible_uses
+from contextshrinker.core.query.possible import PossibleUses
 from contextshrinker.core.query.symbols import in_order, innermost, symbols_in, word_of
 
 _FEW_POSSIBLE = 8
 
 Place: TypeAlias = tuple[str, int]
 
-_NAMING = [EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.EXTENDS, EdgeKind.IMPLEMENTS]
+_NAMINGS = (
+    "(s:Symbol)<-[r:CALLS|REFERENCES|EXTENDS|IMPLEMENTS|IMPORTS]-(o:Symbol)",
+    "s.id, o.file, o.line + r.line_offset",
+)
 
 
 def uses(snapshot: Snapshot, libraries: Libraries, name: str) -> Uses:
@@ -51,9 +54,8 @@ def uses(snapshot: Snapshot, libraries: Libraries, name: str) -> Uses:
     ]
     likely = {
         (use.symbol.file, line)
-        for symbol in found
-        for use in possible_uses(snapshot, symbol)
-        if use.is_likely
+        for weighed in PossibleUses(snapshot).weigh(found).values()
+        for use in weighed.likely
         for line in use.lines
     }
     return _sorted_uses(snapshot, subjects, list(families), targets, likely)
@@ -128,20 +130,14 @@ def _families(snapshot: Snapshot, found: list[Symbol]) -> dict[Symbol, list[Symb
     """Each namesake with all that must keep its name: overrides both ways, and constructors."""
     families: dict[Symbol, list[Symbol]] = {}
     seen: set[Symbol] = set()
+    related = _overrides_both_ways(snapshot, found)
     for root in found:
         family, level = [], [] if root in seen else [root]
         while level:
             seen.update(level)
             family += level
-            steps = [
-                step.symbol
-                for incoming in (True, False)
-                for listed in neighbors(
-                    snapshot, level, [EdgeKind.OVERRIDES], incoming=incoming
-                ).values()
-                for step in listed
-            ]
-            level = sorted(set(steps) - seen, key=in_order)
+            kin = {other for symbol in level for other in related[symbol]}
+            level = sorted(kin - seen, key=in_order)
         if family and root.kind in TYPE_KINDS:
             own = f"{root.name}.{word_of(root)}"
             inside = symbols_in(snapshot, root.file)
@@ -151,6 +147,19 @@ def _families(snapshot: Snapshot, found: list[Symbol]) -> dict[Symbol, list[Symb
         if family:
             families[root] = family
     return families
+
+
+def _overrides_both_ways(snapshot: Snapshot, start: list[Symbol]) -> dict[Symbol, set[Symbol]]:
+    """For these symbols and all their kin, what each overrides or is overridden by."""
+    related: dict[Symbol, set[Symbol]] = {}
+    level = set(start)
+    while level:
+        up, down = (
+            neighbors(snapshot, level, [EdgeKind.OVERRIDES], incoming=way) for way in (False, True)
+        )
+        related |= {s: {step.symbol for step in up[s.id] + down[s.id]} for s in level}
+        level = {other for symbol in level for other in related[symbol] if other not in related}
+    return related
 
 
 def _by_word(
@@ -165,11 +174,13 @@ def _by_word(
 def _site_lines(snapshot: Snapshot, owner: dict[Symbol, Symbol]) -> dict[Place, Symbol]:
     """The places that declare a family or have an edge to it, each with the family's first."""
     targets = {(symbol.file, symbol.line): root for symbol, root in owner.items() if symbol.line}
-    edges = neighbors(snapshot, owner, [*_NAMING, EdgeKind.IMPORTS], incoming=True)
+    places = defaultdict(list)
+    for id, file, line in snapshot.graph().for_each(*_NAMINGS, [symbol.id for symbol in owner]):
+        if line:
+            places[id].append((file, line))
     for symbol, root in owner.items():
-        for step in edges[symbol.id]:
-            for line in filter(None, step.lines):
-                targets.setdefault((step.symbol.file, line), root)
+        for place in places[symbol.id]:
+            targets.setdefault(place, root)
     return targets
 
 

@@ -25,7 +25,7 @@ from contextshrinker.core.model import DECLARES, Neighbor, Symbol
 from contextshrinker.core.query import callbacks
 from contextshrinker.core.query.dispatch import Dispatch
 from contextshrinker.core.query.edges import neighbors
-from contextshrinker.core.query.possible import possible_uses, with_possible_uses
+from contextshrinker.core.query.possible import PossibleUses
 
 _OVERRIDABLE = (Kind.METHOD, Kind.PROPERTY)
 
@@ -38,7 +38,7 @@ class Visit:
     repeated: bool = False
     is_possible: bool = False  # a step on the way here is not proven
     children: list[Visit] = Factory(list)
-    unlikely: list[Neighbor] = Factory(list)  # possible callers that were not followed
+    unlikely: Sequence[Neighbor] = ()  # possible callers that were not followed
 
     @property
     def symbol(self) -> Symbol:
@@ -67,6 +67,7 @@ class Walk:
         self.depth = 0
         self.complete = True
         self._dispatch = Dispatch(snapshot)
+        self._possible = PossibleUses(snapshot)
         self._came_from: defaultdict[str, list[Symbol]] = defaultdict(list)
         self._narrowed: set[str] = set()  # methods where a receiver has ruled something out
         self.has_left_tests = False  # the limit has kept the walk from going on among tests
@@ -147,13 +148,10 @@ class Walk:
     def _possible_users(self, level: list[Visit]) -> list[Visit]:
         by_symbol = {visit.symbol: visit for visit in reversed(level) if not visit.is_dispatch}
         reached = []
-        for symbol in with_possible_uses(self._snapshot, list(by_symbol)[::-1]):
-            parent = by_symbol[symbol]
-            for use in possible_uses(self._snapshot, symbol):
-                if use.is_likely:
-                    reached += self.step(parent, use)
-                else:
-                    parent.unlikely.append(use)
+        for symbol, (likely, unlikely) in self._possible.weigh(list(by_symbol)[::-1]).items():
+            by_symbol[symbol].unlikely = unlikely
+            for use in likely:
+                reached += self.step(by_symbol[symbol], use)
         return reached
 
     def _callees(self, level: list[Visit], kinds: Sequence[EdgeKind]) -> list[Visit]:
@@ -194,15 +192,15 @@ class Walk:
         if self._upward or not overrides:
             return overrides
         callers = self._came_from[method.id]
-        kept = [o for o in overrides if self._dispatch.can_run(callers, method, [o.symbol])]
+        kept = [o for o in overrides if self._dispatch.reach(method, [o.symbol])(callers)]
         if len(kept) < len(overrides):
             self._narrowed.add(method.id)
         return kept
 
     def _reaching_our_overrides(self, method: Symbol, users: list[Neighbor]) -> list[Neighbor]:
         """Going up, the users of a method that can run an override by which we came to it."""
-        overrides = self._came_from[method.id]
-        kept = [user for user in users if self._dispatch.can_run([user.symbol], method, overrides)]
+        reaches = self._dispatch.reach(method, self._came_from[method.id])
+        kept = [user for user in users if reaches([user.symbol])]
         if len(kept) < len(users):
             self._narrowed.add(method.id)
         return kept

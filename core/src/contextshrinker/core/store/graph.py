@@ -10,7 +10,7 @@ from contextshrinker.core.store.engine import engine, open_database
 
 _MEMORY = 256 << 20  # a ceiling, where Kùzu's own is most of the machine
 _ROOM_TO_GROW = 16  # times the size of a graph, or of the rows that it is loaded from
-_FEW, _MANY = 10, 200  # symbols: up to these, lookups beat a scan, and a scan beats a join
+_BYTES_PER_LOOKUP = 1 << 20  # a join that reads so much of a graph takes as long as one lookup
 
 _abandoned: list[object] = []  # until the worker is ended, as it is after any error
 
@@ -29,6 +29,7 @@ class Graph:
         self._connection = engine().Connection(self._database)
         self._prepare = partial(engine().PreparedStatement, self._connection)
         self._prepared: dict[str, Any] = {}
+        self._most_lookups = size // _BYTES_PER_LOOKUP
         self._lock = threading.Lock()
 
     def run(self, cypher: str, /, **parameters: object) -> list[list[Any]]:
@@ -41,15 +42,16 @@ class Graph:
                 statement = self._prepared[cypher] = self._prepare(cypher, parameters)
             result: Any = self._connection.execute(statement, parameters)
         with result:
-            yield from result
+            for _ in range(result.get_num_tuples()):  # twice as quick as its own iterator
+                yield result.get_next()
 
-    def for_each(self, pattern: str, returns: str, ids: Collection[str]) -> list[list[Any]]:
-        """Match a pattern at each of some symbols, which it calls `s`, by the quickest plan."""
-        if len(ids) <= _FEW:
+    def for_each(
+        self, pattern: str, returns: str, ids: Collection[str], fan_out: int = 1
+    ) -> list[list[Any]]:
+        """Match a pattern at each of some nodes, which it calls `s`, by the quickest plan."""
+        if len(ids) * fan_out <= self._most_lookups:
             query = f"MATCH {pattern} WHERE s.id = $id RETURN {returns}"
             return [row for id in ids for row in self.stream(query, id=id)]
-        if len(ids) <= _MANY:
-            return self.run(f"MATCH {pattern} WHERE s.id IN $ids RETURN {returns}", ids=list(ids))
         query = f"UNWIND $ids AS each MATCH {pattern} WHERE s.id = each RETURN {returns}"
         return self.run(query, ids=list(ids))
 
