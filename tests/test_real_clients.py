@@ -38,7 +38,8 @@ def program(pattern):
 def claude_code(root, home, model):
     write(home, {".claude/settings.json": '{"enabledMcpjsonServers": ["contextshrinker"]}'})
     command = [program("@anthropic-ai/claude-code-*/claude"), "--print", "Hello"]
-    return command, {"ANTHROPIC_BASE_URL": model, "ANTHROPIC_API_KEY": "not-a-key"}
+    waiting = {"MCP_CONNECTION_NONBLOCKING": "0", "MCP_CONNECT_TIMEOUT_MS": "120000"}
+    return command, {"ANTHROPIC_BASE_URL": model, "ANTHROPIC_API_KEY": "not-a-key"} | waiting
 
 
 def codex(root, home, model):
@@ -49,7 +50,8 @@ def codex(root, home, model):
         projects."{root}".trust_level = "trusted"
     """
     write(home, {".codex/config.toml": settings})
-    return [program("@openai/codex-*/vendor/*/bin/codex"), "exec", "Hello"], {}
+    waiting = ["--config", "mcp_servers.contextshrinker.required=true"]
+    return [program("@openai/codex-*/vendor/*/bin/codex"), "exec", *waiting, "Hello"], {}
 
 
 def gemini(root, home, model):
@@ -58,6 +60,7 @@ def gemini(root, home, model):
     write(home / ".gemini", {"settings.json": json.dumps(settings)})
     write(home / ".gemini", {"trustedFolders.json": json.dumps(trusted)})
     command = [program(".bin/gemini"), "--model", "gemini-2.5-pro", "--prompt", "Hello"]
+    command += ["--allowed-mcp-server-names", "contextshrinker"]  # nobody is there to approve
     return command, {"GOOGLE_GEMINI_BASE_URL": model, "GEMINI_API_KEY": "not-a-key"}
 
 

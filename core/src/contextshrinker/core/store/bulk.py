@@ -27,10 +27,11 @@ def _csv(rows: Sequence[Row]) -> bytes:
     """The `csv` module looks at each character of every long ID, which takes five times as long.
 
     NUL, which no path and no decoded text holds, stands for the quotes until the rest are escaped.
+    An empty field gets none, since only then do both Kùzu and Ladybug read it as NULL.
     """
     line = ",".join(["\0%s\0"] * len(rows[0])) + "\n"
     text = "".join(map(line.__mod__, rows)).encode(errors="replace")
-    return text.replace(b'"', b'""').replace(b"\0", b'"')
+    return text.replace(b"\0\0", b"").replace(b'"', b'""').replace(b"\0", b'"')
 
 
 def load(staged: Path, target: Path, threads: int) -> None:
