@@ -36,7 +36,8 @@ class Interest:
 
     def answered(self, functions: Iterable[Symbol]) -> Array:
         """For each word, the best answer among some functions."""
-        return np.max([np.zeros(len(self._words)), *map(self._answer, functions)], axis=0)
+        answers = [np.zeros(len(self._words)), *map(self._answer, functions)]
+        return np.asarray(np.max(answers, axis=0))
 
     def news(self, functions: Iterable[Symbol], answered: Array) -> float:
         """By how much some functions answer the words better than they are answered already."""
