@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from browsing import chromium, page, served  # noqa: F401
 from contextshrinker.core.project import Project
 from support import write
 

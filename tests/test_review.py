@@ -1,6 +1,10 @@
 """The review of a pull request."""
 
 import json
+import os
+
+import pytest
+from markdown_it import MarkdownIt
 
 from support import commit, git, write
 
@@ -42,6 +46,23 @@ def test_a_review_gives_what_a_merge_brings_on_a_shallow_clone(repository, cli):
     assert cli(clone, "impact", "--diff", "HEAD^1", "--test-files").stdout == "test_web.py\n"
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no such names")
+@pytest.mark.parametrize(
+    "name", ["`<b>x", "a`` <img src=x> ", "[x](y)*z*", "<details>\n\n# a", "|a|\r<hr>```"]
+)
+def test_no_name_becomes_markup(repository, cli, name):
+    root = repository({"a.py": "def f(): ...\n", f"{name}.py": "import a\ndef g(): a.f()\n"})
+    commit(root)
+    write(root, {"a.py": "def f(): 1\n", f"{name}.txt": "new", f"{name}_test.py": "import a\n"})
+    blocks = MarkdownIt().parse(cli(root, "impact", "--diff", "HEAD", "--markdown").stdout)
+    spans = [span for block in blocks for span in block.children or ()]
+    assert {span.type for span in spans} == {"text", "code_inline"}
+    assert any(span.content.startswith(" ".join(name.splitlines())) for span in spans)
+    assert {block.tag for block in blocks} <= {"", "h2", "h3", "p", "ul", "li", "code"}
+    assert "html_block" not in {block.type for block in blocks}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no such name")
 def test_names_stay_text_in_markdown_and_mermaid(repository, cli):
     name = 'x`<b>"](y)@me.py'
     root = repository({"a.py": "def f(): ...\n", name: "import a\na.f()\n"})

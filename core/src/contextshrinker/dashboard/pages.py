@@ -2,23 +2,21 @@
 
 import base64
 import hashlib
-import html
 from importlib.resources import files
 from pathlib import Path
 
-import msgspec
 from attrs import frozen
 
-from contextshrinker.core.analysis.atlas import Atlas
 from contextshrinker.core.project import Project
 from contextshrinker.core.text import decode
 from contextshrinker.core.workspace.folders import project_dir
+from contextshrinker.dashboard.packing import packed
 from contextshrinker.render.output import write_document
 
 GRAPH_FILE = "contextshrinker_graph.html"
 _GRAPH_SCRIPTS = (
     *("vendor/vis-network.min.js", "dom.js", "atlas.js", "canvas.js"),
-    *("inside.js", "columns.js", "changes.js", "system.js", "graph.js"),
+    *("inside.js", "columns.js", "changes.js", "system.js", "card.js", "graph.js"),
 )
 
 
@@ -32,25 +30,23 @@ class GraphPage:
 def write_graph_page(project: Project, output: Path | None = None) -> GraphPage:
     atlas = project.atlas()
     path = output.absolute() if output else project_dir(project.root, "--output FILE") / GRAPH_FILE
-    write_document(path, graph_page(project.root.name, atlas))
+    data = base64.b64encode(packed(atlas, project.root.name)).decode()
+    body = f'{_asset("graph.html")}<script id="data" type="application/gzip">{data}</script>'
+    write_document(path, _page("graph.css", body, _GRAPH_SCRIPTS, project=""))
     return GraphPage(str(path), len(atlas.files), len(atlas.symbols))
 
 
-def graph_page(name: str, atlas: Atlas, project: str = "", revision: str = "") -> str:
-    """A page that the dashboard serves has a project and a revision, and follows edits."""
-    name = name.encode(errors="replace").decode()
-    data = msgspec.json.encode({"name": name, "revision": revision, "atlas": atlas}).decode()
-    data = data.replace("<", "\\u003c")  # so that no text can end the element
-    body = f'{_asset("graph.html")}<script id="data" type="application/json">{data}</script>'
-    return _page(f"{name} · code graph", "graph.css", body, _GRAPH_SCRIPTS, project)
+def graph_page(project: str) -> str:
+    """The page that the dashboard serves holds no graph. It asks for one, and follows edits."""
+    return _page("graph.css", _asset("graph.html"), _GRAPH_SCRIPTS, project)
 
 
 def dashboard_page(project: str) -> str:
     scripts = "dom.js", "overview.js", "dashboard.js"
-    return _page("contextshrinker", "dashboard.css", _asset("dashboard.html"), scripts, project)
+    return _page("dashboard.css", _asset("dashboard.html"), scripts, project)
 
 
-def _page(title: str, style: str, body: str, scripts: tuple[str, ...], project: str) -> str:
+def _page(style: str, body: str, scripts: tuple[str, ...], project: str) -> str:
     sources = list(map(_asset, scripts))
     digests = (base64.b64encode(hashlib.sha256(each.encode()).digest()) for each in sources)
     allowed = " ".join(f"'sha256-{each.decode()}'" for each in digests)
@@ -66,7 +62,7 @@ def _page(title: str, style: str, body: str, scripts: tuple[str, ...], project: 
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{html.escape(title)}</title>
+<title>contextshrinker</title>
 <link rel="icon" href="data:,">
 <style>{_asset("theme.css")}{_asset(style)}</style>
 </head>

@@ -6,12 +6,14 @@ from typing import TypeAlias
 
 import msgspec
 
+from contextshrinker.core.analysis.report import boundary_rules
 from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.lsp.provision import server_state
 from contextshrinker.core.project import Project
 from contextshrinker.core.registry import installed
 from contextshrinker.core.workspace.settings import load_settings, load_user_settings
 from contextshrinker.dashboard import address
+from contextshrinker.dashboard.packing import packed
 from contextshrinker.dashboard.pages import dashboard_page, graph_page
 from contextshrinker.render.budget import tokens
 from contextshrinker.render.code_search import render_code_search
@@ -32,9 +34,11 @@ def respond(project: Project, path: str, query: _Query) -> tuple[HTTPStatus, str
             ports = address.ports_of(query["project"])
             return HTTPStatus.CONFLICT, "text/plain", str(ports[0] if ports else "").encode()
         if path == "/graph":
-            revision = _revision(project, query)
-            page = graph_page(project.root.name, project.atlas(), own, revision)
-            return HTTPStatus.OK, "text/html", page.encode()
+            return HTTPStatus.OK, "text/html", graph_page(own).encode()
+        if path == "/api/atlas":
+            revision = _revision(project, query)  # first, so that a later edit is seen as one
+            atlas = packed(project.atlas(), project.root.name, revision)
+            return HTTPStatus.OK, "application/gzip", atlas
         if path in _API:
             answer = _API[path](project, query)
             return HTTPStatus.OK, "application/json", msgspec.json.encode(answer)
@@ -54,8 +58,12 @@ def _status(project: Project, _: _Query) -> object:
 
 
 def _revision(project: Project, _: _Query) -> str:
-    """The settings count too, since they hold the report's thresholds."""
-    return f"{project.revision()} {hash(repr(load_settings(project.root)))}"
+    """The settings and the boundaries count too, since the report depends on them."""
+    try:
+        rules = repr(boundary_rules(project.root))
+    except ContextShrinkerError as error:  # which only the report has to show
+        rules = str(error)
+    return f"{project.revision()} {hash((repr(load_settings(project.root)), rules))}"
 
 
 def _report(project: Project, _: _Query) -> object:
@@ -72,6 +80,21 @@ def _changes(project: Project, query: _Query) -> object:
     return project.get_impact(diff=query.get("ref") or "HEAD", limit=_MOST_AFFECTED)
 
 
+def _symbol(project: Project, query: _Query) -> object:
+    """What the atlas lacks: uses that are not proven, and the texts that it had no room for."""
+    detail = project.get_symbol(query.get("id", "")).matches[0]
+    return {
+        "texts": (detail.symbol.signature, detail.doc),
+        "possible": [use.symbol for use in detail.possible_callers],
+        "isCalledUnseen": detail.called_unseen,
+    }
+
+
+def _tests(project: Project, query: _Query) -> object:
+    impact = project.get_impact([query.get("id", "")], limit=_MOST_AFFECTED)
+    return [test.symbol for test in impact.tests]
+
+
 _API: dict[str, Callable[[Project, _Query], object]] = {
     "/api/project": lambda project, _: {"name": project.root.name, "root": str(project.root)},
     "/api/revision": _revision,
@@ -83,4 +106,6 @@ _API: dict[str, Callable[[Project, _Query], object]] = {
     "/api/files": lambda project, _: project.files(),
     "/api/chunks": lambda project, query: project.chunks(query.get("path", "")),
     "/api/changes": _changes,
+    "/api/symbol": _symbol,
+    "/api/tests": _tests,
 }

@@ -46,7 +46,7 @@ class Dashboard:
         self._claim.release()
         with suppress(OSError):
             socket.create_connection((address.HOST, self.port), timeout=1).close()  # wakes it
-        self._thread.join(1)
+            self._thread.join()
 
     def __enter__(self) -> Self:
         return self

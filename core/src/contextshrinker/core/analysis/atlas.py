@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from attrs import frozen
@@ -12,12 +13,15 @@ from contextshrinker.core.facts import Kind
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import SUPER, EdgeKind
 from contextshrinker.core.query.routes import routes_for
+from contextshrinker.core.query.symbols import symbols_in
 from contextshrinker.core.workspace.root import relative_path
 
 if TYPE_CHECKING:
     from contextshrinker.core.search.index import SearchIndex
 
 _LONGEST_TEXT = 240
+_RUNNING = EdgeKind.CALLS, EdgeKind.SENDS, EdgeKind.OVERRIDES
+_EDGES = "MATCH (a:Symbol)-[:{}]->(b:Symbol) RETURN DISTINCT a.id, b.id"
 _OVERRIDDEN_CALLS = """
 MATCH (a:Symbol)-[r:CALLS]->(b:Symbol) WHERE EXISTS { MATCH (:Symbol)-[:OVERRIDES]->(b) }
 RETURN DISTINCT a.id, b.id, r.evidence, r.receiver
@@ -42,7 +46,10 @@ class Chunk:
 
 @frozen
 class Atlas:
-    """Files are numbered from 0, and the symbols after them. Fields are left out."""
+    """Files are numbered from 0, and the symbols after them.
+
+    A field is left out unless it uses something, or is called.
+    """
 
     files: tuple[IndexedFile, ...]
     symbols: tuple[tuple[int, str, str, int, int, str, str], ...]
@@ -54,6 +61,7 @@ class Atlas:
 
     That is -1 for a call of `super`.
     """
+    test_code: tuple[int, ...] = ()  # the symbols that are for tests, in a file that is not
 
 
 def indexed_files(snapshot: Snapshot) -> list[IndexedFile]:
@@ -77,35 +85,40 @@ def chunks(snapshot: Snapshot, index: SearchIndex, path: str) -> list[Chunk]:
 
 
 def atlas(snapshot: Snapshot) -> Atlas:
-    files = [each for each in indexed_files(snapshot) if each.language]
-    numbers = {each.file: number for number, each in enumerate(files)}
-    outlines = snapshot.outlines(numbers)
-    symbols = []
+    files = [file for file in indexed_files(snapshot) if file.language]
+    numbers = {file.file: number for number, file in enumerate(files)}
+    graph = snapshot.graph()
+    pairs = {kind: list(graph.stream(_EDGES.format(kind.name))) for kind in EdgeKind}
+    active = {source for found in pairs.values() for source, _ in found}
+    active |= {target for kind in _RUNNING for _, target in pairs[kind]}
+    symbols, test_code = [], []
     for number, file in enumerate(files):
-        drawn = [each for each in outlines[file.file].declarations if each.kind is not Kind.FIELD]
-        lines = (text.replace("\n", " ") for each in drawn for text in (each.signature, each.doc))
-        texts = map(_short, lines)
-        for each in drawn:
-            numbers[f"{file.file}::{each.id}"] = len(numbers)
-            place = number, each.id, each.kind.value, each.line, each.end_line
-            symbols.append((*place, next(texts), next(texts)))
+        outline = snapshot.outlines([file.file])[file.file]
+        docs = {declared.id: declared.doc for declared in outline.declarations}
+        for symbol in symbols_in(snapshot, file.file):  # an outline lacks the inline handlers
+            if symbol.kind == Kind.FIELD and symbol.id not in active:
+                continue
+            if symbol.is_test and not file.is_test:
+                test_code.append(len(numbers))
+            numbers[symbol.id] = len(numbers)
+            own = symbol.id.removeprefix(f"{file.file}::")
+            texts = _short(symbol.signature), _short(docs.get(own, ""))
+            symbols.append((number, own, symbol.kind, symbol.line, symbol.end_line, *texts))
     edges = {}
-    for kind in EdgeKind:
-        query = f"MATCH (a:Symbol)-[:{kind.name}]->(b:Symbol) RETURN DISTINCT a.id, b.id"
-        pairs = sorted(
+    for kind, found in pairs.items():
+        numbered = sorted(
             (numbers[source], numbers[target])
-            for source, target in snapshot.graph().stream(query)
+            for source, target in found
             if source in numbers and target in numbers
         )
-        edges[kind.value] = tuple(number for pair in pairs for number in pair)
+        edges[kind.value] = tuple(chain.from_iterable(numbered))
     routes = sorted(
         (f"{route.method} {route.path}".lstrip(), numbers[route.handler.id])
         for route in routes_for(snapshot, "")
         if route.handler.id in numbers
     )
-    return Atlas(
-        tuple(files), tuple(symbols), edges, tuple(routes), _fixed_calls(snapshot, numbers)
-    )
+    fixed_calls = _fixed_calls(snapshot, numbers)
+    return Atlas(tuple(files), tuple(symbols), edges, tuple(routes), fixed_calls, tuple(test_code))
 
 
 def _fixed_calls(snapshot: Snapshot, numbers: dict[str, int]) -> tuple[tuple[int, int, int], ...]:
@@ -119,4 +132,5 @@ def _fixed_calls(snapshot: Snapshot, numbers: dict[str, int]) -> tuple[tuple[int
 
 
 def _short(text: str) -> str:
+    text = text.replace("\n", " ")
     return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"

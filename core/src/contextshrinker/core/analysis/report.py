@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 from statistics import fmean
 
 from attrs import asdict, evolve
@@ -28,8 +29,12 @@ BOUNDARIES = f"{PROJECT_DIR}/boundaries.json"
 _BATCH = 64
 
 
+def boundary_rules(root: Path) -> list[coupling.Rule]:
+    return read_json(root / BOUNDARIES, list[coupling.Rule]) or []
+
+
 def architecture_report(snapshot: Snapshot, thresholds: Metrics | None) -> ArchitectureReport:
-    rules = read_json(snapshot.folder.root / BOUNDARIES, list[coupling.Rule]) or []
+    rules = boundary_rules(snapshot.folder.root)
     with ThreadPoolExecutor(1) as background, closing(Workers()) as workers:
         workers.start(1 + (len(snapshot.entries) > _BATCH))
         code = Production(snapshot)

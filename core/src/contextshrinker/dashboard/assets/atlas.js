@@ -1,13 +1,28 @@
 "use strict";
 // The graph as a tree of folders, files and symbols, with edges between its files and symbols.
 
-const { name: projectName, revision, atlas } = JSON.parse($("data").textContent);
 const TYPES = new Set(["class", "struct", "interface", "enum", "type", "alias", "namespace"]);
 
-const byId = new Map();
+// `loadAtlas` replaces all of these at once.
+let revision, root, byId, edgesByKind, receivers;
 /** Files and symbols, at the numbers by which edges name them. */
-const numbered = [];
-const root = addNode("", projectName, "folder", null);
+let numbered;
+
+/** Reads what `packing.py` wrote. */
+async function loadAtlas(blob) {
+  const atlas = await new Response(blob.stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  revision = atlas.revision;
+  byId = new Map();
+  root = addNode("", atlas.name, "folder", null);
+  numbered = [];
+  addFilesAndSymbols(atlas);
+  for (const node of numbered.filter(isSymbol)) node.isTest = node.file.isTest;
+  for (const symbol of atlas.testCode) numbered[symbol].isTest = true;
+  for (const [route, handler] of atlas.routes) (numbered[handler].routes ??= []).push(route);
+  nestSymbols();
+  shorten(root);
+  addEdges(atlas);
+}
 
 function addNode(id, label, kind, parent) {
   const node = { id, label, kind, parent, children: [], all: 0, production: 0, degree: 0 };
@@ -24,35 +39,46 @@ function folderAround(path) {
 const ownerOf = (id) => id.replace(/\.[^.(/]*(\([^)]*\))?(#\d+)?$/, "");
 const isSymbol = (node) => node.kind !== "folder" && node.kind !== "file";
 
-for (const { file, lines, is_test } of atlas.files) {
-  const node = addNode(file, file.split("/").pop(), "file", folderAround(file));
-  numbered.push(Object.assign(node, { file: node, lines, isTest: is_test }));
+/** The numbers that some steps lead through. */
+function summed(steps) {
+  let total = 0;
+  return steps.map((step) => (total += step));
 }
-for (const [fileNumber, name, kind, line, endLine, signature, doc] of atlas.symbols) {
-  const file = numbered[fileNumber], lines = endLine - line + 1;
-  const node = addNode(`${file.id}::${name}`, name, kind, null);
-  numbered.push(Object.assign(node, { name, file, line, lines, signature, doc, isTest: file.isTest }));
+
+function addFilesAndSymbols({ files, homes, names, kinds, starts, lengths, texts }) {
+  for (const [path, lines, isTest] of files) {
+    const node = addNode(path, path.split("/").pop(), "file", folderAround(path));
+    numbered.push(Object.assign(node, { file: node, lines, isTest }));
+  }
+  const lines = summed(starts);
+  summed(homes).forEach((home, at) => {
+    const file = numbered[home], name = names[at];
+    const node = addNode(`${file.id}::${name}`, name, kinds[at], null);
+    numbered.push(Object.assign(node, { name, file, line: lines[at], lines: lengths[at], texts: texts[at] }));
+  });
 }
-// A method may stand above its type, or as in Go, in another file of its folder.
-const inFolder = (node, name) => `${node.file.parent.id}::${name}`;
-const types = new Map(numbered.filter((node) => TYPES.has(node.kind)).map((node) => [inFolder(node, node.name), node]));
-for (const node of numbered.filter(isSymbol)) {
-  const outer = ownerOf(node.name);
-  const owner = outer !== node.name && (byId.get(`${node.file.id}::${outer}`) ?? types.get(inFolder(node, outer)));
-  if (owner) node.label = node.name.slice(outer.length + 1);
-  node.parent = owner || node.file;
-  node.parent.children.push(node);
-}
-for (const [route, handler] of atlas.routes) (numbered[handler].routes ??= []).push(route);
-for (const node of numbered) {
-  for (let around = node; around; around = around.parent) {
-    around.all++;
-    if (!node.isTest) around.production++;
+
+/** A method may stand above its type, or as in Go, in another file of its folder. */
+function nestSymbols() {
+  const inFolder = (node, name) => `${node.file.parent.id}::${name}`;
+  const types = new Map(numbered.filter((node) => TYPES.has(node.kind)).map((node) => [inFolder(node, node.name), node]));
+  for (const node of numbered.filter(isSymbol)) {
+    const outer = ownerOf(node.name);
+    const owner = outer !== node.name && (byId.get(`${node.file.id}::${outer}`) ?? types.get(inFolder(node, outer)));
+    if (owner) node.label = node.name.slice(outer.length + 1);
+    node.parent = owner || node.file;
+    if (node.kind !== "field") node.parent.children.push(node); // the atlas holds only some fields
+  }
+  for (const node of numbered) {
+    for (let around = node; around; around = around.parent) {
+      around.all++;
+      if (!node.isTest) around.production++;
+    }
   }
 }
 
 /** A folder that holds only a folder is no step worth taking: `src/main/java` is one node. */
-(function shorten(folder) {
+function shorten(folder) {
   folder.children = folder.children.map((child) => {
     while (child.kind === "folder" && child.children.length === 1 && child.children[0].kind === "folder") {
       const [only] = child.children;
@@ -62,18 +88,23 @@ for (const node of numbered) {
     if (child.kind === "folder") shorten(child);
     return child;
   });
-})(root);
+}
+
+function addEdges({ edges, fixedCalls }) {
+  edgesByKind = Object.entries(edges).map(([kind, [steps, targets]]) => [kind, summed(steps), targets]);
+  eachEdge((source, target, kind) => {
+    if (!source.isTest) source.degree++, target.degree++;
+    ((source.out ??= {})[kind] ??= []).push(target);
+    ((target.in ??= {})[kind] ??= []).push(source);
+  });
+  receivers = Map.groupBy(fixedCalls, ([caller, callee]) => `${numbered[caller].id} ${numbered[callee].id}`);
+}
 
 function eachEdge(visit) {
-  for (const [kind, ends] of Object.entries(atlas.edges)) {
-    for (let at = 0; at < ends.length; at += 2) visit(numbered[ends[at]], numbered[ends[at + 1]], kind);
+  for (const [kind, sources, targets] of edgesByKind) {
+    sources.forEach((source, at) => visit(numbered[source], numbered[targets[at]], kind));
   }
 }
-eachEdge((source, target, kind) => {
-  if (!source.isTest) source.degree++, target.degree++;
-  ((source.out ??= {})[kind] ??= []).push(target);
-  ((target.in ??= {})[kind] ??= []).push(source);
-});
 const ends = (node, direction, ...kinds) => kinds.flatMap((kind) => node[direction]?.[kind] ?? []);
 
 /** All that some steps lead to, with the node that they start from. */
@@ -83,7 +114,6 @@ function closure(start, step) {
   return reached;
 }
 
-const receivers = Map.groupBy(atlas.fixed_calls, ([caller, callee]) => `${numbered[caller].id} ${numbered[callee].id}`);
 const heirs = (type) => closure(type, (node) => ends(node, "in", "extends", "implements"));
 
 /** Whether a call of a method can run one of its overrides, as `call-chain` decides it. */
@@ -97,7 +127,7 @@ function callersByDispatch(node) {
   return [...new Set(bases.flatMap((base) => ends(base, "in", "calls").filter((caller) => canRun(caller, base, node))))];
 }
 
-const shown = { tests: !root.production };
+const shown = { tests: false };
 const sizeOf = (node) => (shown.tests ? node.all : node.production);
 const byWeight = (a, b) => sizeOf(b) - sizeOf(a) || b.degree - a.degree;
 const childrenOf = (node) => node.children.filter(sizeOf).sort(byWeight);
@@ -135,7 +165,7 @@ function find(text) {
     const bare = name.replace(/\([^()]*\)$/, "");
     const isQualified = wanted.endsWith(`.${bare}`) && places.some((place) => `.${dotted(place)}.${bare}`.endsWith(`.${wanted}`));
     if (!name.includes(wanted) && !isQualified && dotted(node.id) !== wanted) continue;
-    const label = node.label.toLowerCase();
+    const label = node.label.toLowerCase().replace(/\([^()]*\)$/, "");
     const fit = isQualified || bare === wanted || label === wanted ? 0 : label.startsWith(wanted) ? 1 : 2;
     ranked.push([fit + (node.production ? 0 : 1.5), node]);
   }

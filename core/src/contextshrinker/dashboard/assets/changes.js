@@ -4,7 +4,7 @@
 /** Marks the nodes, and counts them in all that holds them. */
 function markChanges(ref, impact) {
   const extra = new Map();
-  /** A field or a removed name is not in the atlas, so it gets a node for this view alone. */
+  /** A removed name, like most fields, is not in the atlas, so it gets a node for this view alone. */
   function nodeOf({ id, name, kind, file, line, is_test }) {
     if (!byId.has(id) && !extra.has(id)) {
       const parent = byId.get(ownerOf(id)) ?? byId.get(file) ?? root;
@@ -51,16 +51,16 @@ function drawChanges({ changed, removed, broken, affected, tests, possible, dist
     if (!placed.has(node)) (columns[Math.max(distances.get(node) ?? 1, 1)] ??= []).push(node);
     placed.add(node);
   }
-  const left = drawColumns(columns, links);
+  const headings = Array.from(columns, (_, steps) => (steps ? `${count(steps, "step")} away` : "Changed"));
+  const left = drawColumns(columns, links, { headings });
   return `An arrow means "uses", and a dashed one is not proven.${left ? ` ${number(left)} more in the card.` : ""}`;
 }
 
 function changesCard(changes, isOpen) {
   const { ref, impact, changed, removed, broken, affected, tests, possible } = changes;
-  const text = (each) => el(".row", wrapped(each));
   return [
-    el(".line", el("h3", "Changes since"), el("a", { href: linkWith({ ref: null }) }, "Leave")),
-    el("h2", ref),
+    el("h3", "Changes since"),
+    el(".line", el("h2", ref), el("a.leave", { href: linkWith({ ref: null }) }, "Leave")),
     el(".line", el("span.tag.warn", `${number(changed.length)} changed`),
       removed.length > 0 && el("span.tag.warn", `${number(removed.length)} removed`),
       el("span.tag.bad", `${number(new Set([...broken, ...affected]).size)} affected`), el("span.tag", count(tests.length, "test"))),
@@ -68,11 +68,11 @@ function changesCard(changes, isOpen) {
     !impact.complete && el("p.soft", "More is affected than is marked."),
     !isOpen && el("a", { href: linkWith({}, true) }, "Show only the changes"),
     isOpen && [
-      section("Changed", changed), section("Removed", removed, (node) => text(node.id)),
+      section("Changed", changed), section("Removed", removed, (node) => textRow(node.id)),
       section("Still uses a removed name", broken), section("Affected", affected),
       section("Possible callers, by name only", possible),
-      section("Routes", impact.routes, (route) => text(`${route.method} ${route.path}`)),
-      section("Tests that reach it", tests), section("Changed outside the graph", impact.other_files, text),
+      section("Routes", impact.routes, (route) => textRow(`${route.method} ${route.path}`)),
+      section("Tests that reach it", tests), section("Changed outside the graph", impact.other_files, textRow),
     ],
   ];
 }

@@ -16,7 +16,7 @@ function activity() {
     ["Time", when, "soft"],
     ["Client", (event) => el("span.tag", event.client)],
     ["Tool", (event) => [event.tool, " ", event.failed && el("span.tag.bad", "failed")]],
-    ["Arguments", (event) => el("code", { title: event.arguments }, event.arguments), "wide.soft"],
+    ["Arguments", (event) => el("code", event.arguments), "wide.soft"],
     ["Took", (event) => `${number(Math.round(event.seconds * 1000))} ms`, "right"],
     ["Tokens", (event) => number(event.tokens), "right"],
   ];
@@ -72,8 +72,10 @@ function search(query) {
     route();
   };
   const hit = (each) => piece([
-    el("strong.clip", each.symbol ? inGraph(each.symbol, each.name || each.file) : each.name || each.file),
-    el("a.soft.clip", { href: address("files", { path: each.file, line: each.matched_lines[0] ?? each.start_line }) }, `${each.file}:${each.start_line}-${each.end_line}`),
+    el("div",
+      el("strong", each.symbol ? inGraph(each.symbol, each.name || each.file) : each.name || each.file),
+      el("a.soft", { href: address("files", { path: each.file, line: each.matched_lines[0] ?? each.start_line }) },
+        wrapped(`${each.file}:${each.start_line}-${each.end_line}`))),
     meter(each.score), el("code.score", each.score.toFixed(2)),
   ], each);
   const results = async () => {
@@ -95,7 +97,7 @@ function chunksOf(path, line) {
   return following(el(".stack"), async () => {
     const chunks = await get("chunks", { path });
     const wanted = chunks.findIndex((each) => each.start_line <= line && line <= each.end_line);
-    const header = (each) => [el("strong.clip", each.name || "(top level)"), el("span.soft", `lines ${each.start_line}-${each.end_line}`)];
+    const header = (each) => [el("strong", each.name || "(top level)"), el("span.soft", `lines ${each.start_line}-${each.end_line}`)];
     const list = growing(chunks, (each) => piece(header(each), { ...each, matched_lines: [line] }), Math.max(40, wanted + 5));
     list.className = "stack";
     setTimeout(() => list.querySelector(".matched")?.scrollIntoView({ block: "center" }));

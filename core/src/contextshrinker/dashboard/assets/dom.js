@@ -21,8 +21,10 @@ function fill(node, ...children) {
 const number = (value) => value.toLocaleString("en");
 const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
-/** A path that may break after each slash, so that its end is never cut off. */
-const wrapped = (path) => path.split(/(?<=\/)/).map((step) => [step, el("wbr")]);
+/** A path or a name that may break between its parts, so that its end is never cut off. */
+const wrapped = (path) => path.split(/(?<=[/,(])|(?=\.\w+[.(]|\.\w{5})/).map((step) => [step, el("wbr")]);
+
+const lastSteps = (path) => path.split("/").slice(-2).join("/");
 
 /** A list that begins with a few items and grows on request. */
 function growing(items, render, first = 8) {
@@ -41,7 +43,7 @@ function growing(items, render, first = 8) {
 /** The address names the project, because a port may pass to another one while a tab is open. */
 const project = new URLSearchParams(location.search).get("project") ?? document.body.dataset.project;
 
-async function get(path, query = {}) {
+async function ask(path, query = {}) {
   const reply = await fetch(`/api/${path}?${new URLSearchParams({ ...query, project })}`).catch(() => {
     throw new Error("The server has stopped. Start it again with: contextshrinker dashboard");
   });
@@ -51,8 +53,9 @@ async function get(path, query = {}) {
     throw new Error("This address now serves another project. Run contextshrinker dashboard in this page's project.");
   }
   if (!reply.ok) throw new Error(await reply.text());
-  return reply.json();
+  return reply;
 }
+const get = async (path, query) => (await ask(path, query)).json();
 
 /** Does some work now, and every two seconds while its node is on a page that is being looked at. */
 async function poll(node, work, isFirst = true) {

@@ -1,15 +1,8 @@
 "use strict";
-// The page around the canvas: where you are, search, the details card and a diff's changes.
+// The page around the canvas: where you are, search, and following the address and the index.
 
-const RELATIONS = [
-  ["in", "calls", "Callers"], ["in", "dispatches", "Callers by dispatch"], ["in", "sends", "Sent to by"],
-  ["out", "calls", "Callees"], ["out", "sends", "Sends to"],
-  ["out", "extends", "Extends"], ["out", "implements", "Implements"], ["out", "overrides", "Overrides"],
-  ["in", "extends", "Extended by"], ["in", "implements", "Implemented by"], ["in", "overrides", "Overridden by"],
-  ["in", "references", "Referenced by"], ["out", "references", "References"],
-  ["in", "imports", "Imported by"], ["out", "imports", "Imports"],
-];
 const MOST_HITS = 50;
+const isServed = !$("data");
 let changes = null;
 
 // The address holds the view, so Back works and a view can be linked to.
@@ -21,47 +14,6 @@ function linkWith(values, isNewPlace = false) {
   return `#${new URLSearchParams(all.filter(([, value]) => value !== null))}`;
 }
 const linkTo = (node, view = "at") => linkWith({ [view]: node.id }, true);
-const dot = (kind) => el("span.dot", { style: `background: ${COLORS[kind]}` });
-
-function row(node, note = node.file?.label, label = titleOf(node)) {
-  return el("a.row", { href: linkTo(node), title: node.id },
-    dot(node.state ?? category(node)), el("span", label), el("span.soft.clip", note));
-}
-
-function section(title, nodes, render = (node) => row(node), first = 8) {
-  return nodes?.length > 0 && el("section", el("h3", `${title} · ${number(nodes.length)}`), growing(nodes, render, first));
-}
-
-function contents(node) {
-  const inside = [...(function* walk(each) {
-    for (const child of each.children.filter(sizeOf)) yield child, yield* walk(child);
-  })(node)];
-  const files = inside.filter((each) => each.kind === "file").length;
-  const symbols = count(inside.filter(isSymbol).length, "symbol");
-  return node.kind === "folder" ? `${count(files, "file")}, ${symbols}` : `${count(node.lines, "line")}, ${symbols}`;
-}
-
-function showCard(node) {
-  const related = relations(node), ties = node.kind === "folder" && node !== root && tiesOf(node);
-  const held = childrenOf(node);
-  const member = (each) => row(each, each.kind === "folder" ? contents(each).split(", ")[0] : count(each.lines, "line"), each.label);
-  const go = (text, view) => location.hash !== linkTo(node, view) && el("button", { onclick: () => (location.hash = linkTo(node, view)) }, text);
-  fill($("card"),
-    el(".line", el("span.tag", node.kind), node.isTest && el("span.tag", "test"),
-      node.changed && el("span.tag.warn", node.state === "changed" ? "changed" : `${node.changed} changed`),
-      node.affected && el("span.tag.bad", node.state === "affected" ? "affected" : `${node.affected} affected`)),
-    el("h2", titleOf(node)),
-    el("p.soft", isSymbol(node) ? el("a", { href: linkTo(node.file) }, `${node.file.id}:${node.line}`) : contents(node)),
-    node.signature && el("pre", node.signature),
-    node.doc && el("p.soft", node.doc),
-    el(".line", node !== current && go(opens(node) ? "Expand" : "Callers and callees", "at"),
-      isSymbol(node) && (opens(node) ? go("Who uses it", "around") : go("Its whole way", "way"))),
-    section("Routes", node.routes, (route) => el(".row", wrapped(route))),
-    asked().get("way") === node.id && section("Tests that cover it", testsOf(node)),
-    ties && [section("Used by", ties.users, (each) => row(each, "", each.id)), section("Uses", ties.used, (each) => row(each, "", each.id))],
-    section("Contains", held, member, isSymbol(node) ? 8 : 20),
-    RELATIONS.map(([direction, kind, title]) => section(title, related[direction][kind])));
-}
 
 const opens = (node) => !isSymbol(node) || (TYPES.has(node.kind) && node.children.length > 0);
 let current = null;
@@ -76,74 +28,124 @@ function draw(query) {
   return drawn.nodes.length ? `${note} Double-click to expand.` : "Nothing is declared here.";
 }
 
+const askedId = (query) => query.get("way") ?? query.get("around") ?? query.get("at");
+
+const pictureSize = () => JSON.stringify(["clientWidth", "clientHeight"].map((side) => document.querySelector("main")[side]));
+let drawnSize = null;
+
+function picture() {
+  drawnSize = pictureSize();
+  const query = asked(), id = askedId(query);
+  const gone = id !== null && !byId.has(id) ? `${id} is not in the graph. ` : "";
+  $("hint").textContent = gone + draw(query);
+  fill($("legend"), CATEGORIES.filter((kind) => drawn.categories.has(kind)).map((kind) => el("span", dot(kind), kind)));
+}
+
 function render() {
-  const query = asked(), id = query.get("way") ?? query.get("around") ?? query.get("at");
+  const query = asked(), id = askedId(query);
   const node = id === null ? null : byId.get(id) ?? byId.get(ownerOf(id)) ?? byId.get(id.split("::")[0]);
   const hasChanges = changes && changes.changed.length + changes.removed.length > 0;
   current = query.has("system") ? null : node ?? (hasChanges ? null : home());
   const needsTests = current ? !current.production : hasChanges && changes.changed.length > 0 && changes.changed.every((each) => each.isTest);
   $("tests").checked = shown.tests = query.has("tests") || Boolean(needsTests);
 
-  const gone = id !== null && !byId.has(id) ? `${id} is not in the graph. ` : "";
-  $("hint").textContent = gone + draw(query);
-  fill($("legend"), Object.keys(COLORS).filter((kind) => drawn.colors.has(COLORS[kind])).map((kind) => el("span", dot(kind), kind)));
-  const steps = ancestry(current ?? root).map((each) => el("a", { href: linkTo(each), title: each.id }, tail(each.label, 40)));
+  const steps = ancestry(current ?? root).map((each) => el("a", { href: linkTo(each), title: each.id }, wrapped(each.label)));
   if (!current) steps.push(el("a", { href: location.hash }, query.has("system") ? "system" : "changes"));
   fill($("trail"), steps.map((step, at) => [at > 0 && "/", step]));
   if (changes) fill($("changes"), changesCard(changes, !current && !query.has("system")));
   restCard();
-  $("hits").hidden = true;
+  picture(); // last, since the trail's height decides how much room there is
+  if (!$("hits").hidden) showHits();
 }
 
 const restCard = () => (current ? showCard(current) : fill($("card"), asked().has("system") && systemCard()));
 
-/** The page holds the whole graph, so it is loaded again when the index has changed. */
+/** The exported page holds its atlas. The served one asks for it, again whenever the index has changed. */
 async function catchUp() {
-  if ((await get("revision")) !== revision) location.reload();
+  if (root && (!isServed || (await get("revision")) === revision)) return;
+  const bytes = isServed ? await (await ask("atlas")).blob() : Uint8Array.from(atob($("data").textContent), (letter) => letter.charCodeAt(0));
+  await loadAtlas(new Blob([bytes]));
+  changes = null;
+  document.title = `${root.label} · code graph`;
+  $("system").hidden = !handlers().length;
 }
 
-async function route() {
-  const ref = revision ? asked().get("ref") : null, address = location.hash;
-  if (parent !== window) parent.history.replaceState(null, "", `#graph?${address.slice(1)}`);
-  if (ref !== (changes?.ref ?? null)) {
-    changes = null;
-    unmarkChanges();
-    fill($("changes"), ref && el("p.soft", "Comparing…"));
-    try {
-      const impact = ref && (await catchUp(), await get("changes", { ref }));
-      if (address !== location.hash) return;
-      if (ref) changes = markChanges(ref, impact);
-    } catch (error) {
-      fill($("changes"), el("p.error", error.message));
-    }
-  } else if (!ref) fill($("changes"));
-  $("ref").value = ref ?? "";
-  render();
+async function compare(ref) {
+  changes = null;
+  unmarkChanges();
+  fill($("changes"), ref && el("p.soft", "Comparing…"));
+  if (!ref) return;
+  try {
+    await catchUp();
+    changes = markChanges(ref, await get("changes", { ref }));
+  } catch (error) {
+    fill($("changes"), el("p.error", error.message));
+  }
+}
+
+const showFault = (error) => fill($("offline"), el("p.error", error.message));
+let queue = Promise.resolve();
+
+/** Shows what the address asks for, after some work. Updates take turns, so none sees another half done. */
+function update(work = async () => {}) {
+  document.body.ariaBusy = "true";
+  const turn = queue.then(async () => {
+    await work().catch(showFault);
+    if (!root) return;
+    const ref = isServed ? asked().get("ref") : null;
+    if (ref !== changes?.ref) await compare(ref);
+    render();
+  });
+  const done = (queue = turn.catch(reportError).then(() => (document.body.ariaBusy = String(queue !== done))));
+  return done;
+}
+
+function route() {
+  if (parent !== window) parent.history.replaceState(null, "", `#graph?${location.hash.slice(1)}`);
+  $("ref").value = asked().get("ref") ?? "";
+  $("hits").hidden = true;
+  return update(root ? undefined : catchUp);
+}
+
+async function follow() {
+  const latest = await get("revision").catch((error) => void showFault(error));
+  if (!latest) return;
+  fill($("offline"));
+  if (latest !== revision) await update(catchUp);
+}
+
+/** Shows the card of a drawn node, or with none, that of the view. */
+function select(node) {
+  if (node) showCard(node);
+  else restCard();
+  document.querySelector("aside").scrollTop = node ? $("card").offsetTop : 0;
 }
 
 network.on("click", ({ nodes: [id] }) => {
   highlight(id);
-  const node = drawn.nodes[id];
-  node ? showCard(node) : restCard();
-  if (!current && node) $("card").scrollIntoView();
+  select(drawn.nodes[id]);
 });
-network.on("doubleClick", ({ nodes: [id] }) => {
-  if (drawn.nodes[id]) location.hash = linkTo(drawn.nodes[id]);
-});
+// The browser's own event, unlike vis-network's, keeps to the user's setting for how fast to click.
+$("canvas").ondblclick = ({ offsetX: x, offsetY: y }) => {
+  const node = drawn.nodes[network.getNodeAt({ x, y })];
+  if (node) location.hash = linkTo(node);
+};
 network.on("hoverNode", () => ($("canvas").style.cursor = "pointer"));
 network.on("blurNode", () => ($("canvas").style.cursor = ""));
-network.on("resize", fit);
 
 $("tests").onchange = () => {
   const leavesTest = !$("tests").checked && current && !current.production;
   location.hash = linkWith({ tests: $("tests").checked ? "" : null }, leavesTest);
 };
-$("search").oninput = $("search").onfocus = () => {
+function showHits() {
+  $("hits").hidden = !$("search").value.trim();
+  if (!root) return;
   const found = find($("search").value), hits = found.slice(0, MOST_HITS).map((node) => row(node, node.file?.id ?? node.id));
   hits[0]?.classList.add("active");
   const note = found.length > MOST_HITS ? `${MOST_HITS} of ${number(found.length)}. Add its type, package or file.` : !found.length && "Nothing has that name.";
-  fill($("hits"), hits, note && el("p.soft", note)).hidden = !$("search").value.trim();
-};
+  fill($("hits"), hits, note && el("p.soft", note));
+}
+$("search").oninput = $("search").onfocus = showHits;
 $("search").onkeydown = (event) => {
   const active = $("hits").querySelector(".active");
   const next = { ArrowDown: active?.nextSibling, ArrowUp: active?.previousSibling }[event.key];
@@ -159,18 +161,15 @@ document.onclick = (event) => event.target !== $("search") && ($("hits").hidden 
 document.onkeydown = (event) => {
   if (event.key === "/" && event.target.tagName !== "INPUT") event.preventDefault(), $("search").focus();
 };
-$("compare").hidden = !revision;
+$("compare").hidden = !isServed;
 $("compare").onsubmit = (event) => {
   event.preventDefault();
   const address = linkWith({ ref: $("ref").value.trim() || "HEAD" }, true);
-  if (address !== location.hash) return void (location.hash = address);
-  changes = null;
-  route();
+  if (address === location.hash) update(async () => (changes = null));
+  else location.hash = address;
 };
-$("system").hidden = !handlers.length;
 $("system").onclick = () => (location.hash = linkWith({ system: "" }, true));
+matchMedia("(prefers-color-scheme: dark)").onchange = () => update();
+new ResizeObserver(() => drawnSize && drawnSize !== pictureSize() && update()).observe(document.querySelector("main"));
 window.onhashchange = route;
-route();
-if (revision) {
-  poll(document.body, () => catchUp().then(() => fill($("offline")), (error) => fill($("offline"), el("p.error", error.message))));
-}
+route().then(() => isServed && poll(document.body, follow));

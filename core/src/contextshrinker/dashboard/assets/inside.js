@@ -1,7 +1,7 @@
 "use strict";
 // The view of what a folder, a file or a type holds, as a cloud of dots.
 
-const MOST_OUTSIDE = 6, PIXELS_A_NODE = 21000;
+const MOST_OUTSIDE = 6, PIXELS_A_NODE = 24000;
 
 /** How many edges join each pair of groups. `groupOf` gives the group of a file or a symbol. */
 function bundles(groupOf) {
@@ -21,6 +21,7 @@ function bundles(groupOf) {
 
 /** What a folder, a file or a type holds, with the parts outside it that it is most tied to. */
 function drawInside(container) {
+  showOnly($("canvas"));
   const path = new Set(ancestry(container));
   const links = bundles((node) => {
     while (node.parent && !path.has(node.parent)) node = node.parent;
@@ -34,14 +35,17 @@ function drawInside(container) {
   const urgency = (node) => (node.changed ? 2e9 : node.affected ? 1e9 : 0) + (ties.get(node) ?? 0) + sizeOf(node);
   const held = childrenOf(container);
   const room = Math.round(($("canvas").clientWidth * $("canvas").clientHeight) / PIXELS_A_NODE);
-  const inside = held.sort((a, b) => urgency(b) - urgency(a)).slice(0, Math.min(Math.max(room, 24), 60));
+  const inside = held.sort((a, b) => urgency(b) - urgency(a)).slice(0, Math.min(Math.max(room, 8), 60));
   const outside = [...ties.keys()].filter((node) => node.parent !== container);
-  outside.sort((a, b) => ties.get(b) - ties.get(a)).splice(container === home() ? 0 : MOST_OUTSIDE);
+  outside.sort((a, b) => ties.get(b) - ties.get(a)).splice(container === home() ? 0 : Math.min(MOST_OUTSIDE, room / 3));
   drawCloud(inside, outside, links);
   const parts = held.length > inside.length ? `The ${inside.length} most connected of ${number(held.length)}. ` : "";
   const visible = drawn.edges.get().filter((edge) => edge.isMain).length;
   return `${parts}${visible} of ${count(links.length, "tie")} drawn. An arrow means "uses", and a size the amount of code.`;
 }
+
+/** `java/org/acme/shop` is `java/…/shop`. */
+const folded = (node) => (node.kind === "folder" ? node.label.replace(/\/.+\/.+\//, "/…/") : node.label);
 
 function drawCloud(inside, outside, allLinks) {
   const nodes = [...inside, ...outside];
@@ -51,11 +55,11 @@ function drawCloud(inside, outside, allLinks) {
   const largest = Math.max(8, ...inside.map(bulk));
   const dots = nodes.map((node, id) => {
     const isOutside = id >= inside.length;
-    const label = isOutside ? tail(node.name ?? node.id, 28) : clip(node.label, 30) + (node.kind === "folder" ? "/" : "");
-    const color = COLORS[isOutside ? "outside" : node.state ?? category(node)];
+    const label = brief(isOutside ? node.name ?? lastSteps(node.id) : folded(node)) + (node.kind === "folder" ? "/" : "");
+    const paint = painted(isOutside ? "outside" : colorOf(node), 0.45);
     const size = isOutside ? 8 : 6 + 26 * Math.sqrt(bulk(node) / largest);
-    const font = { color: isOutside ? "#8795aa" : "#e3e9f2", strokeWidth: 4, strokeColor: "#0f151f" };
-    return { id, label, size, font, shape: isOutside ? "diamond" : "dot", borderWidth: 1.5, color: tint(color) };
+    const font = { color: themed(isOutside ? "soft" : "text"), strokeWidth: 4, strokeColor: themed("page") };
+    return { id, label, size, font, shape: isOutside ? "diamond" : "dot", borderWidth: 1.5, ...paint };
   });
 
   // Each node keeps its heaviest edges. The others appear when it is selected.
@@ -66,7 +70,7 @@ function drawCloud(inside, outside, allLinks) {
     const isMain = (outgoing[a]++ < (a < inside.length ? quota : 1)) | (incoming[b]++ < 1);
     const width = 0.8 + 3.2 * Math.sqrt((weight - 1) / links[0].weight);
     const smooth = { type: "curvedCW", roundness: 0.1 };
-    const color = { color: dots[a].color.border, opacity: 0.34 };
+    const color = { color: dots[a].color.border, opacity: 0.4 };
     return { id, from: a, to: b, width, isMain, hidden: !isMain, smooth, color };
   });
   arrange(dots, edges.filter((edge) => edge.isMain));

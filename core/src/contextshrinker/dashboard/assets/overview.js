@@ -11,7 +11,7 @@ const tile = (title, value, note) => card(title, el(".big", value), el("small", 
 const empty = (text) => el(".card.empty", text);
 const meter = (share) => el(".meter", el("div", { style: `width: ${Math.max(share, 0) * 100}%` }));
 const item = (left, right) => el(".item.spread", el("span", left), el("span.soft", right));
-const inGraph = (id, label) => el("a", { href: address("graph", { at: id }), title: id }, label);
+const inGraph = (id, label) => el("a", { href: address("graph", { at: id }), title: id }, wrapped(label));
 const symbolLink = (symbol) => inGraph(symbol.id, symbol.name || symbol.file);
 
 /** Shows an answer, and asks again and again. */
@@ -76,7 +76,7 @@ function statusCards({ status, servers }) {
     el(".columns",
       card("Language servers and embeddings", languages, item("Embeddings", embeddings ?? "not started"),
         !status.progress && el("small", "An MCP server runs these by itself. Without one, run: contextshrinker index")),
-      findings("Files not read in full", left, ([path, reason]) => item(path, reason), 3)),
+      findings("Files not read in full", left, ([path, reason]) => item(wrapped(path), reason), 3)),
   ];
 }
 
@@ -87,7 +87,7 @@ function findings(title, found, render, first = 5) {
 function reportCards({ report, figures }) {
   const joined = (parts, mark) => parts.map((part, at) => [at > 0 && el("span.soft", mark), part]);
   const place = (symbol) => `${symbol.file}:${symbol.line}`;
-  const fileLink = (path) => inGraph(path, path.split("/").slice(-2).join("/"));
+  const fileLink = (path) => inGraph(path, lastSteps(path));
   return [
     report.notes.map((note) => el(".card.soft", note)),
     el(".tiles", figures.map((each) => card(each.key,
@@ -100,9 +100,8 @@ function reportCards({ report, figures }) {
       findings("Black holes", report.black_holes, (each) =>
         item(symbolLink(each.symbol), `${each.callers} callers in ${count(each.files, "file")}`)),
       findings("Import cycles", report.cycles, (files) => el(".item", joined([...files, files[0]].map(fileLink), " → "))),
-      findings("Dead private functions", report.dead_code, (each) => item(symbolLink(each), place(each))),
-      findings("Clone groups", report.clones, ([first, ...copies]) =>
-        item(symbolLink(first), ["and ", joined(copies.map(symbolLink), ", ")])),
+      findings("Dead private functions", report.dead_code, (each) => item(symbolLink(each), wrapped(place(each)))),
+      findings("Clone groups", report.clones, (group) => el(".item", joined(group.map(symbolLink), " ≈ "))),
       findings("Candidate modules", report.modules, (each) =>
         item(inGraph(each.folders[0].replace(/^\.$/, ""), each.folders[0]), `${count(each.files.length, "file")} in ${count(each.folders.length, "folder")}, cohesion ${Math.round(each.cohesion * 100)}%`)),
       findings("Deepest call chains", report.deepest_chains, (each) =>

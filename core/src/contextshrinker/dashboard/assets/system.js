@@ -1,54 +1,81 @@
 "use strict";
 // The application in layers, and the whole way of one route or component through them.
 
-const MODEL_FILE = /(^|[/._-])(models?|entit(y|ies)|schemas?|repo|repositor(y|ies)|dao)([/._-]|$)|Repository\./i;
+const MODEL_FILE = /(^|[/._-])(models?|entit(y|ies)|schemas?|repo|repositor(y|ies)|dao|dtos?|domain)([/._-]|$)|Repository\./i;
+const PAGE_FILE = /\.([jt]sx|vue|svelte|astro|html?|erb|component\.ts|blade\.php)$/;
+const LAYERS = ["Pages", "Clients", "Routes", "Services", "Tasks", "Models"], ROUTES = 2;
+const LEADING_FILES = 8;
 const MOST_STEPS = 3;
 
-const handlers = numbered.filter((node) => node.routes && !node.isTest);
-const callees = (node) => [...ends(node, "out", "calls", "sends"), ...ends(node, "in", "overrides")];
-const callers = (node) => [...ends(node, "in", "calls", "sends"), ...(isSymbol(node) ? callersByDispatch(node) : [])];
+const handlers = () => numbered.filter((node) => node.routes && !node.isTest);
+const holdsCode = (node) => ["function", "method", "constructor", "variable", "field"].includes(node.kind);
+/** A function inside another that nothing here calls: a library runs it for the one around it. */
+const isCallback = (node) => isSymbol(node) && holdsCode(node) && holdsCode(node.parent) && !node.in?.calls;
+const callees = (node) => [...ends(node, "out", "calls", "sends"), ...ends(node, "in", "overrides"), ...node.children.filter(isCallback)];
+const callers = (node) => [...ends(node, "in", "calls", "sends"), ...callersByDispatch(node), ...(isCallback(node) ? [node.parent] : [])];
 const isProduction = (node) => !node.isTest;
 
-/** Each file stands in the first layer that it fits. */
-function drawSystem() {
-  const below = [...closure({ out: { calls: handlers } }, (node) => callees(node).filter(isProduction))].slice(1);
-  const layers = [
-    handlers.flatMap((node) => ends(node, "in", "sends").filter(isProduction)),
-    handlers,
-    below.filter((node) => !MODEL_FILE.test(node.file.id) && !node.in?.sends),
-    below.filter((node) => node.in?.sends),
-    below,
+/** The files of each layer, the busiest first. A file stands in the first layer that it fits. */
+function layers() {
+  const reached = (starts, step) => [...closure(starts, (node) => (node === starts ? starts : step(node).filter(isProduction)))].slice(1);
+  const senders = handlers().flatMap((node) => ends(node, "in", "sends").filter(isProduction));
+  const below = reached(handlers(), callees), isTask = (node) => node.in?.sends;
+  const pages = reached(senders, callers).filter((node) => PAGE_FILE.test(node.file.id) && !node.routes);
+  const members = [
+    pages, senders.filter((node) => !node.routes), handlers(),
+    below.filter((node) => !MODEL_FILE.test(node.file.id) && !isTask(node)), below.filter(isTask), below,
   ];
   const placed = new Set();
-  const columns = layers.map((nodes) => {
+  return members.map((nodes) => {
     const files = [...Map.groupBy(nodes, (node) => node.file)].filter(([file]) => !placed.has(file));
     for (const [file] of files) placed.add(file);
     return files.sort((a, b) => b[1].length - a[1].length).map(([file]) => file);
   });
-  const links = [...Map.groupBy(bundles((node) => placed.has(node.file) && node.file), (link) => link.from).values()];
-  const left = drawColumns(columns, links.flatMap((heaviest) => heaviest.slice(0, 3)));
-  const names = ["senders of requests", "routes", "services", "tasks and listeners", "models, by their paths"];
-  if (!handlers.length) return "No route is known.";
-  return `From the left: ${names.filter((_, at) => columns[at].length).join("; ")}. ` +
-    `Each file has at most its three heaviest ties.${left ? ` ${count(left, "file")} left out.` : ""}`;
+}
+
+function drawSystem() {
+  const columns = layers(), layerOf = new Map(columns.flatMap((files, layer) => files.map((file) => [file, layer])));
+  const links = bundles((node) => layerOf.has(node.file) && node.file).filter(({ from, to }) => layerOf.get(from) < layerOf.get(to));
+  // Outward from the routes, each layer begins with the files that are most tied to those at the top of the others.
+  const leading = new Set(columns[ROUTES].slice(0, LEADING_FILES));
+  for (const layer of [3, 4, 5, 1, 0]) {
+    const pull = new Map();
+    for (const { from, to, weight } of links) {
+      const [near, far] = layer > ROUTES ? [from, to] : [to, from];
+      if (leading.has(near)) pull.set(far, (pull.get(far) ?? 0) + weight);
+    }
+    columns[layer].sort((a, b) => (pull.get(b) ?? 0) - (pull.get(a) ?? 0));
+    for (const file of columns[layer].slice(0, LEADING_FILES)) leading.add(file);
+  }
+  const left = drawColumns(columns, links, { headings: LAYERS, mostArrows: 3 });
+  if (!handlers().length) return "No route is known.";
+  return `An arrow means "uses", and a file has its three heaviest. Pages and models are told by their paths.${
+    left ? ` ${number(left)} more in the card.` : ""}`;
 }
 
 function systemCard() {
-  const routes = handlers.flatMap((node) => node.routes.map((route) => ({ route, node })));
+  const routes = handlers().flatMap((node) => node.routes.map((route) => ({ route, node })));
   routes.sort((a, b) => a.route.split(" ").at(-1).localeCompare(b.route.split(" ").at(-1)));
-  return [el("h2", "The system"), el("p.soft", "Choose a route to see its whole way."),
-    section("Routes", routes, ({ route, node }) => el("a.row", { href: linkTo(node, "way") }, wrapped(route)), 200)];
+  const wayRow = (node, label) => el("a.row", { href: linkTo(node, "way"), title: node.id }, el("span", wrapped(label)));
+  const fileRow = (file) => wayRow(file, lastSteps(file.id));
+  return [el("h2", "The system"), el("p.soft", "Choose a route or a file to see its whole way."),
+    layers().map((files, layer) => (layer === ROUTES
+      ? section("Routes", routes, ({ route, node }) => wayRow(node, route))
+      : section(LAYERS[layer], files, fileRow, 5)))];
 }
 
-/** What leads to a symbol on its left, and what it leads to on its right. */
+/** A file or a type runs when any of its parts does. */
+const partsOf = (node) => [...(opens(node) ? closure(node, (part) => part.children) : [node])];
+
+/** What leads to a symbol or a file on its left, and what it leads to on its right. */
 function drawWay(center) {
-  const placed = new Set([center]), links = [];
+  const parts = partsOf(center), placed = new Set(parts), links = [];
   function spread(step, link) {
     const columns = [[center]];
     while (columns.length <= MOST_STEPS) {
       const next = [];
       for (const node of columns.at(-1)) {
-        for (const other of step(node).filter(sizeOf)) {
+        for (const other of new Set((node === center ? parts : [node]).flatMap(step).filter(sizeOf))) {
           if (!placed.has(other)) next.push(other), placed.add(other);
           if (next.includes(other)) links.push(link(node, other));
         }
@@ -59,8 +86,11 @@ function drawWay(center) {
   }
   const before = spread(callers, (node, other) => ({ from: other, to: node }));
   const after = spread(callees, (node, other) => ({ from: node, to: other }));
-  const left = drawColumns([...before.reverse(), [center], ...after], links);
-  return `Proven calls and requests, ${MOST_STEPS} steps each way.${left ? ` ${number(left)} more are left out.` : ""}`;
+  const left = drawColumns([...before.reverse(), [center], ...after], links, { center });
+  return `Proven calls, requests and callbacks, ${MOST_STEPS} steps each way.${left ? ` ${number(left)} more left out.` : ""}`;
 }
 
-const testsOf = (node) => [...closure(node, (each) => (each.isTest && each !== node ? [] : callers(each)))].filter((each) => each.isTest);
+function testsOf(start) {
+  const users = (node) => (node === start ? partsOf(node).flatMap(callers) : node.isTest ? [] : callers(node));
+  return [...closure(start, users)].filter((node) => node.isTest);
+}
