@@ -18,15 +18,16 @@ _LOGGING = re.compile(
     r"\s*(?:this\.|self\.|\$this->)?(?:_?(?:log|logger|logging|slog|console)|Log|Logger|LOG(?:GER)?)"
     r"(?:\(\))?(?:\.|->|::)(?i:debug|info|log|trace|warn|error|exception|print)\w*\("
 )
-_COMMENT = re.compile(r"\s*(//|# )")
+# A comment, or a name that a long list only passes on.
+_ASIDE = re.compile(r"\s*(//|# |([\w$]+)(=\2)?,$)")
 _ERROR_CHECK = re.compile(r"\s*if err != nil \{$")
 
 
 class Excerpt:
     """A hit's lines in order of worth: those near a match, other logic, and then the rest.
 
-    The rest is comments, logging, the passing on of errors, and the tail of a doc. Lines that only
-    close a bracket are never shown, since indentation says the same.
+    The rest is comments, logging, the passing on of names and errors, and the tail of a doc. Lines
+    that only close a bracket are never shown, since indentation says the same.
     """
 
     def __init__(self, hit: CodeHit) -> None:
@@ -77,7 +78,7 @@ class Excerpt:
         found: set[int] = set()
         for number, text in self._all.items():
             body = self._all.get(number + 1, "").lstrip()
-            if is_code and _COMMENT.match(text):
+            if is_code and _ASIDE.match(text):
                 found.add(number)
             elif _LOGGING.match(text):
                 found.update(self._statement(number))

@@ -16,7 +16,7 @@ from contextshrinker.core.query.flows.ways import runs
 
 _MOST, _MOST_EACH = 11, 4
 _FAINT = 0.3  # a call that is worth less is left out
-_FEW_OVERRIDES = 3  # are all shown; of more, only those that the words ask for
+_FEW_OVERRIDES, _MOST_OVERRIDES = 3, 8  # up to which all are shown, and all are named
 _TRIVIAL_LINES, _LONG_LINES = 4, 50
 _PLUMBING = 25  # callers of a function such as a logger
 _CALLERS = "(s:Symbol)<-[:CALLS]-(o:Symbol {is_test: false})", "DISTINCT s.id, o.id"
@@ -87,15 +87,26 @@ class Asides:
         return [(caller, step) for worth, caller, step in offered if worth >= _FAINT]
 
     def _add_overrides(self) -> None:
-        """Which of a few overrides runs is a matter of settings, so each is an answer."""
+        """Which override runs is a matter of settings, so each of a few is an answer."""
         methods = [step.symbol for steps in self._steps.values() for step in steps]
-        methods = list(filter(_is_abstract, methods))
         overrides = neighbors(self._snapshot, methods, [EdgeKind.OVERRIDES], incoming=True)
         for method in methods:
             real = [step for step in overrides[method.id] if runs(step.symbol)]
-            for step in real if len(real) <= _FEW_OVERRIDES else ():
-                if step.symbol.id not in self._steps:
-                    self._add(method, step, is_aside=method.id in self._asides)
+            is_dispatched = any(s.relation == EdgeKind.OVERRIDES for s in self._steps[method.id])
+            is_few = len(real) <= _FEW_OVERRIDES and _is_abstract(method)
+            if len(real) <= _MOST_OVERRIDES and (is_dispatched or is_few):
+                self._add_others(method, real, is_few and method.id not in self._asides)
+
+    def _add_others(self, method: Symbol, overrides: list[Neighbor], in_full: bool) -> None:
+        """An override that calls the method again chooses among the rest, and is on the way."""
+        others = [step for step in overrides if step.symbol.id not in self._steps]
+        calls = neighbors(self._snapshot, [s.symbol for s in others], RUNNING, incoming=False)
+        for step in others:
+            again = {
+                call.symbol.id: call for call in calls[step.symbol.id] if call.symbol == method
+            }
+            self._repeats[step.symbol.id] = again
+            self._add(method, step, is_aside=not (in_full or again))
 
     def _is_telling(self, step: Neighbor) -> bool:
         callee = step.symbol

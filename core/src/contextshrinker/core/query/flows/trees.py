@@ -16,6 +16,7 @@ from contextshrinker.core.query.flows.interest import Interest
 from contextshrinker.core.query.flows.ways import STEP_COST, Ways
 
 _MOST_TREES, _MOST_STARTS, _MOST_ADDITIONS = 3, 4, 11
+_READABLE = 6  # functions; a longer chain asks more of each further one
 _FAINT = 0.6  # a tree that answers less of what is still open is left out
 _CORE = 1  # the interest of a function that the words are plainly about
 # For a climb to a route's handler, to a client's request of it, and to what nothing calls.
@@ -50,7 +51,7 @@ class Tree:
     def grow(self, goals: set[str]) -> None:
         for _ in range(_MOST_ADDITIONS):
             best = max(self._ways_to(goals), default=_Addition(0))
-            if best.gain <= STEP_COST:
+            if best.gain <= STEP_COST * (1 + len(self._taken) / _READABLE):
                 break
             self._add(best)
         best = max(self._entries(), default=_Addition(0))
