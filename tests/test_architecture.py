@@ -74,9 +74,9 @@ def test_importing_the_library_loads_nothing_heavy():
 
 # Each may import only those before it.
 LAYERS = """
-    errors cancellation text roles facts links ports lazy language hookspecs workspace discovery
-    registry state model extract resolve frameworks dependencies store search lsp index query
-    analysis project
+    errors long_paths cancellation text roles facts links ports lazy language hookspecs
+    workspace discovery registry state model extract resolve frameworks dependencies store
+    search lsp index query analysis project
 """
 
 

@@ -315,6 +315,11 @@ class Oracle:
                     if not isinstance(d, ast.Call)
                 ]
                 for callee, call in [(node.func, node)] if isinstance(node, ast.Call) else bare:
+                    if isinstance(callee, ast.Subscript) and (base := last_name(callee.value)):
+                        # `Box[int]()` constructs a Box, but `table[key]()` calls no table.
+                        end = callee.value.end_lineno, callee.value.end_col_offset, base
+                        if isinstance(getattr(by_end.get(end), "node", None), nodes.TypeInfo):
+                            callee = callee.value
                     self.site(
                         file,
                         callee,

@@ -7,6 +7,7 @@ which notes what it has looked at, so that an installation is noticed.
 
 import os
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,10 +15,13 @@ from pathlib import Path
 from attrs import field, frozen
 
 from contextshrinker.core.errors import UnreadableFileError
+from contextshrinker.core.language import Language
 from contextshrinker.core.long_paths import unlimited
 from contextshrinker.core.text import decode
-from contextshrinker.core.workspace.kinds import MAX_BYTES, read_text_file
+from contextshrinker.core.workspace.kinds import MAX_BYTES, is_secret, read_text_file
 from contextshrinker.core.workspace.stamps import stamp
+
+_TYPINGS = ".d.ts", ".d.mts", ".d.cts"
 
 
 @frozen
@@ -38,14 +42,18 @@ class Dependencies:
     project: str  # its folder in the workspace, with a slash at the end; empty for the root
     packages: tuple[Package, ...] = ()
     missing: tuple[str, ...] = ()  # what the project requires, and is not there
+    has_modules_by_path: bool = False
+    """Whether the language's resolver finds each module when that lies at its name."""
+    manifests: Mapping[str, str] = field(factory=dict, hash=False)
+    """The texts, by path, that the resolver then needs beside the packages' own files."""
 
     def with_requirements(self, names: Iterable[str]) -> list[Package]:
-        """Some of the packages, and all that those need."""
+        """Some of the packages, and all that those need, the nearest first."""
         by_name = {package.name: package for package in self.packages}
         found: dict[str, Package] = {}
-        pending = sorted(names)
+        pending = deque(sorted(names))
         while pending:
-            if (name := pending.pop()) in by_name and name not in found:
+            if (name := pending.popleft()) in by_name and name not in found:
                 found[name] = by_name[name]
                 pending += found[name].requires
         return list(found.values())
@@ -75,10 +83,27 @@ class Workspace:
 
     def read(self, path: Path, within: Path | None = None) -> str:
         """The text of a file that `resolve` allows. Empty if there is none."""
-        if real := self.resolve(path, within):
-            with suppress(UnreadableFileError):
-                return decode(read_text_file(real.parent, real.name, MAX_BYTES))
-        return ""
+        real = self.resolve(path, within)
+        return text_of(real) if real else ""
+
+
+def text_of(file: Path) -> str:
+    """Empty if it cannot be read."""
+    with suppress(UnreadableFileError):
+        return decode(read_text_file(file.parent, file.name, MAX_BYTES))
+    return ""
+
+
+def readable_files(
+    location: Path, language: Language, *, with_manifests: bool = False
+) -> list[tuple[Path, str]]:
+    """What may be shown of a module: its typings if it has any, or else its source."""
+    manifests = tuple(name for name in language.manifests if with_manifests and "*" not in name)
+    listed = files_in(location, language.extensions + manifests)
+    files = [(file, path) for file, path in listed if not is_secret(path)]
+    if any(file.name.endswith(_TYPINGS) for file, _ in files):
+        return [(file, path) for file, path in files if file.name.endswith(_TYPINGS + manifests)]
+    return files
 
 
 def files_in(location: Path, endings: tuple[str, ...]) -> Iterator[tuple[Path, str]]:

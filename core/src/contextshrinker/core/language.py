@@ -63,6 +63,8 @@ class Language:
     """Whether no type is inferred from a function's body, so that no other file depends on it."""
     privacy: Callable[[Declaration], Privacy] = lambda _: "module"
     """Tells what keeps others from a private function, which decides whether it can be dead."""
+    ignores_case: bool = False
+    """Whether a library's names may be written in any case."""
     sigils: str = ""
     """The characters that can start a declared name, and that people leave out, such as `$`."""
     spellings: tuple[tuple[str, str], ...] = ()

@@ -26,7 +26,10 @@ def render_outline(outline: FileOutline, max_tokens: int) -> str:
     heading = f"{outline.file}: {words.count(outline.lines, 'line')}. {outline.note}".rstrip()
     if not outline.symbols and not outline.note:
         return f"{heading} It declares nothing."
-    return fit_outline([heading], outline.symbols, max_tokens)
+    lines = [heading]
+    if outline.symbols and outline.symbols[0].file != outline.file:  # a package has several
+        lines.append(f"{outline.symbols[0].file}:")
+    return fit_outline(lines, outline.symbols, max_tokens)
 
 
 def fit_outline(

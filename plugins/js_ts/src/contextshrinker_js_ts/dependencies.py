@@ -1,11 +1,14 @@
 """Finds the packages in `node_modules` as Node does, through pnpm's links too."""
 
 import json
+import os
 import re
 from collections import deque
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from attrs import evolve
 
 from contextshrinker.core import Dependencies, Package, Workspace, folders
 
@@ -47,6 +50,7 @@ def _has_modules(workspace: Workspace, folder: Path) -> bool:
 def _closure(workspace: Workspace, home: str, wanted: list[tuple[str, Path]]) -> Dependencies:
     """Of several versions of a package, the one nearest to the project counts."""
     packages: dict[str, Package] = {}
+    typed = set()
     pending = deque(wanted)
     while pending:
         name, importer = pending.popleft()
@@ -55,13 +59,47 @@ def _closure(workspace: Workspace, home: str, wanted: list[tuple[str, Path]]) ->
         manifest = _manifest(workspace, folder)
         needed = _names(manifest, _NEEDED)
         pending.extend((each, folder) for each in needed)
-        module = name.removeprefix("@types/")
-        version = str(manifest.get("version", ""))
-        packages[name] = Package(
-            name, version, {module: folder}, (*needed, *map(typings_of, needed))
-        )
+        version, requires = str(manifest.get("version", "")), (*needed, *map(typings_of, needed))
+        modules = _modules(workspace, name, folder)
+        packages[name] = Package(name, version, modules, requires)
+        if _has_typings(folder, manifest):
+            typed.add(name)
+    # As for TypeScript, a package's own typings count before those of `@types`.
+    for name, package in list(packages.items()):
+        if typings := packages.get(typings_of(name)):
+            unused = typings if name in typed else package
+            packages[unused.name] = evolve(unused, modules={})
     missing = sorted({name for name, _ in wanted} - packages.keys())
-    return Dependencies(f"{home}node_modules", home, tuple(packages.values()), tuple(missing))
+    # A package's own manifest need not give the name that imports it.
+    links = {name: f"file:{name}" for package in packages.values() for name in package.modules}
+    return Dependencies(
+        f"{home}node_modules",
+        home,
+        tuple(packages.values()),
+        tuple(missing),
+        has_modules_by_path=True,
+        manifests={"package.json": json.dumps({"dependencies": links})},
+    )
+
+
+def _has_typings(folder: Path, manifest: dict[str, Any]) -> bool:
+    exports = json.dumps(manifest.get("exports"))
+    is_listed = "types" in manifest or "typings" in manifest or '"types"' in exports
+    main = re.sub(r"\.[cm]?js$", "", str(manifest.get("main", "index")))
+    return is_listed or any(os.path.exists(folder / f"{stem}.d.ts") for stem in (main, "index"))
+
+
+def _modules(workspace: Workspace, name: str, folder: Path) -> dict[str, Path]:
+    """The package itself comes first. Node's typings have a file for each of its modules."""
+    described = name.removeprefix("@types/")
+    if described != name and "__" in described:
+        described = "@" + described.replace("__", "/", 1)
+    modules = {described: folder}
+    for file in sorted(folder.glob("*.d.ts")) if name == "@types/node" else ():
+        module = file.name.removesuffix(".d.ts")
+        if module != "index" and (real := workspace.resolve(file, folder)):
+            modules[f"node:{module}"] = modules[module] = real
+    return modules
 
 
 def _locate(workspace: Workspace, name: str, importer: Path) -> Path | None:

@@ -78,7 +78,8 @@ def _libraries(sandbox: Sandbox) -> Iterator[tuple[Path, Path]]:
         typings = map(typings_of, names | _GLOBAL_TYPES)
         for package in found.with_requirements([*names, *typings]):
             folder = sandbox.source / found.project / "node_modules" / package.name
-            yield folder, next(iter(package.modules.values()))
+            if package.modules:
+                yield folder, next(iter(package.modules.values()))
 
 
 def _projects(sandbox: Sandbox) -> dict[str, dict[str, str]]:

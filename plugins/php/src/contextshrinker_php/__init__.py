@@ -30,6 +30,7 @@ def register_languages() -> list[Language]:
         tests=r"(^|/)Tests/|Test\.php$",
         resolver=lazy("contextshrinker_php.resolver:PhpResolver"),
         privacy=lambda _: "keyword",
+        ignores_case=True,
         sigils="$",
         builtins=Path(__file__).with_name("builtins.php.stub"),
         prepare=lambda _, source: source.replace(b"(void)", b"      "),  # newer than the grammar

@@ -35,7 +35,8 @@ def installed_packages(workspace: Workspace) -> list[Dependencies]:
             place, packages = _active(workspace, wanted)
         missing = sorted(wanted - {package.name for package in packages})
         if packages or (missing and len(projects) == 1):
-            found.append(Dependencies(place, users[0], tuple(packages), tuple(missing)))
+            listed = tuple(packages), tuple(missing)
+            found.append(Dependencies(place, users[0], *listed, has_modules_by_path=True))
     return found
 
 

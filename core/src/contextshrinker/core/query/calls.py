@@ -39,10 +39,10 @@ def call_chain(
     depth, upward = min(max(depth, 1), DEEPEST), direction == "callers"
     try:
         symbols = find(snapshot, name)
-    except UnknownNameError:
+    except UnknownNameError as error:
         if upward and (users := libraries.users(name)):
             return _library_chain(snapshot, name, users, depth, limit)
-        raise
+        raise libraries.explained(name, error) from None
     walk = Walk(snapshot, symbols, upward=upward, limit=limit and limit + len(symbols))
     while walk.depth < depth and walk.advance(RUNNING):
         pass

@@ -45,7 +45,7 @@ def symbol_report(
         except UnknownNameError as error:
             foreign = libraries.details(name)
             matches += foreign
-            unknown += [] if foreign else [error]
+            unknown += [] if foreign else [libraries.explained(name, error)]
             continue
         chosen = _likeliest(found, name, limit)
         matches += [_detail(snapshot, symbol, lines_asked(snapshot, name)) for symbol in chosen]

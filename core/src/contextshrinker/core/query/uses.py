@@ -41,10 +41,12 @@ _NAMINGS = (
 def uses(snapshot: Snapshot, libraries: Libraries, name: str) -> Uses:
     try:
         found = find(snapshot, name)
-    except UnknownNameError:
+    except UnknownNameError as error:
         if users := libraries.users(name):
-            return _library_uses(snapshot, name, users)
-        raise
+            language = snapshot.entries[users[0].symbol.file].language
+        elif not (language := libraries.language_of(name)):
+            raise libraries.explained(name, error) from None
+        return _library_uses(snapshot, name, language, users)
     families = _families(snapshot, found)
     owner = {symbol: root for root, family in families.items() for symbol in family}
     targets = _site_lines(snapshot, owner)
@@ -61,10 +63,9 @@ def uses(snapshot: Snapshot, libraries: Libraries, name: str) -> Uses:
     return _sorted_uses(snapshot, subjects, list(families), targets, likely)
 
 
-def _library_uses(snapshot: Snapshot, name: str, users: list[Neighbor]) -> Uses:
+def _library_uses(snapshot: Snapshot, name: str, language: str, users: list[Neighbor]) -> Uses:
     symbol, word = stand_in(name), re.split(r"\W", name.removesuffix("()"))[-1]
     targets = {(user.symbol.file, line): symbol for user in users for line in user.lines}
-    language = snapshot.entries[users[0].symbol.file].language
     subject = Subject(word, language, [symbol], _by_file(targets))
     return _sorted_uses(snapshot, [subject], [symbol], targets, set())
 
