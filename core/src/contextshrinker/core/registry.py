@@ -6,7 +6,7 @@ import fnmatch
 import inspect
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -101,8 +101,7 @@ class Registry:
     def hook(self, name: str, language: Language) -> Callable[..., Any]:
         """A hook that reaches only the language's own plugin, and gives None if it has none."""
         if (name, language.name) not in self._hooks:
-            others = self._manager.get_plugins() - {self._owners[language.name]}
-            self._hooks[name, language.name] = self._manager.subset_hook_caller(name, others)
+            self._hooks[name, language.name] = self._hook_of(name, self._owners[language.name])
         return self._hooks[name, language.name]
 
     def server_spec(self, language: Language, root: Path) -> LspServerSpec | None:
@@ -114,7 +113,7 @@ class Registry:
         """A plugin's frameworks, or why they cannot be loaded."""
         if plugin.name not in self._frameworks:
             try:
-                hook = _hooks_of(self._manager.get_plugin(plugin.name)).register_frameworks
+                hook = self._hook_of("register_frameworks", self._manager.get_plugin(plugin.name))
                 self._frameworks[plugin.name] = [f for answer in hook() for f in answer], ""
             except (Exception, SystemExit) as error:
                 reason = f"the frameworks of {plugin.name} cannot be loaded: {describe(error)}"
@@ -131,9 +130,9 @@ class Registry:
                     if language in framework.languages:
                         added.frameworks.append(framework)
                         added.queries.extend(framework.queries)
-                        hook = _hooks_of(framework).resolve_edges
+                        hook = partial(_resolve_edges, framework)
                         added.hooks.append((framework.name, hook, framework))
-                own = _hooks_of(self._manager.get_plugin(plugin.name)).resolve_edges
+                own = self._hook_of("resolve_edges", self._manager.get_plugin(plugin.name))
                 if not plugin.languages and own.get_hookimpls():
                     added.hooks.append((plugin.name, own, None))
         return self._additions[language]
@@ -171,10 +170,9 @@ class Registry:
                 f"it needs version {needed} of the plugin API, and this is version "
                 f"{hookspecs.API_VERSION}; upgrade contextshrinker"
             )
-        others = self._manager.get_plugins()
         self._manager.register(plugin, name)
         self._manager.check_pending()  # a misspelt hook would pass in silence
-        answers = self._manager.subset_hook_caller("register_languages", others)()
+        answers = self._hook_of("register_languages", plugin)()
         languages = tuple(language for answer in answers for language in answer)
         for language in languages:
             if language.name in self.languages:
@@ -183,6 +181,9 @@ class Registry:
             self.languages[language.name] = language
             self._owners[language.name] = plugin
         return languages
+
+    def _hook_of(self, name: str, plugin: object) -> pluggy.HookCaller:
+        return self._manager.subset_hook_caller(name, self._manager.get_plugins() - {plugin})
 
     def _by_name(self, name: str) -> Language | None:
         """The whole name counts first, then the longest extension, then that in lower case."""
@@ -209,11 +210,16 @@ class Registry:
                     yield f"{reader.name} already reads {ending}"
 
 
-def _hooks_of(plugin: object) -> pluggy.HookRelay:
-    """The hooks of one plugin or one framework, so that its failure is its own."""
+def _resolve_edges(framework: Framework, **given: object) -> Any:
+    return _hooks_of(framework).resolve_edges(**given)
+
+
+@cache
+def _hooks_of(framework: Framework) -> pluggy.HookRelay:
+    """Made when a file first needs the framework, and for it alone, so a failure is its own."""
     manager = pluggy.PluginManager(hookspecs.PROJECT)
     manager.add_hookspecs(hookspecs)
-    manager.register(plugin)
+    manager.register(framework)
     return manager.hook
 
 

@@ -16,9 +16,8 @@ from contextshrinker.core.analysis.results import THRESHOLDS, ArchitectureReport
 from contextshrinker.core.analysis.tokens import CLONE_LINES, Read, Reading
 from contextshrinker.core.errors import WorkerLostError
 from contextshrinker.core.facts import Declaration
-from contextshrinker.core.index.build import FILE_SECONDS
 from contextshrinker.core.index.snapshot import Snapshot
-from contextshrinker.core.index.workers import Workers
+from contextshrinker.core.index.workers import FILE_SECONDS, Workers
 from contextshrinker.core.model import Symbol
 from contextshrinker.core.query.coverage import blind_spots, is_skipped_code
 from contextshrinker.core.workspace.folders import PROJECT_DIR

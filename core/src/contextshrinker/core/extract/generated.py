@@ -15,15 +15,13 @@ _WORDINGS = (
     r"generated (?:by|using) (?:the protocol buffer|openapi|swagger|orval)",
 )
 # A banner starts its line. An indented comment is about a member, not about the file.
-_BANNER = re.compile(
-    rf"(?im)^ ?(?>(?:[^\w\s@<]++[ \t]*+)*)(?:(?:note|warning)\W++)?(?:{'|'.join(_WORDINGS)})"
-)
+_BANNER = rf"(?im)^ ?(?>(?:[^\w\s@<]++[ \t]*+)*)(?:(?:note|warning)\W++)?(?:{'|'.join(_WORDINGS)})"
 _SOURCE_MAP = ("//# sourceMappingURL=", "/*# sourceMappingURL=")
 
 
 def is_generated(text: str) -> bool:
     """Whether a file opens with a generator's banner, or ends as a compiler's output does."""
-    if "generated" in text[:_HEAD].lower() and _BANNER.search(text, 0, _HEAD):
+    if "generated" in text[:_HEAD].lower() and re.search(_BANNER, text[:_HEAD]):
         return True
     last_line = text.rfind("\n", 0, len(text) - 2) + 1
     return text.startswith(_SOURCE_MAP, last_line)

@@ -1,6 +1,7 @@
 """The steps from one generation to the next. A first index is the case where every file changed."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from contextshrinker.core.errors import WorkerLostError
 from contextshrinker.core.index import jobs, overlay
-from contextshrinker.core.index.workers import Workers, cores, perform
+from contextshrinker.core.index.workers import FILE_SECONDS, SMALLEST_BATCH, Workers, cores, perform
 from contextshrinker.core.registry import installed
 from contextshrinker.core.state import Progress
 from contextshrinker.core.store.errors import DamagedIndexError, unwritable
@@ -20,7 +21,6 @@ from contextshrinker.core.workspace.scan import Scan
 
 Result = TypeVar("Result")
 
-FILE_SECONDS = 60  # for a batch of files, and then for each file of a batch that ran out of it
 _MANY_FILES = 500
 _MANY_BYTES = 5 << 20  # fewer are digested here sooner than Kùzu loads, with no other process
 _NOTHING = Entry()
@@ -41,10 +41,33 @@ class Build:
         self._previous = previous
         self._old = previous.entries if previous else {}
         self._report = report
+        self._copy: Future[Path] | None = None  # of the last graph, made while workers work
         # Kùzu loads mostly on one core, so a first index leaves its digests for the others then.
         self._texts = None if previous else folder.new_file("texts")
 
     def refresh(self, recipe: dict[str, str], scan: Scan, changed: Collection[str]) -> Manifest:
+        with ThreadPoolExecutor(1) as aside:
+            if self._previous and self._is_small_edit(changed):  # so a patch is likely to follow
+                self._copy = aside.submit(self._folder.copy_of, self._previous.graph)
+            return self.write(recipe, scan, self._entries(recipe, scan, changed))
+
+    def write(self, recipe: dict[str, str], scan: Scan, entries: dict[str, Entry]) -> Manifest:
+        graph = self._patch(entries) or self._load(entries)
+        if not self._previous or graph != self._previous.graph:
+            self._folder.accept(graph)
+        self._workers.shrink(1)
+        manifest = Manifest(recipe, scan, entries, graph, 0, self._servers(entries), {})
+        if previous := self._previous:
+            manifest = replace(manifest, notes=previous.notes, environment=previous.environment)
+        return replace(manifest, cache_bytes=self._collect(manifest))
+
+    def _is_small_edit(self, changed: Collection[str]) -> bool:
+        is_few = len(changed) <= SMALLEST_BATCH
+        return is_few and any(self._old.get(path, _NOTHING).is_source for path in changed)
+
+    def _entries(
+        self, recipe: dict[str, str], scan: Scan, changed: Collection[str]
+    ) -> dict[str, Entry]:
         with self._folder.blobs("rwc") as blobs:
             blobs.create()
         entries = {path: self._old.get(path, _NOTHING) for path in sorted(scan.files)}
@@ -56,17 +79,7 @@ class Build:
         entries |= overlay.after_edit(self._folder, self._old, entries, relinked)
         if len(relinked) > _MANY_FILES:
             self._workers.shrink(0)  # quicker than freeing what the linkers hold, and thorough
-        return self.write(recipe, scan, entries)
-
-    def write(self, recipe: dict[str, str], scan: Scan, entries: dict[str, Entry]) -> Manifest:
-        graph = self._patch(entries) or self._load(entries)
-        if not self._previous or graph != self._previous.graph:
-            self._folder.accept(graph)
-        self._workers.shrink(1)
-        manifest = Manifest(recipe, scan, entries, graph, 0, self._servers(entries), {})
-        if previous := self._previous:
-            manifest = replace(manifest, notes=previous.notes, environment=previous.environment)
-        return replace(manifest, cache_bytes=self._collect(manifest))
+        return entries
 
     def _extract(self, recipe: dict[str, str], paths: list[str]) -> dict[str, Entry]:
         others = sibling_worktrees(self._folder.root) if not self._previous else []
@@ -143,7 +156,10 @@ class Build:
         is_bloated = self._previous.graph.size > 1.4 * self._previous.graph.loaded_size
         if len(changes) <= most and not is_bloated:
             with suppress(WorkerLostError, DamagedIndexError):  # a bulk load needs no old graph
-                job = jobs.Patch(self._folder, self._previous.graph, most)
+                self._workers.shrink(1)
+                graph = self._previous.graph
+                copy = self._copy.result() if self._copy else self._folder.copy_of(graph)
+                job = jobs.Patch(self._folder, graph, copy, most)
                 return self._workers.run(job, changes, FILE_SECONDS)
         return None
 

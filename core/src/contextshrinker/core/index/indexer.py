@@ -5,17 +5,16 @@ import pickle
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
 from contextshrinker.core.errors import ContextShrinkerError, WorkerLostError
 from contextshrinker.core.index import jobs
-from contextshrinker.core.index.build import FILE_SECONDS, Build
 from contextshrinker.core.index.inventory import Inventory
 from contextshrinker.core.index.recipe import recipe
 from contextshrinker.core.index.snapshot import FileChangedError, Snapshot
-from contextshrinker.core.index.workers import Workers
+from contextshrinker.core.index.workers import FILE_SECONDS, Workers
 from contextshrinker.core.registry import installed
 from contextshrinker.core.state import Progress
 from contextshrinker.core.store.errors import DamagedIndexError
@@ -23,6 +22,9 @@ from contextshrinker.core.store.folder import IndexFolder
 from contextshrinker.core.store.manifest import Entry, Manifest
 from contextshrinker.core.workspace.scan import Scan, scan
 from contextshrinker.core.workspace.stamps import UNSETTLED, outdated
+
+if TYPE_CHECKING:
+    from contextshrinker.core.index.build import Build
 
 Answer = TypeVar("Answer")
 Item = TypeVar("Item")
@@ -131,8 +133,9 @@ class Indexer:
         with self.writing():
             if (snapshot := self.published()) and (entries := change(snapshot)):
                 old = snapshot.manifest
-                build = Build(self.folder, self.workers, old, self.report)
-                self._publish(build.write(old.recipe, snapshot.scan, old.entries | entries))
+                self._publish(
+                    self._build(old).write(old.recipe, snapshot.scan, old.entries | entries)
+                )
 
     def annotate(self, notes: dict[str, str]) -> None:
         """Record how second passes have ended, and the state of the dependencies that they saw."""
@@ -163,7 +166,7 @@ class Indexer:
     def warm_up(self) -> None:
         """Have a worker ready for the next edit."""
         with self._writer:
-            self.workers.run(jobs.warm_up, (), FILE_SECONDS)
+            self.workers.run(jobs.WarmUp(), (), FILE_SECONDS)
 
     def report(self, progress: Progress) -> None:
         self.progress = progress
@@ -210,22 +213,27 @@ class Indexer:
 
     def _refresh(self, snapshot: Snapshot | None, found: Scan | None) -> Snapshot:
         if snapshot is None:
-            self.workers.start_ahead(jobs.warm_up)  # while we walk the tree
+            self.workers.start_ahead(jobs.WarmUp())  # while we walk the tree
             self.report(Progress("Finding files"))
         found = found or self.scan(snapshot)
         changed = self.changed(snapshot, found) if snapshot else set(found.files)
         previous = snapshot.manifest if snapshot else None
         if previous and not changed and previous.entries.keys() == found.files.keys():
             return self._publish(replace(previous, scan=found))
-        self.workers.start_ahead(jobs.warm_up)
+        self.workers.start_ahead(jobs.WarmUp(_languages_of(changed, previous)))
         self.folder.sweep(previous, cache=False)  # what a run that was killed has left
-        build = Build(self.folder, self.workers, previous, self.report)
+        build = self._build(previous)
         try:
             manifest = build.refresh(recipe(installed()), found, changed)
             return self._publish(replace(manifest, scan=self._settled(found)))
         except (ContextShrinkerError, OSError):
             self.folder.sweep(previous, cache=False)  # a full disk needs its space back
             raise
+
+    def _build(self, previous: Manifest | None) -> "Build":
+        from contextshrinker.core.index.build import Build  # which most questions never need
+
+        return Build(self.folder, self.workers, previous, self.report)
 
     def _settled(self, found: Scan) -> Scan:
         """A folder that had only just changed would be listed again by every later command."""
@@ -266,6 +274,11 @@ class Indexer:
     def _waiting(self, holder: str) -> None:
         self.check_open()
         self.report(Progress(f"Waiting for {holder}, which is indexing"))
+
+
+def _languages_of(paths: set[str], manifest: Manifest | None) -> set[str]:
+    entries = manifest.entries if manifest else {}
+    return {entries[path].language for path in paths & entries.keys() if entries[path].is_source}
 
 
 def _same_files(new: Scan, old: Scan) -> bool:

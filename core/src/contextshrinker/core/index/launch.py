@@ -50,9 +50,8 @@ if sys.platform == "linux":
         """A copy needs no imports of its own, which are a quarter of a small project's index."""
 
         def __init__(self, pipes: tuple[int, int, int], path: list[str], folder: str) -> None:
-            from contextshrinker.core.index import jobs, worker
+            from contextshrinker.core.index import worker
 
-            jobs.prepare()
             self._status: int | None = None
             self._pid = os.fork()
             if self._pid == 0:

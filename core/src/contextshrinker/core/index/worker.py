@@ -11,7 +11,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, BinaryIO
 
 from contextshrinker.core.errors import ContextShrinkerError, WorkerLostError
-from contextshrinker.core.registry import describe
+from contextshrinker.core.registry import describe, installed
 
 _LULL_SECONDS = 0.5
 _MOST_RETIRED = 12  # jobs, when they come with no lull
@@ -34,9 +34,7 @@ def serve(lifeline: int | None) -> None:
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
 
     gc.disable()  # jobs build millions of objects, and collect when they know some have died
-    from contextshrinker.core.index import jobs
-
-    jobs.prepare()
+    installed()
     gc.freeze()
     reply, job = b"!", None
     retired: list[object] = []

@@ -19,8 +19,9 @@ from contextshrinker.core.index.launch import launch
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+FILE_SECONDS = 60  # for a batch of files, and then for each file of a batch that ran out of it
 _QUICK_SECONDS = 60
-_SMALLEST_BATCH = 8  # fewer files are not worth another worker
+SMALLEST_BATCH = 8  # fewer files are not worth another worker
 _MOST_WORKERS = 16  # each holds its own copy of the most used facts
 
 
@@ -38,7 +39,7 @@ class _Worker:
             for pipe in theirs:
                 os.close(pipe)
         self._job: bytes | None = None
-        self._is_posted = False
+        self.is_posted = False
 
     @property
     def alive(self) -> bool:
@@ -55,7 +56,7 @@ class _Worker:
     def post(self, job: bytes) -> None:
         """Give a new worker a job whose result nobody waits for."""
         self._write(job, (), _QUICK_SECONDS)
-        self._is_posted = True
+        self.is_posted = True
 
     def send(self, job: bytes, batch: Sequence[Any], seconds: float) -> None:
         if self._job is None and not self._replies.read(1):
@@ -64,8 +65,8 @@ class _Worker:
                 f"A worker process ({sys.executable}) did not start. Run the command again, "
                 "and reinstall contextshrinker if that does not help."
             )
-        if self._is_posted:
-            self._is_posted = False
+        if self.is_posted:
+            self.is_posted = False
             self.receive()
         # A job is sent once, so that it can keep what it learns from one batch to the next.
         self._write(None if job is self._job else job, batch, seconds)
@@ -200,8 +201,8 @@ class Workers:
             while waiting or busy:
                 self.start(len(waiting) + len(busy))
                 numbered = list(enumerate(self._workers))
-                # A lone batch leaves the first worker to its warm-up.
-                for number, worker in numbered if len(waiting) > 1 else reversed(numbered):
+                # A lone batch leaves a worker to its warm-up.
+                for number, worker in sorted(numbered, key=lambda pair: pair[1].is_posted):
                     if waiting and worker not in busy:
                         busy.add(worker)
                         # From opposite ends, so that a worker stays among files that it knows.
@@ -227,7 +228,7 @@ def _batches(items: Sequence[Item], largest: int) -> deque[Sequence[Item]]:
     ends: tuple[list[Sequence[Item]], ...] = [], []
     start, end = 0, len(items)
     while start < end:
-        size = min(largest, end - start, max(_SMALLEST_BATCH, (end - start) // (3 * cores())))
+        size = min(largest, end - start, max(SMALLEST_BATCH, (end - start) // (3 * cores())))
         if len(ends[0]) == len(ends[1]):
             ends[0].append(items[start : start + size])
             start += size

@@ -4,6 +4,7 @@ A lookup is a checksum. Two that collide cost one needless relink, and nothing e
 """
 
 from array import array
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Sequence, Set
 from functools import lru_cache
@@ -16,6 +17,7 @@ WILDCARDS = "*wildcards"
 ALL_IMPORTS = "*imports"
 NOTES = "*notes"
 CALLS = "*calls"
+_KEYS_PER_SEARCH = 20  # so many can be read in the time of one binary search
 
 
 def of_name(module: str, owner: str, name: str) -> int:
@@ -85,10 +87,15 @@ def pack(lookups: Set[int]) -> bytes:
 
 def affected_by(changed: Set[int]) -> Callable[[bytes], bool]:
     """Tells, from the lookups in a file's links, whether it must be linked again."""
-    if len(changed) > 8:
-        return lambda packed: not changed.isdisjoint(array("I", packed))
-    needles = [pack({key}) for key in changed]  # quicker to find, and a chance match is harmless
-    return lambda packed: any(map(packed.__contains__, needles))
+
+    def is_affected(packed: bytes) -> bool:
+        made = memoryview(packed).cast("I")  # in order
+        if len(changed) * _KEYS_PER_SEARCH >= len(made):
+            return not changed.isdisjoint(made)
+        last = len(made) - 1
+        return any(made[bisect_left(made, key, 0, last)] == key for key in changed)
+
+    return is_affected
 
 
 def changed_lookups(old: FileFacts | None, new: FileFacts | None) -> set[int]:

@@ -8,8 +8,8 @@ _MODIFIERS = (
     r"(?:(?:pub(?:\([\w ]+\))?|public|private|protected|internal|static|final|abstract|async|export"
     r"|default|unsafe|const|override|open|sealed|data|inline|readonly|local|extern|suspend) +)*"
 )
-_DEFINITION = re.compile(
-    rf"""{_MODIFIERS.replace(" ", "[ ]")}(?:
+_DEFINITION = (  # compiled on first use, which many projects never come to
+    rf"""(?x){_MODIFIERS.replace(" ", "[ ]")}(?:
         (?:def|defp|fn|fun|func|function|sub|macro_rules!|@mixin|@function)[ ]+&?
             (?:\([^()]*\)[ ]*|\w+[.:])?(?P<function>\w+[?!]?)
       | (?:class|module|defmodule|struct|enum|trait|interface|object|protocol|extension|mod|type
@@ -19,8 +19,7 @@ _DEFINITION = re.compile(
       | (?!(?:if|else|for|foreach|while|switch|match|catch|return|new|throw|case|await|do|try)\b)
             (?:[\w<>\[\],*&:?]+[ ]+){{1,6}}[*&]*(?:\w+::)*(?P<typed>\w+)\([^;=]*[){{,]$
       | (?:(?:let|var|val)[ ]+)?(?P<value>\w+)[ ]*(?::[^=]+)?=[ ].*[\[{{(]$
-    )""",
-    re.VERBOSE,
+    )"""
 )
 _KINDS = {
     "function": Kind.FUNCTION,
@@ -59,7 +58,7 @@ def guess_definitions(lines: list[str]) -> list[Declaration]:
         if text.startswith(_LEADING) and not text.startswith(("@mixin", "@function")):
             comment = comment or number
             continue
-        if len(text) < _MAX_LINE and (match := _DEFINITION.match(text)):
+        if len(text) < _MAX_LINE and (match := re.match(_DEFINITION, text)):
             group = str(match.lastgroup)
             owner = enclosing[-1][1] if enclosing else None
             if group in ("function", "type") or not owner or owner.kind != Kind.FUNCTION:

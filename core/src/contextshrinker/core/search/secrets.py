@@ -43,6 +43,12 @@ _LOGIN_PAIR = r"""(?x)
     uth (?: [ ]?=[ ]? | (?<=BasicAuth) | (?<=basic_auth) )
     \( [^,()\n]{1,80} ,[ ]? ["'] ([^\s"'\\]{1,200}) ["'] \)
 """
+_LOGINS = {
+    "://": _URL_PASSWORD,
+    "curl ": _CURL_PASSWORD,
+    "mysql": _MYSQL_PASSWORD,
+    "uth": _LOGIN_PAIR,
+}
 _SCHEME_VALUE = r" +([\w.~+/=-]{12,}+)"
 _KEY_HEADER = r"-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_LINE = r"\\.|([A-Za-z0-9+/=]{20,})"
@@ -144,24 +150,30 @@ def _occurrences(word: str, text: str) -> Iterator[int]:
         position = text.find(word, position + len(word))
 
 
+def _matches(start: str, pattern: str, text: str) -> Iterable[re.Match[str]]:
+    """Most files lack the words that a pattern starts with, and so need not have it compiled."""
+    position = text.find(start)
+    return _compiled(pattern).finditer(text, position) if position >= 0 else ()
+
+
 def _by_format(text: str) -> Iterator[Span]:
     """Well-known tokens, passwords in URLs and commands, HTTP credentials and private keys."""
     yield from _tokens(text)
-    for pattern in (_URL_PASSWORD, _CURL_PASSWORD, _MYSQL_PASSWORD, _LOGIN_PAIR):
-        for login in _compiled(pattern).finditer(text):
+    for start, pattern in _LOGINS.items():
+        for login in _matches(start, pattern, text):
             if is_credential(login[1], Doubt.NONE):
                 yield login.span(1)
     for scheme in ("Bearer", "Basic", "Token"):
-        for header in _compiled(scheme + _SCHEME_VALUE).finditer(text):
+        for header in _matches(f"{scheme} ", scheme + _SCHEME_VALUE, text):
             if is_credential(header[1], Doubt.MUCH):
                 yield header.span(1)
-    for header in _compiled(_KEY_HEADER).finditer(text):
+    for header in _matches("-----BEGIN ", _KEY_HEADER, text):
         yield from _key_lines(text, header.end())
 
 
 def _in_quoted_code(path: str, text: str) -> Iterator[Span]:
     """Bindings whose quotes are escaped, as in a notebook's cell or in JSON within a string."""
-    for rest in _compiled(r'\\".*').finditer(text):
+    for rest in _matches('\\"', r'\\".*', text):
         offset = text.rfind("\n", 0, rest.start()) + 1
         line = text[offset : rest.end()]
         escapes = [escape.start() for escape in re.finditer(r"\\.", line) if escape[0] == '\\"']

@@ -30,7 +30,7 @@ def sqlite_uri(path: PurePath, mode: str) -> str:
     return f"file://{quote(os.fsencode(from_root), '/:')}?mode={mode}"
 
 
-class Blob(Enum):
+class Blob(bytes, Enum):
     """What is stored under a key."""
 
     FACTS = b"f"
@@ -60,7 +60,7 @@ class Blobs:
         self._decompress = zstandard.ZstdDecompressor().decompress
 
     def find(self, kind: Blob, key: bytes) -> bytes | None:
-        name = key + kind.value
+        name = key + kind
         rows = self._execute("SELECT CAST(data AS BLOB) FROM blobs WHERE name = ?", name)
         data = unseal(self._secret, name, rows[0][0] or b"") if rows else None
         return data and self._decompress(data)
@@ -74,7 +74,7 @@ class Blobs:
 
     def save(self, blobs: Mapping[tuple[Blob, bytes], bytes]) -> None:
         compress = zstandard.ZstdCompressor(level=1).compress
-        named = ((key + kind.value, data) for (kind, key), data in blobs.items())
+        named = ((key + kind, data) for (kind, key), data in blobs.items())
         rows = [(name, seal(self._secret, name, compress(data))) for name, data in named]
         self._write("INSERT OR REPLACE INTO blobs VALUES (?, ?)", rows)
 

@@ -1,6 +1,5 @@
 """Makes the next graph from a copy of the last, by writing only the rows that differ."""
 
-import shutil
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -46,14 +45,13 @@ def difference(old: Rows, new: Rows) -> Difference:
     )
 
 
-def apply(change: Difference, source: Path, target: Path) -> None:
+def apply(change: Difference, target: Path) -> None:
     """Raises `DamagedIndexError` if Kùzu loses edges.
 
     Kùzu keeps a table's edges in regions of 1,024 nodes. When all the regions that a checkpoint
     rewrites end up empty, it drops those around them too. Touching an edge that stays nearly always
     prevents that, and counting catches the rest.
     """
-    shutil.copyfile(source, target)
     with Graph(target, target.stat().st_size, writable=True) as graph:
         graph.run("BEGIN TRANSACTION")
         for cypher, parameters in change.statements:

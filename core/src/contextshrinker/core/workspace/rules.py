@@ -113,6 +113,8 @@ def _translate(glob: str) -> str | None:
     try:
         regex, _ = GitIgnoreSpecPattern.pattern_to_regex(glob)
         regex = ".+" if regex == "." else regex and regex.replace("(?P<ps_d>/)|", "")
-        return regex and re.compile(regex).pattern
+        if regex and "[" in glob:  # only a range can be malformed, and compiling is slow
+            re.compile(regex)
+        return regex
     except (ValueError, re.error):
         return None  # git, too, matches nothing with a malformed pattern

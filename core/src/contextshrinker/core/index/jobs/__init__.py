@@ -1,6 +1,7 @@
 """What workers do. Each job takes a batch of files, and leaves its bulky results in the cache."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -22,25 +23,24 @@ __all__ = [
     "Patch",
     "Stage",
     "Touched",
+    "WarmUp",
     "declared_names",
-    "prepare",
-    "warm_up",
 ]
 
 
-def prepare() -> None:
-    """Load what every refresh needs while the parent is still looking for files."""
-    import contextshrinker.core.index.jobs.linker
-    import contextshrinker.core.search.digest  # noqa: F401
+class WarmUp(Struct):
+    """Load Kùzu and some languages' rules, ahead of the jobs that need them."""
 
-    installed()
+    languages: Collection[str] = ()
 
+    def __call__(self, _: Sequence[object]) -> None:
+        from contextshrinker.core.index.jobs.linker import load_rules
+        from contextshrinker.core.store.graph import preload
 
-def warm_up(_: Sequence[object]) -> None:
-    """Load Kùzu ahead of the first write."""
-    from contextshrinker.core.store.graph import preload
-
-    preload()
+        for name in self.languages:
+            with suppress(Exception):  # it is reported of the files that it fails for
+                load_rules(installed(), installed().languages[name])
+        preload()
 
 
 class Touched(Struct):

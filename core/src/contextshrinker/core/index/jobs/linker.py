@@ -99,6 +99,14 @@ class Linker:
                 yield replace(item, evidence=name) if is_unsigned else item
 
 
+def load_rules(registry: Registry, language: Language) -> None:
+    """Do what linking the language's first file would."""
+    Linker(
+        registry, {"": Listing(language.name, ())}, lambda _: FileFacts("", language.name, "")
+    ).link("", 0)
+    _stub(registry, language, BUILTINS)
+
+
 def _endpoint(path: str, route: Route) -> Endpoint:
     """A route that a lowering has recorded by itself."""
     method, _, address = route.route.partition("/")

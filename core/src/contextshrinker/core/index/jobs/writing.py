@@ -25,6 +25,7 @@ class Patch(Struct):
 
     folder: IndexFolder
     graph: GraphFile
+    copy: Path  # of that graph, which becomes the next one
     most_statements: int
 
     def __call__(self, changes: Sequence[tuple[RowKeys, RowKeys]]) -> GraphFile | None:
@@ -34,9 +35,8 @@ class Patch(Struct):
             return self.graph
         if len(change.statements) > self.most_statements:
             return None
-        target = self.folder.new_file("kuzu")
-        patch.apply(change, self.folder.verified(self.graph), target)
-        return describe_graph(target, self.graph.loaded_size)
+        patch.apply(change, self.copy)
+        return describe_graph(self.copy, self.graph.loaded_size)
 
 
 class Stage(Struct):
