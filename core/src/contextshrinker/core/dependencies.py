@@ -8,7 +8,7 @@ which notes what it has looked at, so that an installation is noticed.
 import os
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -46,6 +46,8 @@ class Dependencies:
     """Whether the language's resolver finds each module when that lies at its name."""
     manifests: Mapping[str, str] = field(factory=dict, hash=False)
     """The texts, by path, that the resolver then needs beside the packages' own files."""
+    unpack: Callable[[Path], Iterable[tuple[str, str]]] | None = None
+    """Gives the path and the text of each source of a module, if those are no plain files."""
 
     def with_requirements(self, names: Iterable[str]) -> list[Package]:
         """Some of the packages, and all that those need, the nearest first."""

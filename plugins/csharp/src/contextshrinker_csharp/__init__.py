@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from contextshrinker.core import Language, hookimpl, lazy
 
 if TYPE_CHECKING:
-    from contextshrinker.core import FileFacts, Framework, ParsedFile
+    from contextshrinker.core import Dependencies, FileFacts, Framework, ParsedFile, Workspace
 
 
 @hookimpl
@@ -52,3 +52,10 @@ def extract_nodes(source: ParsedFile) -> FileFacts:
 
     walk = ProjectFile if source.language.name == "msbuild" else CSharpFile
     return walk(source).run()
+
+
+@hookimpl
+def find_dependencies(language: Language, workspace: Workspace) -> list[Dependencies] | None:
+    from contextshrinker_csharp.dependencies import installed_packages
+
+    return installed_packages(workspace) if language.name == "csharp" else None

@@ -20,6 +20,7 @@ _PART = r"\w[\w.-]*"
 _COORDINATES = re.compile(rf"""["']({_PART}):({_PART})(?::([^"'\s]+))?["']""")
 _GRADLE_FILES = ".gradle", ".gradle.kts", ".versions.toml"
 _MOST_JARS = 600
+_LARGEST_SOURCE = 2_000_000  # bytes
 
 
 class _Artifact(NamedTuple):
@@ -49,30 +50,30 @@ def installed_packages(workspace: Workspace) -> list[Dependencies]:
             pending += needed
     missing = sorted({e.name for e in wanted if not packages.get(f"{e.group}:{e.name}")})
     found = tuple(package for package in packages.values() if package and package.modules)
-    return (
-        [Dependencies("Maven's and Gradle's caches", "", found, tuple(missing))] if wanted else []
-    )
+    if not wanted:
+        return []
+    return [Dependencies("Maven's and Gradle's caches", "", found, tuple(missing), unpack=_unpack)]
 
 
 def _in_caches(workspace: Workspace, artifact: _Artifact) -> tuple[Package | None, list[_Artifact]]:
     maven = Path.home() / ".m2/repository"
     gradle = Path(os.environ.get("GRADLE_USER_HOME") or Path.home() / ".gradle", "caches")
+    versions = []
     for cache, group in (
         (maven, artifact.group.replace(".", "/")),
         (gradle, f"modules-2/files-2.1/{artifact.group}"),
     ):
         workspace.watch(cache / group / artifact.name)
-        if not (folder := workspace.resolve(cache / group / artifact.name, cache)):
-            continue
-        versions = [each for each in folder.iterdir() if each.is_dir()]
-        for version in sorted(versions, key=lambda each: _preference(each, artifact), reverse=True):
-            files = {file.name: file for file in version.rglob(f"{artifact.name}-*")}
-            stem, key = f"{artifact.name}-{version.name}", f"{artifact.group}:{artifact.name}"
-            if jar := files.get(f"{stem}.jar"):
-                pom = _parse(workspace.read(files.get(f"{stem}.pom", version), cache))
-                modules = {key: jar} | _sources(files.get(f"{stem}-sources.jar"))
-                needed = [] if pom is None else list(_required(pom, is_direct=False))
-                return Package(key, version.name, modules), needed
+        if folder := workspace.resolve(cache / group / artifact.name, cache):
+            versions += [version for version in folder.iterdir() if version.is_dir()]
+    for version in sorted(versions, key=lambda found: _preference(found, artifact), reverse=True):
+        files = {file.name: file for file in version.rglob(f"{artifact.name}-*")}
+        stem, key = f"{artifact.name}-{version.name}", f"{artifact.group}:{artifact.name}"
+        if jar := files.get(f"{stem}.jar"):
+            pom = _parse(workspace.read(files.get(f"{stem}.pom", version), version))
+            modules = {key: jar} | _sources(files.get(f"{stem}-sources.jar"))
+            needed = [] if pom is None else list(_required(pom, is_direct=False))
+            return Package(key, version.name, modules), needed
     return None, []
 
 
@@ -89,6 +90,14 @@ def _sources(jar: Path | None) -> dict[str, Path]:
         packages = {name.rpartition("/")[0].replace("/", ".") for name in names}
         return {name: jar for name in sorted(packages) if name.rpartition(".")[0] not in packages}
     return {}
+
+
+def _unpack(jar: Path) -> Iterator[tuple[str, str]]:
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(jar) as archive:
+        for entry in archive.infolist():
+            if entry.filename.endswith(".java") and entry.file_size <= _LARGEST_SOURCE:
+                text = archive.read(entry).decode("utf-8-sig", errors="replace")
+                yield entry.filename, re.sub("\r\n?", "\n", text)
 
 
 def _parse(text: str) -> ElementTree.Element | None:

@@ -99,8 +99,7 @@ class ScriptResolver(Resolver):
             whole = self.exported(owner.key, WHOLE)
             if name == "default":
                 return whole or owner
-            # With `export = x`, the name `x` may be a namespace as well as a variable.
-            return self.find_member(self.settle(whole), name) or self.find_member(whole, name)
+            return self.find_member(self.settle(whole), name)
         if isinstance(owner, v.Intersection) and name == "default":  # a described `export = x`
             return super().find_member(owner, WHOLE)
         return None

@@ -2,34 +2,31 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from contextshrinker.core import Dependencies, Package, Workspace, folders
+from contextshrinker_python.environments import own_environment
+from contextshrinker_python.requirements import PROJECT_FILE, normal, requirements_in
 
-_PROJECT_FILE = re.compile(r"pyproject\.toml|setup\.py|requirements[\w-]*\.txt|environment\.ya?ml")
-_ENVIRONMENTS = ".venv", "venv", "env", ".env", ".conda", ".pixi/envs/default"
-_NAME = re.compile(r"[A-Za-z0-9][\w.-]*")
 _HEADER = re.compile(r"^(Name|Version|Requires-Dist): *(.*)", re.MULTILINE)
 
 
 def installed_packages(workspace: Workspace) -> list[Dependencies]:
-    """Each project's own environment, or that of a folder above it, or else the active one."""
+    """Each project's own environment, or else the active one."""
     required: dict[str, set[str]] = {}
     for path in workspace.files:
-        if _PROJECT_FILE.fullmatch(path.rpartition("/")[2]):
-            required.setdefault(folders(path)[0], set()).update(_requirements(workspace, path))
+        if PROJECT_FILE.fullmatch(path.rpartition("/")[2]):
+            names = requirements_in(path, workspace.read(workspace.root / path))
+            required.setdefault(folders(path)[0], set()).update(names)
     projects: dict[Path | None, list[str]] = {}
     for project in required or [""]:
-        nearest = next((found for f in folders(project) for found in _local(workspace, f)), None)
-        projects.setdefault(nearest, []).append(project)
+        projects.setdefault(own_environment(workspace, project), []).append(project)
     found = []
     for environment, users in projects.items():
         wanted = {name for project in users for name in required.get(project, ())}
         if environment:
-            place = environment.relative_to(workspace.root).as_posix()
+            place = environment.as_posix().removeprefix(f"{workspace.root.as_posix()}/")
             packages = list(_packages(workspace, environment))
         else:
             place, packages = _active(workspace, wanted)
@@ -38,14 +35,6 @@ def installed_packages(workspace: Workspace) -> list[Dependencies]:
             listed = tuple(packages), tuple(missing)
             found.append(Dependencies(place, users[0], *listed, has_modules_by_path=True))
     return found
-
-
-def _local(workspace: Workspace, folder: str) -> Iterator[Path]:
-    for name in _ENVIRONMENTS:
-        for marker in ("pyvenv.cfg", "conda-meta"):
-            workspace.watch(workspace.root / folder / name / marker)
-            if found := workspace.resolve(workspace.root / folder / name / marker):
-                yield found.parent
 
 
 def _active(workspace: Workspace, wanted: set[str]) -> tuple[str, list[Package]]:
@@ -75,20 +64,5 @@ def _packages(workspace: Workspace, environment: Path) -> Iterator[Package]:
                 for top in sorted(tops - {".."})
                 if (path := workspace.resolve(site / top, site))
             }
-            requires = [_normal(text) for key, text in headers if key == "Requires-Dist"]
-            yield Package(_normal(fields["Name"]), fields["Version"], modules, tuple(requires))
-
-
-def _requirements(workspace: Workspace, path: str) -> set[str]:
-    """Those that hold on every platform."""
-    text = workspace.read(workspace.root / path)
-    lines = text.split("\n") if path.endswith("requirements.txt") else []
-    if path.endswith(".toml"):
-        with suppress(tomllib.TOMLDecodeError):
-            lines = tomllib.loads(text).get("project", {}).get("dependencies", [])
-    return {_normal(line) for line in lines if ";" not in line and "://" not in line} - {""}
-
-
-def _normal(requirement: str) -> str:
-    name = _NAME.match(requirement.strip())
-    return re.sub(r"[-_.]+", "-", name[0]).lower() if name else ""
+            requires = [normal(text) for key, text in headers if key == "Requires-Dist"]
+            yield Package(normal(fields["Name"]), fields["Version"], modules, tuple(requires))

@@ -12,11 +12,10 @@ from contextshrinker.core.model import (
     CallNode,
     CallTree,
     Direction,
-    Neighbor,
 )
 from contextshrinker.core.query.account import account_of, subjects_of
 from contextshrinker.core.query.edges import may_be_called_unseen, neighbors, unresolved_calls
-from contextshrinker.core.query.libraries import Libraries, stand_in
+from contextshrinker.core.query.libraries import Libraries, Users, stand_in
 from contextshrinker.core.query.lookup import UnknownNameError, find
 from contextshrinker.core.query.possible import PossibleUses
 from contextshrinker.core.query.walk import Visit, Walk
@@ -40,7 +39,7 @@ def call_chain(
     try:
         symbols = find(snapshot, name)
     except UnknownNameError as error:
-        if upward and (users := libraries.users(name)):
+        if upward and any(users := libraries.users(name)):
             return _library_chain(snapshot, name, users, depth, limit)
         raise libraries.explained(name, error) from None
     walk = Walk(snapshot, symbols, upward=upward, limit=limit and limit + len(symbols))
@@ -72,16 +71,19 @@ def call_chain(
 
 
 def _library_chain(
-    snapshot: Snapshot, name: str, users: list[Neighbor], depth: int, limit: int | None
+    snapshot: Snapshot, name: str, users: Users, depth: int, limit: int | None
 ) -> CallChain:
     walk = Walk(snapshot, [stand_in(name)], upward=True, limit=limit)
     (root,), walk.depth = walk.roots, 1
-    callers = [each for each in users if each.relation == EdgeKind.CALLS]
+    callers = [each for each in users.proven if each.relation == EdgeKind.CALLS]
+    callers += users.possible
     walk.frontier = [visit for caller in callers for visit in walk.step(root, caller)]
     while walk.depth < depth and walk.advance(RUNNING):
         pass
-    references = tuple(each for each in users if each.relation != EdgeKind.CALLS)
-    tree = CallTree(root.symbol, _nodes(walk, root, True)[0], (), references, (), 0, False)
+    references = tuple(each for each in users.proven if each.relation != EdgeKind.CALLS)
+    children, likely = _nodes(walk, root, True)
+    possible = tuple(users.possible)
+    tree = CallTree(root.symbol, children, possible, references, (), 0, False, likely=likely)
     return CallChain("callers", depth if walk.complete else walk.depth, (tree,), walk.complete)
 
 

@@ -5,9 +5,11 @@ enter the index. Its uses need nothing installed: they are found by following ou
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
+from typing import NamedTuple
 
+from attrs import evolve
 from msgspec.msgpack import encode
 
 from contextshrinker.core.dependencies import Dependencies
@@ -27,6 +29,13 @@ from contextshrinker.core.search.secrets import redact
 
 LIBRARY = "library"  # the kind of a symbol that stands for a dependency's name
 _MOST_MATCHES = 3
+_FILES_SAMPLED = 20  # to see where a short name is imported from
+_ROLES = {EdgeKind.CALLS.value: "call", EdgeKind.REFERENCES.value: "read"}
+
+
+class Users(NamedTuple):
+    proven: list[Neighbor]  # by an import
+    possible: list[Neighbor]
 
 
 class Libraries:
@@ -35,12 +44,13 @@ class Libraries:
     def __init__(self, indexer: Indexer, snapshot: Snapshot) -> None:
         self._indexer, self._snapshot = indexer, snapshot
         self._matches: dict[str, list[Match]] = {}
+        self._named: dict[str, list[InstalledModule]] = {}
         self._installed: list[tuple[Language, Dependencies]] | None = None
 
     def details(self, name: str) -> list[SymbolDetail]:
         """The declarations that bear a name, at the installed version."""
         found = self._declarations(name)
-        users = self.users(name) if found else []
+        users, possible = self.users(name) if found else Users([], [])
         callers = tuple(user for user in users if user.relation == EdgeKind.CALLS)
         references = tuple(user for user in users if user.relation != EdgeKind.CALLS)
         details = []
@@ -55,7 +65,7 @@ class Libraries:
                 routes=(),
                 members=tuple(_symbol(file.path, member) for member in members),
                 callers=callers,
-                possible_callers=(),
+                possible_callers=tuple(possible),
                 callees=(),
                 references=references,
                 supertypes=(),
@@ -114,17 +124,42 @@ class Libraries:
                 return _outline(name, module, offered, note)
         return None
 
-    def users(self, name: str) -> list[Neighbor]:
-        """Our code that an import proves to use a dependency's name, or anything under it."""
-        snapshot = self._snapshot
-        word = re.split(r"\W", dotted(name))[-1]
+    def users(self, name: str) -> Users:
+        """Our code that uses a dependency's name, or anything under it."""
+        steps = dotted(name).split(".")
+        uses = self._uses(name)
+        leads_there = self._leads_to(name, {o for u in uses if not u.is_spelt for o in u.origins})
+        in_package = re.compile(_pattern(steps[0])).fullmatch
+        is_member = len(steps) > 1 and steps[-2][:1].isupper()
+        proven, possible = [], []
+        for use in uses:
+            verdicts = {leads_there[origin] for origin in use.origins if origin in leads_there}
+            if use.is_spelt or True in verdicts:
+                proven.append(use)
+            elif not verdicts and any(
+                in_package(origin) or (is_member and "()" in origin) for origin in use.origins
+            ):
+                possible.append(use)  # what a library's function returns may be of that type
+        doubted = [
+            evolve(user, relation=_ROLES[user.relation], evidence="name", is_likely=True)
+            for user in self._neighbors(possible)
+        ]
+        is_imported = any(in_package(origin) for use in possible for origin in use.origins)
+        if proven or is_imported or self._declarations(name):
+            return Users(self._neighbors(proven), doubted)
+        return Users([], [])
+
+    def _uses(self, name: str, most_files: int | None = None) -> list[LibraryUse]:
+        snapshot, word = self._snapshot, re.split(r"\W", dotted(name))[-1]
         paths = [path for path in snapshot.holders([word])[word] if snapshot.entries[path].graph]
         if not word or not paths:
             return []
+        if most_files:
+            importing = re.compile(rf"\b(?:import|use)\b.{{0,200}}\b{re.escape(word)}\b").search
+            paths = sorted(paths, key=lambda path: not importing(snapshot.text(path)))[:most_files]
         entries = encode({p: entry for p, entry in snapshot.entries.items() if entry.has_facts})
-        uses = self._indexer.run(LibraryUses(snapshot.folder, entries, _pattern(name), word), paths)
-        same = self._other_spellings(name, {use.origin for use in uses if not use.is_spelt})
-        return self._neighbors([use for use in uses if use.is_spelt or use.origin in same])
+        job = LibraryUses(snapshot.folder, entries, _pattern(name), word)
+        return self._indexer.run(job, paths)
 
     def _neighbors(self, uses: list[LibraryUse]) -> list[Neighbor]:
         lines = defaultdict(set)
@@ -139,24 +174,24 @@ class Libraries:
         ]
         return sorted(users, key=lambda user: (*in_order(user.symbol), user.relation))
 
-    def _other_spellings(self, name: str, origins: Collection[str]) -> set[str]:
-        """The origins that lead to the name's declaration, as `zod.z.object` to `zod.object`."""
+    def _leads_to(self, name: str, origins: Collection[str]) -> dict[str, bool]:
+        """Of those that can be followed, whether they mean the name, as `zod.z.object` does."""
         wanted = _places(self._declarations(name)) if origins else set()
         if not wanted:
-            return set()
+            return {}
         home = self._modules(name)[0].package
         groups = defaultdict(list)
         for origin in sorted(origins):
-            for module in self._modules(origin.replace("()", "")):
+            for module in self._modules_starting(origin.replace("()", "")):
                 if home in module.dependencies.with_requirements([module.package.name]):
                     groups[module.package].append((origin, module))
-        same = set()
+        verdicts = {}
         for group in groups.values():
             answers = packages.imported(self._indexer, [module for _, module in group])
             for (origin, _), (matches, _) in zip(group, answers, strict=True):
-                if wanted & _places(matches):
-                    same.add(origin)
-        return same
+                if matches:
+                    verdicts[origin] = not wanted.isdisjoint(_places(matches))
+        return verdicts
 
     def _declarations(self, name: str) -> list[Match]:
         """Where imports can be followed they decide, and otherwise the name alone does."""
@@ -171,6 +206,19 @@ class Libraries:
         return self._matches[name]
 
     def _modules(self, name: str) -> list[InstalledModule]:
+        """A name may also start as our code writes it, such as `z.object` or `Gson.toJson`."""
+        if name not in self._named:
+            found = self._modules_starting(name)
+            if not found and any(listed.packages for _, listed in self._dependencies()):
+                first, dot, rest = dotted(name).partition(".")
+                uses = self._uses(first, _FILES_SAMPLED)
+                imports = Counter(way for use in uses for way in use.origins if "()" not in way)
+                for origin, _ in imports.most_common():
+                    found = found or self._modules_starting(f"{origin}{dot}{rest}")
+            self._named[name] = found
+        return self._named[name]
+
+    def _modules_starting(self, name: str) -> list[InstalledModule]:
         found = {
             (module.package, module.name): module
             for language, dependencies in self._dependencies()
@@ -195,12 +243,12 @@ def stand_in(name: str) -> Symbol:
 
 
 def _pattern(name: str) -> str:
-    """Fits the origins that spell a name, or something under it. A function's result is not."""
+    """Fits the origins that spell a name, or something under it. A call's result is not."""
     first, *steps = dotted(name).split(".")
     # `mux.Router` is short for `example.org/mux.Router`, and `Parser` has a package.
     before = r"(?:[^?@].*/|\w+:)?" if first.islower() else r"(?:[^?].*\.)?"
     rest = "".join(rf"(?:\(\))?\.{re.escape(step)}" for step in steps)
-    instance = r"(?:\(\))?" if [first, *steps][-1][:1].isupper() or not steps else ""
+    instance = r"(?:\(\))?" if first.islower() and not steps else ""  # a package may be called
     return rf"{before}{re.escape(first)}(?:[./]v\d+)?{rest}(?:{instance}[./].*)?"
 
 

@@ -1,9 +1,7 @@
 """Finds the installed module with which a name starts, and the declarations that it means."""
 
 import re
-import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,14 +10,14 @@ from contextshrinker.core.facts import Declaration, Kind, Trait
 from contextshrinker.core.index.indexer import Indexer
 from contextshrinker.core.index.jobs.libraries import outlines
 from contextshrinker.core.language import Language
-from contextshrinker.core.text import decode, whole_word
-from contextshrinker.core.workspace.kinds import MAX_BYTES, is_secret
+from contextshrinker.core.text import whole_word
 
 SEPARATOR = re.compile(r"\.|::|\\|->")
 MOST_PARSED = 30  # files
 _MAJOR_VERSION = re.compile(r"[./]v\d+$")
 _DECLARING = "class|def|func|function|interface|type|const|fn|struct"  # only to order the files
 _MOST_SEARCHES = 12  # for one name, among the ancestors of its type
+_HIDDEN = frozenset({Trait.PRIVATE, Trait.INTERNAL})
 _MOST_BYTES = 60_000_000  # of one package that are searched for a name
 
 
@@ -58,12 +56,21 @@ class InstalledModule(NamedTuple):
     def files(self) -> list[File]:
         """Its sources without its tests, the shallowest first."""
         found, room = [], _MOST_BYTES
-        for path, text in _contents(self.package.modules[self.name], self.language):
+        for path, text in self._contents():
             if (room := room - len(text)) < 0:
                 break
             if not self.language.is_test(path):
                 found.append(File(f"{self.label}/{path}", text))
         return sorted(found, key=lambda file: (file.path.count("/"), file.path))
+
+    def _contents(self) -> Iterator[tuple[str, str]]:
+        location = self.package.modules[self.name]
+        if self.dependencies.unpack:
+            folder = f"{self.name.replace('.', '/')}/"  # an archive may hold several modules
+            yield from (file for file in self.dependencies.unpack(location) if folder in file[0])
+            return
+        for file, path in readable_files(location, self.language):
+            yield _shown(location, path), text_of(file)
 
 
 def modules_named(name: str, language: Language, found: Dependencies) -> Iterator[InstalledModule]:
@@ -113,7 +120,7 @@ def imported(
             if file not in texts:
                 texts[file] = text_of(file)
             owner = owners[name]
-            place = f"{owner.name}@{owner.version}/{locations[name].name}/{path}".rstrip("/")
+            place = f"{owner.name}@{owner.version}/{_shown(locations[name], path)}"
             matches.append(Match(File(place, texts[file]), declaration, members, offered_as))
         answers.append((matches, exported.unlisted if exported.is_module else None))
     return answers
@@ -152,10 +159,12 @@ class NameSearch:
                 folders = self._steps_before(declaration, steps)
                 if folders is None or Trait.LOCAL in declaration.traits:
                     continue
-                is_there = lies_under(path, folders)
-                if is_there or all(map(str.islower, folders)):  # a module may only re-export it
+                # A module may only re-export it, but a type must hold it.
+                if lies_under(path, folders) or all(map(str.islower, folders)):
+                    is_there = lies_under(path, folders or list(filter(str.islower, steps[:-1])))
                     members = [member for member in declarations if member.owner == declaration.id]
-                    rank = not is_there, len(folders), declaration.kind is Kind.VARIABLE
+                    is_hidden = not _HIDDEN.isdisjoint(declaration.traits)
+                    rank = is_hidden, not is_there, len(folders), declaration.kind is Kind.VARIABLE
                     match = Match(File(path, texts[path]), declaration, members, steps[-1])
                     scored.append((rank, match))
         best = min((rank for rank, _ in scored), default=None)
@@ -179,18 +188,11 @@ def _possible_parents(owner: Match) -> list[str]:
     return re.findall(r"\b[A-Z]\w+", owner.declaration.signature) + embedded
 
 
+def _shown(location: Path, path: str) -> str:
+    """A file's path after the label of its package, which a cache may have as a folder's name."""
+    return path if "@" in location.name else f"{location.name}/{path}".rstrip("/")
+
+
 def lies_under(path: str, steps: list[str]) -> bool:
     folders = iter(re.split(r"[./]", path))
     return all(step in folders for step in steps)
-
-
-def _contents(location: Path, language: Language) -> Iterator[tuple[str, str]]:
-    if location.suffix == ".jar":
-        with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(location) as archive:
-            for entry in archive.infolist():
-                is_source = entry.filename.endswith(language.extensions)
-                if is_source and entry.file_size <= MAX_BYTES and not is_secret(entry.filename):
-                    yield entry.filename, decode(archive.read(entry))
-        return
-    for file, path in readable_files(location, language):
-        yield f"{location.name}/{path}".rstrip("/"), text_of(file)

@@ -10,10 +10,10 @@ from attrs import evolve
 from contextshrinker.core.facts import TYPE_KINDS, Kind
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
-from contextshrinker.core.model import Neighbor, Occurrence, Symbol, Uses
+from contextshrinker.core.model import Occurrence, Symbol, Uses
 from contextshrinker.core.query import coverage
 from contextshrinker.core.query.edges import neighbors
-from contextshrinker.core.query.libraries import Libraries, stand_in
+from contextshrinker.core.query.libraries import Libraries, Users, stand_in
 from contextshrinker.core.query.lookup import UnknownNameError, find
 from contextshrinker.core.query.occurrences import (
     FILE,
@@ -42,8 +42,9 @@ def uses(snapshot: Snapshot, libraries: Libraries, name: str) -> Uses:
     try:
         found = find(snapshot, name)
     except UnknownNameError as error:
-        if users := libraries.users(name):
-            language = snapshot.entries[users[0].symbol.file].language
+        users = libraries.users(name)
+        if some := users.proven or users.possible:
+            language = snapshot.entries[some[0].symbol.file].language
         elif not (language := libraries.language_of(name)):
             raise libraries.explained(name, error) from None
         return _library_uses(snapshot, name, language, users)
@@ -63,11 +64,12 @@ def uses(snapshot: Snapshot, libraries: Libraries, name: str) -> Uses:
     return _sorted_uses(snapshot, subjects, list(families), targets, likely)
 
 
-def _library_uses(snapshot: Snapshot, name: str, language: str, users: list[Neighbor]) -> Uses:
+def _library_uses(snapshot: Snapshot, name: str, language: str, users: Users) -> Uses:
     symbol, word = stand_in(name), re.split(r"\W", name.removesuffix("()"))[-1]
-    targets = {(user.symbol.file, line): symbol for user in users for line in user.lines}
+    targets = {(user.symbol.file, line): symbol for user in users.proven for line in user.lines}
     subject = Subject(word, language, [symbol], _by_file(targets))
-    return _sorted_uses(snapshot, [subject], [symbol], targets, set())
+    likely = {(user.symbol.file, line) for user in users.possible for line in user.lines}
+    return _sorted_uses(snapshot, [subject], [symbol], targets, likely)
 
 
 def _sorted_uses(
@@ -98,8 +100,8 @@ def _sorted_uses(
         if place in targets or each.kind == SITE:
             target = targets.get(place) or meant.get(each.file, symbols[0])
             each = evolve(each, kind=SITE, target=target.id)
-        elif each.kind == POSSIBLE:
-            each = evolve(each, is_likely=place in likely)
+        elif each.kind == POSSIBLE or (each.kind == OTHER and place in likely):
+            each = evolve(each, kind=POSSIBLE, is_likely=place in likely)
         lists[each.kind if each.kind in (SITE, POSSIBLE, OTHER) else FILE].append(each)
     sites, possible, mentions, others = (tuple(lists[k]) for k in (SITE, POSSIBLE, FILE, OTHER))
     word = subjects[0].word if subjects else ""

@@ -8,7 +8,6 @@ A file is read only when the resolver reaches it.
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,11 +21,9 @@ from contextshrinker.core.registry import installed
 from contextshrinker.core.resolve.engine import Listing
 from contextshrinker.core.resolve.memo import TooComplexError
 from contextshrinker.core.resolve.values import Entity, Module, Symbol, Unit, Value, parts
-from contextshrinker.core.text import whole_word
 
 _MOST_FILES = 50_000  # after these, no further package is listed
 _MOST_EXPORTS = 400
-_MOST_SEARCHED, _MOST_READ_AHEAD = 3_000, 15  # files
 
 
 class Import(NamedTuple):
@@ -61,19 +58,14 @@ class Exports(Struct):
 
     def __call__(self, imports: Sequence[Import]) -> list[Exported]:
         packages = _Packages(self.language, self.modules, self.manifests)
-        answers = [packages.exported(name, self.lists_modules) for name in imports]
-        if imports[0].steps and not any(answer.found or answer.is_module for answer in answers):
-            packages.read_ahead(imports[0].steps[-1])
-            answers = [packages.exported(name, self.lists_modules) for name in imports]
-        return answers
+        return [packages.exported(name, self.lists_modules) for name in imports]
 
 
 class _Packages:
     def __init__(self, name: str, modules: Mapping[str, Path], texts: Mapping[str, str]) -> None:
         self._language = language = installed().languages[name]
-        self._importer_path = f"importer{language.extensions[0]}"
-        self._texts = {self._importer_path: "", **texts}
-        self._facts: dict[str, FileFacts] = {}
+        importer = f"importer{language.extensions[0]}"
+        self._texts = {importer: "", **texts}
         self._files: dict[str, tuple[str, Path, str]] = {}
         for module, location in modules.items():
             if len(self._files) > _MOST_FILES:
@@ -81,29 +73,14 @@ class _Packages:
             for file, path in readable_files(location, language, with_manifests=True):
                 place = f"{module}/{path}" if path else module + "".join(file.suffixes)
                 self._files[place] = module, file, path
-        self._start_resolver()
-
-    def read_ahead(self, word: str) -> None:
-        """Read the files that hold a word, as one may add it to a type without being imported."""
-        has_word = whole_word(word).search
-        holders = (
-            place for place in islice(self._files, _MOST_SEARCHED) if has_word(self._text(place))
-        )
-        for place in islice(holders, _MOST_READ_AHEAD):
-            self._load(place)
-        self._start_resolver()
+        listed = dict.fromkeys([*self._texts, *self._files], Listing(name, ()))
+        self._importer = Linker(installed(), listed, self._load).code(importer).unit
+        self._resolver = self._importer.resolver
 
     def exported(self, name: Import, lists_modules: bool) -> Exported:
         with suppress(TooComplexError, RecursionError):
             return self._exported(name, lists_modules)
         return Exported([])
-
-    def _start_resolver(self) -> None:
-        name = self._language.name
-        listed = dict.fromkeys([*self._texts, *self._files], Listing(name, ()))
-        listed |= {place: Listing(name, facts.labels()) for place, facts in self._facts.items()}
-        self._importer = Linker(installed(), listed, self._load).code(self._importer_path).unit
-        self._resolver = self._importer.resolver
 
     def _exported(self, name: Import, lists_modules: bool) -> Exported:
         value = self._resolver.import_module(self._importer, name.specifier)
@@ -136,17 +113,14 @@ class _Packages:
         yield value
         if isinstance(value, Module):
             for whole in resolver.whole_exports:
-                yield from self._owners(self._unless_module(resolver.exported(value.key, whole)))
+                if not isinstance(export := resolver.exported(value.key, whole), Module):
+                    yield from self._owners(export)
             return
         yield (held := resolver.settle(value))
         yield resolver.instantiate(value)
         results = {resolver.returned(signature) for signature in resolver.signatures(held)}
         if len(results) == 1:
             yield resolver.awaited(*results)
-
-    @staticmethod
-    def _unless_module(value: Value) -> Value:
-        return None if isinstance(value, Module) else value
 
     def _names(self, unit: Unit, seen: set[str]) -> Iterator[str]:
         """All that a file may offer, its own names first."""
@@ -176,10 +150,5 @@ class _Packages:
         return found
 
     def _load(self, place: str) -> FileFacts:
-        if place not in self._facts:
-            facts = masked_facts(place, self._text(place))
-            self._facts[place] = facts or FileFacts(place, self._language.name, place)
-        return self._facts[place]
-
-    def _text(self, place: str) -> str:
-        return self._texts[place] if place in self._texts else text_of(self._files[place][1])
+        text = self._texts[place] if place in self._texts else text_of(self._files[place][1])
+        return masked_facts(place, text) or FileFacts(place, self._language.name, place)

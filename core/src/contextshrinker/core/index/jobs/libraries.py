@@ -1,17 +1,20 @@
 """Jobs for questions about dependencies: what one declares, and where our code uses it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
-from contextshrinker.core.facts import Declaration, FileFacts
+from contextshrinker.core.facts import Declaration, FileFacts, Op, Role
 from contextshrinker.core.index.jobs.linking import Session
 from contextshrinker.core.registry import installed
 from contextshrinker.core.search.secrets import blanked, blanks_as_masks, find_secrets
 from contextshrinker.core.store.folder import IndexFolder
+
+if TYPE_CHECKING:
+    from contextshrinker.core.frameworks.code import Code
 
 
 def outlines(files: Sequence[tuple[str, str]]) -> dict[str, list[Declaration]]:
@@ -38,8 +41,8 @@ class LibraryUse(NamedTuple):
     line: int
     source: str  # the ID of the symbol that it belongs to
     is_call: bool
-    origin: str
-    is_spelt: bool  # whether the origin fits the pattern, or only ends in the word
+    origins: tuple[str, ...]
+    is_spelt: bool  # whether an origin fits the pattern, or they only end in the word
 
 
 class LibraryUses(Struct):
@@ -51,22 +54,28 @@ class LibraryUses(Struct):
     word: str
 
     def __call__(self, paths: Sequence[str]) -> list[LibraryUse]:
-        from contextshrinker.core.facts import Role
+        session = Session(self.entries)
+        with self.folder.blobs() as blobs:
+            return [use for path in paths for use in self._uses(session.code(path, blobs))]
+
+    def _uses(self, code: "Code") -> Iterator[LibraryUse]:
+        from contextshrinker.core.frameworks.origins import UNKNOWN_OWNER
         from contextshrinker.core.resolve.memo import TooComplexError
 
-        session, found = Session(self.entries), []
-        with self.folder.blobs() as blobs:
-            for path in paths:
-                code = session.code(path, blobs)
-                language = installed().languages[code.unit.file.language]
-                flags = re.IGNORECASE if language.ignores_case else re.NOFLAG
-                fits = re.compile(self.pattern, flags).fullmatch
-                for use in code.unit.file.uses:
-                    with suppress(TooComplexError, RecursionError):
-                        site = code.site(use)
-                        place = path, use.line, site.source, use.role is Role.CALL
-                        for origin in site.origins:
-                            is_spelt = bool(fits(origin))
-                            if is_spelt or origin.endswith(f".{self.word}"):
-                                found.append(LibraryUse(*place, origin, is_spelt))
-        return found
+        facts = code.unit.file
+        ignores_case = installed().languages[facts.language].ignores_case
+        fits = re.compile(self.pattern, re.IGNORECASE if ignores_case else re.NOFLAG).fullmatch
+        for use in facts.uses:
+            try:
+                site = code.site(use)
+                ways = [way.lstrip(".") for way in site.origins if way[0] != UNKNOWN_OWNER]
+            except (TooComplexError, RecursionError):
+                continue
+            # Where overloads are told apart, a use is the whole call and not only its callee.
+            if facts.expressions[use.expression][0] in (Op.CALL, Op.NEW):
+                ways = [way.removesuffix("()") for way in ways]
+            is_spelt = any(map(fits, ways))
+            named = tuple(way for way in ways if way.endswith(f".{self.word}"))
+            if is_spelt or named:
+                is_call = use.role is Role.CALL
+                yield LibraryUse(code.path, use.line, site.source, is_call, named, is_spelt)

@@ -1,0 +1,287 @@
+"""Asking about a dependency by name, in each kind of place where one is installed."""
+
+import base64
+import hashlib
+import io
+import json
+import os
+import subprocess
+import zipfile
+
+import pytest
+
+from contextshrinker.core import ContextShrinkerError, Project
+from servers import snapshot
+from support import callers, write
+
+MARKER = "@MARKER@"  # stands for the path of a folder that only a dependency's own code makes
+SHELL = f"#!/bin/sh\nmkdir '{MARKER}'\n"
+PYTHON = f"import os; os.mkdir(r'{MARKER}')\n"
+TOOLS = "cargo composer conda dotnet go gradle mvn node npm php pnpm poetry python rustc"
+DOCUMENTATION = """<doc><members>
+  <member name="T:Boxes.Box`1"><summary>Holds one.</summary></member>
+  <member name="M:Boxes.Box`1.Pack(System.Collections.Generic.Dictionary{System.String,`0},System.Int32@)">
+    <summary>Packs a <see cref="T:Boxes.Box`1"/>.</summary><param name="items"/><param name="size"/>
+  </member>
+</members></doc>"""  # noqa: E501
+
+
+def jar(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path, text in files.items():
+            archive.writestr(path, text)
+    return buffer.getvalue()
+
+
+def site(folder, name, files, requires=""):
+    """A distribution in a Python environment."""
+    record = f"{folder}/lib/python3.12/site-packages/{name}-1.0.dist-info"
+    return {
+        f"{record}/METADATA": f"Name: {name}\nVersion: 1.0\n{requires}",
+        f"{record}/RECORD": "".join(f"{path},,\n" for path in files),
+    } | {f"{folder}/lib/python3.12/site-packages/{path}": text for path, text in files.items()}
+
+
+def python_in(environment):
+    source = PYTHON + 'class Box:\n    def pack(self):\n        """Packs."""\n'
+    hazards = {"run.pth": PYTHON, "sitecustomize.py": PYTHON}
+    return site(environment, "boxes", {"boxes.py": source} | hazards) | {
+        f"{environment}/bin/python": SHELL,
+        f"{environment}/etc/conda/activate.d/run.sh": SHELL,
+        "app/app.py": "import boxes\ndef run(box: boxes.Box): box.pack()\n",
+    }
+
+
+def conda(top):
+    listed = {"home/.conda/environments.txt": f"{top}/conda\n{top}/conda/envs/shop\n"}
+    return python_in("conda/envs/shop") | listed | {"app/environment.yml": "name: shop\n"}
+
+
+def poetry(top):
+    digest = hashlib.sha256(os.path.normcase(top / "app").encode()).digest()
+    name = f"app-{base64.urlsafe_b64encode(digest).decode()[:8]}-py3.12"
+    manifest = '[tool.poetry.dependencies]\npython = "3"\nboxes = "1"\n'
+    return python_in(f"poetry/virtualenvs/{name}") | {"app/pyproject.toml": manifest}
+
+
+def npm(top):
+    return {
+        "app/package.json": '{"dependencies": {"boxes": "1"}}',
+        "app/.pnpmfile.cjs": f"require('fs').mkdirSync('{MARKER}')",
+        "app/app.ts": "import { Box } from 'boxes'\nfunction run(box: Box) { box.pack() }\n",
+        "app/node_modules/boxes/package.json": '{"version": "1.0", "scripts": {"install": "./x"}}',
+        "app/node_modules/boxes/x": SHELL,
+        "app/node_modules/boxes/index.d.ts": "export class Box {\n/** Packs. */\npack(): void }\n",
+    }
+
+
+def go(top):
+    return {
+        "app/go.mod": "module app\nrequire example.test/boxes v1.0\n",
+        "app/app.go": 'package a\nimport "example.test/boxes"\nfunc run(b boxes.Box) { b.Pack() }',
+        "go/example.test/boxes@v1.0/box.go": f"package boxes\n//go:generate mkdir {MARKER}\n\n"
+        "type Box struct {\nlid\n}\ntype lid struct{}\n// Packs.\nfunc (lid) Pack() {}\n",
+    }
+
+
+def java_in(folder, build):
+    sources = {
+        "boxes/Box.java": "package boxes; public class Box extends Crate {}",
+        "boxes/Crate.java": "package boxes; class Crate {\n/** Packs. */\npublic void pack() {} }",
+    }
+    return build | {
+        "app/App.java": "import boxes.Box; class App { void run(Box box) { box.pack(); } }",
+        "app/gradlew": SHELL,
+        "app/mvnw": SHELL,
+        f"{folder}/boxes-1.0.jar": jar({}),
+        f"{folder}/boxes-1.0-sources.jar": jar(sources),
+        "home/.m2/repository/example/boxes/2.0/boxes-2.0.jar": jar({}),  # another project's
+    }
+
+
+def maven(top):
+    dependency = "<groupId>example</groupId><artifactId>boxes</artifactId><version>1.0</version>"
+    pom = f"<project><dependencies><dependency>{dependency}</dependency></dependencies></project>"
+    return java_in("home/.m2/repository/example/boxes/1.0", {"app/pom.xml": pom})
+
+
+def gradle(top):
+    script = f"new File('{MARKER}').mkdir()\ndependencies {{ implementation 'example:boxes:1.0' }}"
+    folder = "home/.gradle/caches/modules-2/files-2.1/example/boxes/1.0/0a1b"
+    return java_in(folder, {"app/build.gradle": script})
+
+
+def composer(top):
+    autoload = {"psr-4": {"Boxes\\": "src"}, "files": ["run.php"]}
+    package = {"name": "a/boxes", "version": "1.0", "type": "composer-plugin", "autoload": autoload}
+    return {
+        "app/composer.json": '{"require": {"a/boxes": "1"}}',
+        "app/app.php": "<?php use Boxes\\Box; function run(Box $box) { $box->pack(); }",
+        "app/vendor/autoload.php": f"<?php mkdir('{MARKER}');",
+        "app/vendor/composer/installed.json": json.dumps({"packages": [package]}),
+        "app/vendor/a/boxes/run.php": f"<?php mkdir('{MARKER}');",
+        "app/vendor/a/boxes/src/Box.php": "<?php namespace Boxes;\n"
+        "class Box {\n/** Packs. */\nfunction pack() {} }",
+    }
+
+
+def cargo(top):
+    crate = "home/.cargo/registry/src/index/boxes-1.0"
+    return {
+        "app/Cargo.toml": '[package]\nname = "app"\n[dependencies]\nboxes = "1"\n',
+        "app/Cargo.lock": '[[package]]\nname = "boxes"\nversion = "1.0"\nsource = "registry"\n',
+        "app/src/main.rs": "use boxes::Crate;\nfn run(given: Crate) { given.pack(); }\n",
+        f"{crate}/build.rs": f'fn main() {{ std::fs::create_dir(r"{MARKER}").unwrap(); }}',
+        f"{crate}/src/lib.rs": "pub struct Crate;\n"
+        "impl Crate {\n/// Packs.\npub fn pack(&self) {} }",
+    }
+
+
+def nuget(top):
+    package = "home/.nuget/packages/boxes.core/1.0"
+    restored = {"libraries": {"Boxes.Core/1.0": {"type": "package"}}}
+    return {
+        "app/App.csproj": '<Project><PackageReference Include="Boxes.Core" Version="*"/></Project>',
+        "app/obj/project.assets.json": json.dumps(restored),
+        "app/App.cs": "using Boxes; class App { void run(Box<int> box) { box.Pack(null, 1); } }",
+        f"{package}/lib/net8.0/Boxes.Core.xml": DOCUMENTATION,
+        f"{package}/lib/net472/Boxes.Core.xml": DOCUMENTATION.replace("Packs", "Packed"),
+        f"{package}/build/a.targets": f'<Project><MakeDir Directories="{MARKER}"/></Project>',
+    }
+
+
+@pytest.fixture
+def top(tmp_path, monkeypatch):
+    """A folder that holds the user's home and caches, and the workspace `app`."""
+    top = tmp_path.resolve() / "top"
+    for name in ("CARGO_HOME", "GRADLE_USER_HOME", "NUGET_PACKAGES", "POETRY_VIRTUALENVS_PATH"):
+        monkeypatch.delenv(name, raising=False)
+    folders = {"HOME": "home", "USERPROFILE": "home", "GOMODCACHE": "go"}
+    for name, folder in (folders | {"POETRY_CACHE_DIR": "poetry"}).items():
+        monkeypatch.setenv(name, str(top / folder))
+    monkeypatch.setenv("PATH", f"{top / 'bin'}{os.pathsep}{os.environ['PATH']}")
+    return top
+
+
+@pytest.mark.parametrize(
+    ("install", "name"),
+    [
+        (conda, "boxes.Box.pack"),
+        (poetry, "boxes.Box.pack"),
+        (npm, "boxes.Box.pack"),
+        (go, "boxes.Box.Pack"),
+        (maven, "boxes.Box.pack"),
+        (gradle, "Box.pack"),
+        (composer, "Boxes\\Box::pack"),
+        (cargo, "boxes::Crate::pack"),
+        (nuget, "Boxes.Box.Pack"),
+    ],
+)
+def test_it_is_read_but_neither_run_nor_changed(top, tmp_path, install, name):
+    marker = tmp_path / "marker"
+    files = install(top) | {f"bin/{tool}": SHELL for tool in TOOLS.split()}
+    for path, content in files.items():
+        if isinstance(content, str):
+            content = content.replace(MARKER, marker.as_posix())
+        write(top, {path: content})
+        (top / path).chmod(0o755)
+    before = snapshot(top)
+    with Project(top / "app", tmp_path / "db") as project:
+        [line] = project.index(language_servers=False).dependencies.values()
+        [detail] = project.get_symbol(name).matches
+        assert (line[:5], "missing" in line) == ("1 in ", False)
+        assert detail.package.endswith("1.0")
+        assert "Packs" in detail.source
+        assert [caller.symbol.name.rpartition(".")[2] for caller in detail.callers] == ["run"]
+        assert len(project.get_uses(name).sites) == 1
+    assert snapshot(top) == before
+    assert not marker.exists()
+    if os.name == "posix":  # the marker would have shown
+        subprocess.run(["cargo"], check=True)
+        assert marker.exists()
+
+
+def test_documentation_stands_in_for_an_assembly_s_source(top, tmp_path):
+    with Project(write(top, nuget(top)) / "app") as project:
+        [detail] = project.get_symbol("Boxes.Box.Pack").matches
+    assert "Pack(Dictionary<String,T0> items, ref Int32 size)" in detail.source
+    assert detail.doc == "Packs a Box."
+
+
+def package(name, files, **manifest):
+    listed = {"package.json": json.dumps({"name": name, "version": "1.0.0"} | manifest)} | files
+    return {f"node_modules/{name}/{path}": text for path, text in listed.items()}
+
+
+def declared(project, name):
+    [detail] = project.get_symbol(name).matches
+    return detail.symbol.id.replace("@1.0.0", "")
+
+
+class TestExports:
+    @pytest.fixture
+    def shop(self, project):
+        needs = dict.fromkeys(["boxes", "@types/boxes", "plain", "@types/plain", "@a/kit"], "1")
+        boxes = {
+            "out/index.d.ts": "import * as b from './old'\nexport * from './old'\nexport { b }",
+            "out/old.d.ts": "export { Lid } from 'lids'\nexport { make as box }\n"
+            "declare function make(): import('lids').Lid",
+            "next.d.ts": "export declare function box(): void",
+        }
+        blocks = """
+            declare module "@a/kit" { export function run(): void }
+            declare module "@a/kit/cli" { export function run(): void }
+        """
+        return project(
+            {
+                "package.json": json.dumps({"dependencies": needs}),
+                "app.ts": "import { b } from 'boxes'\nexport function pack() { b.box().shut() }\n",
+                **package("boxes", boxes, types="out/index.d.ts", dependencies={"lids": "1"}),
+                **package("lids", {"index.d.ts": "export class Lid { shut(): void }"}),
+                **package("@types/boxes", {"index.d.ts": "export function box(): void"}),
+                **package("plain", {"index.js": "exports.run = function () {}"}),
+                **package("@types/plain", {"index.d.ts": "export function run(): void"}),
+                **package("@a/kit", {"index.d.ts": blocks}),
+            }
+        )
+
+    def test_a_name_means_what_an_import_of_it_would(self, shop):
+        assert declared(shop, "boxes.box") == declared(shop, "b.box")
+        assert declared(shop, "boxes.box") == "boxes/boxes/out/old.d.ts::make"
+        assert declared(shop, "boxes/next.box") == "boxes/boxes/next.d.ts::box"
+        assert declared(shop, "boxes.Lid.shut") == "lids/lids/index.d.ts::Lid.shut"
+        assert declared(shop, "plain.run") == "@types/plain/plain/index.d.ts::run"
+        assert declared(shop, "@a/kit/cli.run") == "@a/kit/kit/index.d.ts::@a/kit/cli.run"
+        offered = {symbol.name for symbol in shop.get_file_structure("boxes").symbols}
+        assert offered >= {"box", "Lid"}
+
+    def test_a_call_is_proven_however_it_is_spelt(self, shop):
+        assert callers(shop, "boxes.box") == callers(shop, "lids.Lid.shut") == {"app.ts::pack"}
+        assert not shop.get_uses("boxes/next.box").sites
+
+    def test_an_unknown_name_says_what_is_installed(self, shop):
+        with pytest.raises(ContextShrinkerError, match=r"boxes@1\.0\.0 is installed"):
+            shop.get_symbol("boxes.Nothing.box")
+
+
+def test_a_python_name_is_followed_into_another_package(project):
+    web = {"web/__init__.py": "from base import Client as _C\nclass Client(_C): ...\n"}
+    web["web/old.py"] = "class Client:\n    def get(self): ...\n"
+    base = {"base.py": "class Client:\n    def get(self): ...\n"}
+    files = {".venv/pyvenv.cfg": "", "app.py": "import web\ndef run(): web.Client().get()\n"}
+    files |= site(".venv", "Web-Kit", web, "Requires-Dist: base\n") | site(".venv", "base", base)
+    opened = project(files)
+    assert declared(opened, "web.Client.get") == "base@1.0/base.py::Client.get"
+    assert callers(opened, "base.Client.get") == {"app.py::run"}
+    with pytest.raises(ContextShrinkerError, match="imported as web"):
+        opened.get_uses("Web_Kit")
+
+
+def test_a_member_of_a_library_s_result_is_possible_and_no_call_of_the_function(project):
+    source = 'package a\nimport "example.test/web"\nfunc run() {\nr := web.New()\nr.Get()\n}\n'
+    opened = project({"go.mod": "module a\n", "a.go": source})
+    assert [use.line for use in opened.get_uses("web.New").sites] == [4]
+    assert [use.line for use in opened.get_uses("web.Router.Get").possible] == [5]
+    [tree] = opened.get_call_chain("web.Router.Get").trees
+    assert (tree.children, [node.symbol.name for node in tree.likely]) == ((), ["run"])
