@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from contextshrinker.core.errors import WorkerLostError
 from contextshrinker.core.index import jobs, overlay
+from contextshrinker.core.index.recipe import builtins_key
 from contextshrinker.core.index.workers import FILE_SECONDS, SMALLEST_BATCH, Workers, cores, perform
 from contextshrinker.core.registry import installed
 from contextshrinker.core.state import Progress
@@ -205,7 +206,8 @@ class Build:
             previous = self._previous
             if previous and blobs.used_bytes() < 1.5 * previous.cache_bytes + (1 << 19):
                 return previous.cache_bytes
-            blobs.keep_only(manifest.pinned() | (previous.pinned() if previous else set()))
+            stubs = {builtins_key(manifest.recipe, language) for language in manifest.recipe}
+            blobs.keep_only(stubs | manifest.pinned() | (previous.pinned() if previous else set()))
             return blobs.used_bytes()
 
     def _map(

@@ -30,7 +30,7 @@ def after_edit(
     answered = [path for path, entry in new.items() if entry.overlay]
     if not answered:
         return {}
-    with folder.blobs() as blobs:
+    with folder.blobs() as blobs, blobs.reading():
         doubtful = relinked | in_doubt(blobs, old, new)
     return {path: replace(new[path], overlay=None) for path in answered if path in doubtful}
 

@@ -88,13 +88,13 @@ class Snapshot:
             self._graph, self._stamp = earlier._graph, earlier._stamp
 
     def outlines(self, paths: Iterable[str]) -> dict[str, Outline]:
-        with self.folder.blobs() as blobs:
+        with self.folder.blobs() as blobs, blobs.reading():
             return {path: load_outline(blobs, self.entries[path]) for path in set(paths)}
 
     def digests(self, paths: list[str]) -> Iterator[tuple[str, bytes]]:
         with self.folder.blobs() as blobs:
-            for path in paths:
-                yield path, blobs.load(Blob.DIGEST, self.entries[path].content)
+            found = blobs.load_all(Blob.DIGEST, [self.entries[path].content for path in paths])
+        return ((path, found[self.entries[path].content]) for path in paths)
 
     def unchanged(self, path: str) -> bytes | None:
         """The file's bytes, if they are still those that were indexed."""

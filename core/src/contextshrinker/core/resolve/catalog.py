@@ -31,6 +31,11 @@ class Catalog:
         self._units[unit.path] = unit
         self._stubs.add(unit.path)
 
+    def clear(self) -> None:
+        for unit in self._units.values():
+            vars(unit).clear()
+        vars(self).clear()
+
     # Paths
 
     def exists(self, path: str) -> bool:

@@ -50,6 +50,12 @@ class Engine:
     def unit(self, path: str) -> Unit:
         return self._resolver(self._files[path].language).catalog.unit(path)
 
+    def close(self) -> None:
+        """Break the cycles among all that is known, which frees it sooner than the collector."""
+        self.memo.answers.clear()
+        for catalog in self._catalogs.values():
+            catalog.clear()
+
     def _resolver(self, name: str) -> Resolver:
         if name not in self._resolvers:
             language = self._languages[name]

@@ -44,12 +44,20 @@ class Linker:
     """Links files against one state of the workspace."""
 
     def __init__(
-        self, registry: Registry, files: Mapping[str, Listing], load: Callable[[str], FileFacts]
+        self,
+        registry: Registry,
+        files: Mapping[str, Listing],
+        load: Callable[[str], FileFacts],
+        load_stub: Callable[[Language, str], FileFacts] | None = None,
     ) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_FRAMES))
         self._registry = registry
-        stubs, supplements = partial(_stub, registry), partial(_supplements, registry)
-        self._engine = Engine(registry.languages, files, load, stubs, supplements)
+        load_stub = load_stub or partial(parse_stub, registry)
+        supplements = partial(_supplements, registry)
+        self._engine = Engine(registry.languages, files, load, load_stub, supplements)
+
+    def close(self) -> None:
+        self._engine.close()
 
     def link(self, path: str, lines: int) -> Linked:
         """Frameworks go first, as the lambdas that they name become the sources of edges."""
@@ -100,11 +108,11 @@ class Linker:
 
 
 def load_rules(registry: Registry, language: Language) -> None:
-    """Do what linking the language's first file would."""
-    Linker(
-        registry, {"": Listing(language.name, ())}, lambda _: FileFacts("", language.name, "")
-    ).link("", 0)
-    _stub(registry, language, BUILTINS)
+    """Import what linking the language needs, by linking an empty file."""
+    empty = FileFacts("", language.name, "")
+    Linker(registry, {"": Listing(language.name, ())}, lambda _: empty, lambda *_: empty).link(
+        "", 0
+    )
 
 
 def _endpoint(path: str, route: Route) -> Endpoint:
@@ -130,7 +138,7 @@ def _wrappers(registry: Registry, language: Language) -> Wrappers:
 
 
 @cache
-def _stub(registry: Registry, language: Language, module: str) -> FileFacts:
+def parse_stub(registry: Registry, language: Language, module: str) -> FileFacts:
     key = f"<{language.name} {module}>"
     libraries = _supplements(registry, language).libraries
     stub = language.builtins if module == BUILTINS else libraries[module]

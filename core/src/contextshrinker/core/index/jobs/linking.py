@@ -2,7 +2,7 @@
 
 import gc
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
@@ -10,13 +10,16 @@ from msgspec.msgpack import Decoder, encode
 
 from contextshrinker.core.facts import FileFacts
 from contextshrinker.core.index.jobs.reading import Saved, reason_for
+from contextshrinker.core.index.recipe import builtins_key, recipe
+from contextshrinker.core.index.workers import cores
+from contextshrinker.core.language import Language
 from contextshrinker.core.links import Needs
 from contextshrinker.core.registry import installed
 from contextshrinker.core.store.blobs import Blob, Blobs, key_of
 from contextshrinker.core.store.errors import DamagedIndexError
 from contextshrinker.core.store.folder import IndexFolder
 from contextshrinker.core.store.manifest import Entry
-from contextshrinker.core.store.records import load_facts, load_ports
+from contextshrinker.core.store.records import decode_facts, load_facts, load_ports
 from contextshrinker.core.store.schema import (
     FileGraph,
     symbol_rows,
@@ -26,7 +29,8 @@ if TYPE_CHECKING:
     from contextshrinker.core.frameworks.code import Code
     from contextshrinker.core.index.jobs.linker import Linked
 
-_LINKER_BYTES = 12 << 20  # of source, whose facts one linker may hold before it is replaced
+# The source whose facts a linker holds before it is replaced, which takes 25 times the memory.
+_LEAST_HELD, _MOST_HELD_BY_ALL = 9 << 20, 48 << 20
 _FEWEST_LINKED = 300  # files, before which a linker is not replaced, as they may all need the same
 
 
@@ -55,11 +59,11 @@ class Affected(Struct):
 _known_lookups: dict[bytes, bytes] = {}
 
 
-def _lookups(blobs: Blobs, keys: Iterable[bytes]) -> Mapping[bytes, bytes]:
+def _lookups(blobs: Blobs, keys: Collection[bytes]) -> Mapping[bytes, bytes]:
     """Nearly all are those of the last edit, so a worker that lingers keeps them."""
     global _known_lookups
-    known = _known_lookups
-    _known_lookups = {k: known[k] if k in known else blobs.load(Blob.LOOKUPS, k) for k in keys}
+    kept = {key: _known_lookups[key] for key in keys if key in _known_lookups}
+    _known_lookups = kept | blobs.load_all(Blob.LOOKUPS, set(keys) - kept.keys())
     return _known_lookups
 
 
@@ -79,6 +83,8 @@ class Link:
     ) -> None:
         self._folder = folder
         self._entries = encode({path: entry for path, entry in entries.items() if entry.has_facts})
+        size = sum(entry.size for entry in entries.values() if entry.is_source)
+        self._most_held = max(_LEAST_HELD, min(size, _MOST_HELD_BY_ALL) // cores())
         self._failure = failure  # set for a file that has crashed a worker
         self._session: Session | None = None
         self._linked = 0  # by that session
@@ -88,10 +94,8 @@ class Link:
         outcomes = {}
         with self._folder.blobs() as blobs:
             for path in paths:
-                is_full = self._session and self._session.loaded_bytes > _LINKER_BYTES
-                if is_full and self._linked >= _FEWEST_LINKED:
-                    self._session, self._linked = None, 0
-                    gc.collect()
+                if self._linked >= _FEWEST_LINKED:
+                    self._retire_if_full()
                 self._session = self._session or Session(self._entries)
                 outcomes[path] = _stored(self._session.link(path, blobs, self._failure), saved)
                 self._linked += 1
@@ -99,6 +103,12 @@ class Link:
                     self._session = None  # it may have been left halfway through a lookup
             blobs.save(saved)
         return outcomes
+
+    def _retire_if_full(self) -> None:
+        if self._session and self._session.loaded_bytes > self._most_held:
+            self._session.close()
+            self._session, self._linked = None, 0
+            gc.collect()
 
 
 def _stored(linked: "Linked", saved: Saved) -> Outcome:
@@ -126,7 +136,7 @@ class Session:
         self._entries = Decoder(dict[str, Entry]).decode(entries)
         self._facts: dict[str, FileFacts] = {}
         files = {path: Listing(e.language, e.labels) for path, e in sorted(self._entries.items())}
-        self._linker = Linker(installed(), files, self._load)
+        self._linker = Linker(installed(), files, self._load, self._load_stub)
         self.loaded_bytes = 0
 
     def link(self, path: str, blobs: Blobs, failure: str) -> "Linked":
@@ -147,6 +157,24 @@ class Session:
     def code(self, path: str, blobs: Blobs) -> "Code":
         self._blobs = blobs
         return self._linker.code(path)
+
+    def close(self) -> None:
+        self._facts.clear()
+        self._linker.close()
+
+    def _load_stub(self, language: Language, module: str) -> FileFacts:
+        """Parsing a language's built-ins takes longer than linking most files, so they are kept."""
+        from contextshrinker.core.index.jobs.linker import parse_stub
+        from contextshrinker.core.resolve.questions import BUILTINS
+
+        if module != BUILTINS:
+            return parse_stub(installed(), language, module)
+        key = builtins_key(recipe(installed()), language.name)
+        if data := self._blobs.find(Blob.FACTS, key):
+            return decode_facts(data)
+        facts = parse_stub(installed(), language, module)
+        self._blobs.save({(Blob.FACTS, key): encode(facts)})
+        return facts
 
     def _load(self, path: str) -> FileFacts:
         if path not in self._facts:

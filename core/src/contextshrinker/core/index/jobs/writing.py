@@ -68,7 +68,7 @@ class Load(Struct):
 
 def _rows(folder: IndexFolder, keys: Iterable[RowKeys]) -> Rows:
     rows: Rows = defaultdict(list)
-    with folder.blobs() as blobs:
+    with folder.blobs() as blobs, blobs.reading():
         for graph, answers, joined in keys:
             if graph:
                 laid_over = load_answers(blobs, answers), load_joined(blobs, joined)
