@@ -136,3 +136,17 @@ def test_keys_pair_offers_with_demands():
     assert reached(offers, Demand("mail", "a.{}")) == ([], ["x", "y"])
     assert reached(offers, Demand("mail", "{}")) == ([], [])
     assert reached([Offer("mail", "a.{}", "w")], Demand("mail", "a.2")) == ([], ["w"])
+
+
+def test_a_rare_event_of_another_emitter_is_possible_and_a_plain_one_is_not():
+    def possible(key):
+        offer = Offer(source="b::listen", line=1, channel="event", key=key, target="", scope="Bus")
+        demand = Demand(
+            source="a::tell", line=1, channel="event", key=key, reaches_all=True, scope="other"
+        )
+        joined = join({"a": [demand], "b": [offer]}).get("a")
+        assert not (joined and joined.links)
+        return [link.target for link in joined.possible] if joined else []
+
+    assert possible("playFound") == ["b::listen"]
+    assert possible("error") == []

@@ -204,3 +204,34 @@ def test_tests_inside_a_source_file_rank_below_its_code(project):
     """
     found = project({"Cargo.toml": "[package]\nname = 'a'", "src/lib.rs": source})
     assert found.search_code("trailing chars").results[0].name == "parse"
+
+
+def test_a_runtimes_own_words_in_an_error_find_nothing(project):
+    files = {
+        "album.js": "export function firstSong(album) {\n  return album.tracks[0]\n}",
+        "guard.js": "export function readProperties(type) {\n"
+        "  if (type === undefined) throw new TypeError('cannot read')\n}",
+    }
+    pasted = "album TypeError: Cannot read properties of undefined (reading 'tracks')"
+    assert [hit.name for hit in project(files).search_code(pasted).results] == ["firstSong"]
+
+
+def test_a_word_with_a_mark_inside_points_at_the_line_that_spells_it(project):
+    files = {
+        "filters.py": "def build(w):\n    is_tagged = tagged = 0\n    return w == 'is:tagged'",
+        "tags.py": "def tagged(search):\n    return search.tagged or search.is_tagged",
+    }
+    hits = {hit.name: hit for hit in project(files).search_code("search is:tagged").results}
+    assert hits["build"].matched_lines[0] == 3
+
+
+def test_a_second_function_that_the_query_names_is_whole_too(project):
+    steps = "".join(f"    step_{number}()\n" for number in range(8))
+    files = {
+        "auth.py": "def login_with_password(user, session):\n    session.username = user\n"
+        f"def plain_login(line):\n{steps}"
+    }
+    query = "session username password login_with_password plain_login"
+    reply = questions.search_code(project(files), query).render()
+    assert "session.username = user" in reply
+    assert "step_7()" in reply

@@ -15,7 +15,8 @@ from contextshrinker.render.excerpts import Excerpt
 _SHARPNESS = 10
 _SHARE = 0.26  # of the budget, divided among the hits
 _STRETCH = 2  # times its share, for a hit that it then shows whole
-_BEST_PART, _BEST_WHOLE = 120, 360  # tokens that the best hit may take, however unsure it is
+_BEST_PART, _BEST_WHOLE = 160, 340  # tokens that the best hit may take, however unsure it is
+_ASKED_WHOLE = 260  # and one more, if the query names it
 _SMALL_BUDGET = 1500  # at and below it, shares are of this many tokens, as far as they fit
 _FEWEST_TOKENS = 70  # of an excerpt; less would be shreds
 _LINE_TOKENS = 18  # a smaller share than this quotes nothing
@@ -29,13 +30,17 @@ def render_code_search(result: CodeSearch, max_tokens: int = 1500) -> str:
         return result.note or "No code matches. Try other words, or grep for an exact string."
     shares = _shares(result, max(max_tokens, min(_SMALL_BUDGET, 2.5 * max_tokens)))
     ceiling = int(0.8 * max_tokens)
+    asked_for = [hit for hit in list(shares)[1:] if hit.is_named][:1]
     sources = {}
     for place, (hit, share) in enumerate(shares.items()):
-        if hit in result.results or (share >= _NAMED_TOKENS and place < _MOST_NAMED):
-            # An agent reads the best hit again unless it is whole, and passes over a weak one.
-            whole = share * _STRETCH if share >= _FEWEST_TOKENS else share
+        is_likely = share >= _NAMED_TOKENS and place < _MOST_NAMED
+        if hit in result.results or hit.is_named or is_likely:
+            # An agent reads the best hit again unless it is whole, and so one that it has named.
+            whole = share * _STRETCH if share >= _FEWEST_TOKENS and place == 1 else share
             if not place:
-                share, whole = max(share, _BEST_PART), max(whole, _BEST_WHOLE)
+                share, whole = max(share, _BEST_PART), max(share * _STRETCH, _BEST_WHOLE)
+            elif hit in asked_for:
+                share, whole = max(share, 2 * _LINE_TOKENS), max(whole, _ASKED_WHOLE)
             sources[hit] = _source(hit, min(share, ceiling), min(whole, ceiling))
     return fit(lambda most: _reply(result, sources, most), len(sources), max_tokens)
 

@@ -36,14 +36,19 @@ class Excerpt:
         self._lines = {n: text for n, text in self._all.items() if not _CLOSING.fullmatch(text)}
         doc = [number for number in _doc(hit) if number in self._lines]
         late = {*doc[_DOC_LINES:], *self._boilerplate(is_code=bool(hit.symbol))}
+        if hit.symbol:  # its annotations
+            late.update(number for number in self._lines if number < hit.line and number not in doc)
         late -= set(hit.matched_lines[:1])
         logic = [number for number in self._lines if number not in late]
         matched = [number for number in hit.matched_lines if number not in late]
         anchors = [bisect_left(logic, number) for number in matched[:_MOST_ANCHORS]] or [0]
+        conditions = self._enclosing(matched[0]) if matched else set()
 
         def distance(place: int) -> float:
             if logic[place] == hit.line:
                 return -1
+            if logic[place] in conditions:
+                return 1
             # What follows a line explains it better than what comes before.
             return min(
                 _ANCHOR_LEAD * order
@@ -74,6 +79,15 @@ class Excerpt:
         numbers = sorted(self._telling[:count])
         return [f"{n} {words.clip(self._lines[n].lstrip(), width)}" for n in numbers]
 
+    def _enclosing(self, number: int) -> set[int]:
+        """The lines that open the blocks around one, which say when it runs."""
+        found, depth = set(), _indent(self._all.get(number, ""))
+        for above in reversed(self._lines):
+            if above < number and _indent(self._lines[above]) < depth:
+                found.add(above)
+                depth = _indent(self._lines[above])
+        return found
+
     def _boilerplate(self, *, is_code: bool) -> Collection[int]:
         found: set[int] = set()
         for number, text in self._all.items():
@@ -95,6 +109,10 @@ class Excerpt:
             if depth <= 0:
                 return range(first, last)
         return range(first, first + 1)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _doc(hit: CodeHit) -> range:

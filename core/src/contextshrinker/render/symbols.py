@@ -69,7 +69,7 @@ def _detail(detail: SymbolDetail, max_tokens: int, among: int) -> str:
         return _source(heading, wanted, asked[0], max_tokens)
 
     heading += [f"Routes: {words.listing(detail.routes, 8)}"] if detail.routes else []
-    entries = max(max_tokens // _TOKENS_PER_ENTRY // among, 3)
+    entries = max(max_tokens // _TOKENS_PER_ENTRY // among, 2)
     relations = fit(lambda most: _relations(detail, most, among), entries, max_tokens // 2)
     room = max_tokens - tokens(relations) - 1
     owner = symbol if symbol.line else None
@@ -118,7 +118,8 @@ def _relations(detail: SymbolDetail, most: int, among: int) -> str:
     """Where several symbols are read at once, their source shows what they call."""
     is_method = any(e.relation == "overrides" for e in detail.supertypes + detail.subtypes)
     production = sum(not caller.symbol.is_test for caller in detail.callers)
-    with_tests = production + max(_FEW_TESTS, most - 8)  # only a raised budget lists more
+    # Tests show how it is used where nothing else does. Only a raised budget lists more.
+    with_tests = max(production, _FEW_TESTS) + max(most - 8, 0)
     text = words.uses("Callers", detail.callers, min(most, with_tests))
     if not text and detail.package:
         text = ["No call of it is proven by an import."]
@@ -136,6 +137,8 @@ def _relations(detail: SymbolDetail, most: int, among: int) -> str:
         ("Overridden by" if is_method else "Subtypes", detail.subtypes),
     ):
         text += words.definitions(title, [each.symbol for each in found], most)
+    own, short = f" {detail.symbol.file}: ", f" {detail.symbol.file.rpartition('/')[2]}: "
+    text = [short + line.removeprefix(own) if line.startswith(own) else line for line in text]
     if detail.symbol.line and not detail.package:
         text += render_account(detail.account, min(most, 3), detail.symbol.name)
     return "\n".join(text)

@@ -11,7 +11,8 @@ from contextshrinker.render.budget import fit, fits
 
 _WIDTH = 140
 _FEW = 8  # unlikely uses or mentions; of more, only the places are given
-_FEW_FILES = 10
+_FEW_FILES, _FEW_PLACES = 10, 2
+_IMPORT = r"(?:from \S+ )?import (?!.* as )"  # one that renames says more than its place does
 
 
 def render_uses(uses: Uses, max_tokens: int) -> str:
@@ -61,14 +62,16 @@ def _by_namesake(uses: Uses) -> list[tuple[str, list[Occurrence]]]:
     unused = [symbol for symbol in uses.symbols if len(sites[symbol.id]) == 1]
     if len(unused) <= 1:
         unused = []
-    sections = [(_heading(s), sites[s.id]) for s in uses.symbols if s not in unused]
+    sections = [(_heading(s, uses.symbols), sites[s.id]) for s in uses.symbols if s not in unused]
     declarations = [line for symbol in unused for line in sites[symbol.id]]
     return [*sections, ("# Declared, with no proven use", declarations)] if unused else sections
 
 
-def _heading(symbol: Symbol) -> str:
-    """The file's name is enough to ask again by, and the lines below give its folder."""
-    return f"# {symbol.file.rpartition('/')[2]}::{words.clip(words.name(symbol), 100)}"
+def _heading(symbol: Symbol, namesakes: Sequence[Symbol]) -> str:
+    """The file's name is mostly enough to ask again by, and the lines below give its folder."""
+    name = symbol.file.rpartition("/")[2]
+    is_shared = any(s.file != symbol.file and f"/{s.file}".endswith(f"/{name}") for s in namesakes)
+    return f"# {symbol.file if is_shared else name}::{words.clip(words.exact_name(symbol), 100)}"
 
 
 def _is_everyday(name: str, mentions: Sequence[Occurrence]) -> bool:
@@ -100,6 +103,8 @@ def _section(
 
 def _quoted(line: Occurrence) -> str:
     context = f"  ({words.clip(line.context, _WIDTH)})" if line.context else ""
+    if line.kind == "site" and re.match(_IMPORT, line.text):
+        return "import"
     return words.clip(line.text, _WIDTH) + context
 
 
@@ -126,7 +131,8 @@ def _totals(uses: Uses) -> str:
 
 def render_account(account: Account, most: int, name: str = "") -> list[str]:
     """Where else a name stands, after a list of its users."""
-    most = 1 if _is_everyday(name, account.lines) else most
+    is_everyday = _is_everyday(name, account.lines)
+    most = 1 if is_everyday else most
     parts = []
     for title, kinds in (
         ("unproved", ("possible",)),
@@ -134,7 +140,10 @@ def render_account(account: Account, most: int, name: str = "") -> list[str]:
         ("in strings", ("string",)),
     ):
         if lines := [each for each in account.lines if each.kind in kinds]:
-            parts.append(f"{title} {_places(lines, max(most, 1))}")
+            # Of a plain word's many other senses, one place would tell nothing.
+            is_noise = is_everyday and len(lines) > _FEW_PLACES and title != "unproved"
+            where = f"{len(lines)} times" if is_noise else _places(lines, max(most, 1))
+            parts.append(f"{title} {where}")
     if prose := sum(each.kind in ("comment", "doc") for each in account.lines):
         parts.append(f"in {words.count(prose, 'line')} of comments and docs")
     if account.unsorted_files:

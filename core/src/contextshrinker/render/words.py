@@ -40,7 +40,13 @@ def clip(text: str, width: int = _WIDEST) -> str:
 
 
 def name(symbol: Symbol) -> str:
-    """What names it within its file, and tells overloads apart."""
+    """What names it within its file, beside a line that tells overloads apart."""
+    exact = exact_name(symbol)
+    return symbol.name if symbol.name and exact.startswith(f"{symbol.name}(") else exact
+
+
+def exact_name(symbol: Symbol) -> str:
+    """With the parameters of an overload."""
     return clip(symbol.id[len(symbol.file) + 2 :]) or "(top level)"
 
 
@@ -120,7 +126,7 @@ def no_callers(qualifier: str, account: Account, called_unseen: bool) -> str:
 def namesakes(symbols: Sequence[Symbol], most: int) -> list[str]:
     kinds = {each.kind for each in symbols}
     lines = by_file(
-        (each.file, f"{name(each)} :{span(each)}{f' {each.kind}' if len(kinds) > 1 else ''}")
+        (each.file, f"{exact_name(each)} :{span(each)}{f' {each.kind}' if len(kinds) > 1 else ''}")
         for each in symbols[:most]
     )
     return lines + ([f" +{len(symbols) - most} more"] if len(symbols) > most else [])

@@ -28,6 +28,9 @@ _UNREAD = [
     )
 ]
 _USING_IN_LOOP = re.compile(rb"(for(?: await)? *\( *)using(?= +[\w$]+ +of\b)")
+# A variable called `using` is taken for the keyword where it starts a statement.
+_USING_AS_STATEMENT = rb"(?m)^[ \t]*using(?:\??\.\w|\[| *=)"
+_USING_AS_NAME = rb"(?<![\w$.])using\b(?! +[\w$]+ *[=:])"
 # In JSX, the grammar takes the `&` of a URL for the start of an entity. `|` is as good in code.
 _BARE_AMPERSAND = re.compile(rb"&(?<=\w&)(?=\w)")
 # Without a semicolon before it, a call signature's `<T>` is taken for the line above's.
@@ -42,6 +45,8 @@ def prepare(path: str, source: bytes) -> bytes:
     for syntax in _UNREAD:
         source = syntax.sub(_blank_group, source)
     source = _USING_IN_LOOP.sub(rb"\1const", source)
+    if re.search(_USING_AS_STATEMENT, source):
+        source = re.sub(_USING_AS_NAME, b"usinG", source)
     source = _KEYWORD_LOOKALIKE.sub(rb"\1;", source)
     if path.endswith("ts"):  # elsewhere, a line may start with an element
         source = _GENERIC_SIGNATURE.sub(rb"\1;", source)

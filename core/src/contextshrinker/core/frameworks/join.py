@@ -10,6 +10,7 @@ Invariants:
   counts, as a repository may hold several applications. The rest are possible.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from contextshrinker.core.ports import HOLE, Demand, Endpoint, Joined, Offer, Po
 from contextshrinker.core.resolve.lookups import shared_depth
 
 HTTP = "http"
+_SEVERAL_WORDS = r"[a-z][A-Z]|\w[-_.: ]\w"
 _MAX_POSSIBLE = 40  # a request or a key that fits more targets says nothing
 
 
@@ -67,16 +69,23 @@ class _Offers:
     def __init__(self, located: Iterable[tuple[str, Port]]) -> None:
         self._by_key: defaultdict[str, dict[str, list[_Target]]] = defaultdict(dict)
         self._patterns: defaultdict[str, list[str]] = defaultdict(list)  # the keys with holes
+        self._in_any_scope: defaultdict[tuple[str, str], list[_Target]] = defaultdict(list)
         self._similar: dict[tuple[str, str], list[_Target]] = {}
         for path, port in located:
             if isinstance(port, Offer):
                 target = _Target(port.target or port.source, port.key, path, port.source)
                 self._by_key[_space(port)].setdefault(port.key, []).append(target)
+                if port.scope and re.search(_SEVERAL_WORDS, port.key):
+                    self._in_any_scope[port.channel, port.key].append(target)
                 if HOLE in port.key and port.key.replace(HOLE, ""):
                     self._patterns[_space(port)].append(port.key)
 
     def exact(self, channel: str, key: str) -> list[_Target]:
         return self._by_key[channel].get(key, []) if HOLE not in key else []
+
+    def in_any_scope(self, demand: Demand) -> list[_Target]:
+        """One emitter may be known by several types, and a rare key then tells what is meant."""
+        return self._in_any_scope.get((demand.channel, demand.key), []) if demand.scope else []
 
     def similar(self, channel: str, key: str) -> list[_Target]:
         """The offers that a key may mean, if a hole on either side is filled."""
@@ -131,9 +140,11 @@ def _target_of(route: Served) -> _Target:
 
 def _demand(edges: _Edges, path: str, demand: Demand, offers: _Offers) -> None:
     targets = offers.exact(_space(demand), demand.key)
-    if demand.reaches_all:
+    if not targets:
+        edges.add(path, demand, offers.in_any_scope(demand), is_sure=False)
+    elif demand.reaches_all:
         edges.add(path, demand, targets, is_sure=True)
-    elif targets:
+    else:
         targets = _nearest(targets, path, demand.source)
         edges.add(path, demand, targets, len({target.id for target in targets}) == 1)
         return

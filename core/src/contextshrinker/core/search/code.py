@@ -16,8 +16,14 @@ from contextshrinker.core.search.frames import Frame, frames_in
 from contextshrinker.core.search.index import Array, SearchIndex
 from contextshrinker.core.search.keywords import term_rarities
 from contextshrinker.core.search.phrases import PhraseSearch
-from contextshrinker.core.search.query import Query, parse
-from contextshrinker.core.search.ranking import Ranked, Scores, question_scores, rank
+from contextshrinker.core.search.query import Query, parse, spellings
+from contextshrinker.core.search.ranking import (
+    Ranked,
+    Scores,
+    named_functions,
+    question_scores,
+    rank,
+)
 from contextshrinker.core.search.reports import Calls, report_scores
 from contextshrinker.core.search.results import CodeHit, CodeSearch, HitCall
 from contextshrinker.core.search.terms import spaced, terms_in
@@ -32,6 +38,7 @@ _MAX_CALLS = 8
 _MAX_FUNCTION_LINES = 200
 _WEAK = 0.35
 _PHRASE_CANDIDATES = 30
+_MOST_SPELLINGS, _FEW_HOLDERS, _SPELLING_BONUS = 4, 6, 0.3
 _LEANING_HITS, _MOST_HELPERS = 2, 3
 _HELPER_BONUS = 0.1  # of the best score, for being called by a hit
 
@@ -68,8 +75,11 @@ def search_code(
 
     rarities = term_rarities(index, {*asked.words, *asked.wholes, *asked.pairs})
 
+    is_named = np.zeros_like(allowed) if asked.is_report else named_functions(index, asked) == 1
+
     def hit(each: Ranked) -> CodeHit:
-        return _hit(index, each.chunk, scores, each.score / ranked[0].score)
+        found = _hit(index, each.chunk, scores, each.score / ranked[0].score)
+        return evolve(found, is_named=bool(is_named[each.chunk]))
 
     def with_source(found: CodeHit) -> CodeHit:
         return _with_source(found, lines_of(found.file), rarities, pointed[found.file])
@@ -117,12 +127,30 @@ def _pointed_at(
         scores.order[chunk] += best * weight * share / rivals**0.25
         scores.evidence[chunk] = max(scores.evidence[chunk], share)
         lines[file].append(phrase.line)
+    for spelling in () if query.is_report else spellings(query.text)[:_MOST_SPELLINGS]:
+        holders = _lines_holding(index, spelling, candidates, lines_of)
+        for chunk, line in holders.items() if len(holders) <= _FEW_HOLDERS else ():
+            scores.order[chunk] *= 1 + _SPELLING_BONUS / len(holders) ** 0.5
+            lines[index.paths[index.chunk_files[chunk]]].append(line)
     for number, frame in enumerate(frames, 1):
         if (at := index.chunk_at(*frame)) is not None:
             scores.order[at] += 0 if query.is_report else best / number
             scores.evidence[at] = 1
             lines[frame.file].append(frame.line)
     return lines
+
+
+def _lines_holding(
+    index: SearchIndex, text: str, chunks: Array, lines_of: Callable[[str], list[str]]
+) -> dict[int, int]:
+    """For each of some chunks that holds a text, the first line with it."""
+    found = {}
+    for chunk in chunks.tolist():
+        first, last = map(int, index.spans[chunk])
+        lines = lines_of(index.paths[index.chunk_files[chunk]])[first - 1 : last]
+        if numbers := [number for number, line in enumerate(lines, first) if text in line]:
+            found[chunk] = numbers[0]
+    return found
 
 
 def _helpers(

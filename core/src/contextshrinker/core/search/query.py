@@ -7,6 +7,7 @@ from attrs import frozen
 
 from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.search.format import Mark
+from contextshrinker.core.search.runtime_errors import without_runtime_words
 from contextshrinker.core.search.terms import COMMON, joined_term, parts_of, spaced, term
 
 MAX_LENGTH = 100_000
@@ -36,6 +37,7 @@ _SYMBOL = re.compile(r"[\w$]+[?!]?(?:(?:\.|::|#|->|\\)[\w$]+[?!]?)*")
 _CODE_NAME = re.compile(
     r"\b(?:\w+\.)?\w*(?:[a-z\d][A-Z]|[A-Za-z\d]_[a-z\d])\w*|\b[A-Z]\w+\.[a-z]\w+"
 )
+_CLASS_AND_WORD = r"\b([A-Z][a-z\d]+[A-Z]\w*) (?=([a-z]\w+))"
 _ABOUT = {
     Mark.TEST: re.compile(r"\b(?i:tests?|tested|fixtures?)\b|\b[Tt]est[_A-Z]"),
     Mark.ASIDE: re.compile(r"(?i)\b(examples?|demos?|samples?|benchmarks?|generated)\b"),
@@ -77,7 +79,8 @@ def parse(text: str) -> Query:
         raise ContextShrinkerError(
             f"The query has {len(text):,} characters. Shorten it to {MAX_LENGTH:,} or fewer."
         )
-    written = [parts for word in spaced(text).split() if (parts := parts_of(word.decode()))]
+    own = without_runtime_words(text)
+    written = [parts for word in spaced(own).split() if (parts := parts_of(word.decode()))]
     telling = [parts for parts in written if len(parts) > 1 or parts[0] not in FILLER_WORDS]
     words = _words(telling) or _words(written)
     symbol = text.strip("`'\"").removesuffix("()")
@@ -89,15 +92,25 @@ def parse(text: str) -> Query:
         tuple(term(word[:n]) for word in words.values() for n in range(3, min(len(word) - 2, 7))),
         tuple(re.findall(r"[\w$]+[?!]?", symbol)) if _SYMBOL.fullmatch(symbol) else (),
         len(written) > 2 and term(written[0][0]) in _CHANGE_TERMS and len(written[0]) == 1,
-        _is_keywords(text),
+        _is_keywords(own),
         Mark(sum(mark for mark, words in _ABOUT.items() if words.search(text))),
         len(written) > _REPORT_WORDS or (len(written) > 12 and "\n" in text),
     )
 
 
 def code_names(text: str) -> list[str]:
-    """The words that only code would spell so, such as `createJob` or `Store.open`."""
-    return list(dict.fromkeys(_CODE_NAME.findall(text)))
+    """The words that only code would spell so, such as `createJob` or `Store.open`.
+
+    A class with a word after it, as in `UpdatePdf post`, may be a method too.
+    """
+    methods = [".".join(pair) for pair in re.findall(_CLASS_AND_WORD, text)]
+    return list(dict.fromkeys(_CODE_NAME.findall(text) + methods))
+
+
+def spellings(text: str) -> list[str]:
+    """The words with a mark inside, such as `is:tagged`, which code may hold just so."""
+    words = (word.strip("`'\".,;:()") for word in text.split())
+    return [word for word in dict.fromkeys(words) if re.search(r"\w\w[-:./=]\w\w", word)]
 
 
 def _is_keywords(text: str) -> bool:

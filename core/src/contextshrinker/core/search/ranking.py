@@ -140,7 +140,7 @@ def signals(
         # A question is about what code does. A type's chunk is its heading and its fields.
         values["function"] = marks & int(Mark.FUNCTION) > 0
         values["type"] = marks & int(Mark.TYPE) > 0
-        values["named"] = _named_functions(index, query) * values["function"]
+        values["named"] = named_functions(index, query)
     if similarity is not None:
         known = ~np.isnan(similarity)
         above = np.nan_to_num(similarity - np.median(similarity[known]))
@@ -156,7 +156,7 @@ def signals(
     return values, evidence
 
 
-def _named_functions(index: SearchIndex, query: Query) -> Array:
+def named_functions(index: SearchIndex, query: Query) -> Array:
     """A word such as `createJob` or `Store.open` among others asks for that very function."""
     sureness = np.zeros(len(index.definition_marks) + 1, np.float32)
     for name in code_names(query.text):
@@ -164,7 +164,8 @@ def _named_functions(index: SearchIndex, query: Query) -> Array:
         rows = rows[index.definition_marks[rows] & int(Mark.TEST | Mark.ASIDE) == 0]
         if 0 < len(rows) <= _MOST_NAMESAKES:
             sureness[rows] = 1 / len(rows)
-    return np.asarray(sureness[index.chunk_definitions])
+    is_function = index.chunk_marks & int(Mark.FUNCTION) > 0
+    return np.asarray(sureness[index.chunk_definitions] * is_function)
 
 
 def _chance(chunks: int) -> float:

@@ -17,6 +17,7 @@ class CodeHit:
     source: str = ""
     matched_lines: tuple[int, ...] = ()  # those that hold words of the query, the best first
     strength: float = 1.0  # its rank's score, as a share of the best hit's
+    is_named: bool = False  # the query spells this function's name, and few others have it
 
 
 @frozen

@@ -39,6 +39,14 @@ class Lombok(Framework):
             return _accessor(resolver, owner, name.removesuffix(CALLABLE_MARK))
         return None
 
+    def free_name(self, resolver: Resolver, unit: v.Unit, name: str) -> v.Value:
+        """Within a class, its builder goes by its bare name."""
+        if (built := name.removesuffix("Builder")) == name:
+            return None
+        ids = [id for id, each in unit.by_id.items() if each.name == built]
+        classes = (v.Instance(resolver.catalog.symbol(unit, id)) for id in ids)
+        return next(filter(None, (_builder(resolver, each, name) for each in classes)), None)
+
     @on_call("lombok.*.build")
     def build(self, call: Site) -> Found:
         yield call.link(call.type)

@@ -7,9 +7,11 @@ and `ways` how they call each other. `trees` joins them, and `asides` adds what 
 import re
 from collections.abc import Sequence
 
+from contextshrinker.core.facts import TYPE_KINDS
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import CallChain, CallTree, Neighbor, Symbol
 from contextshrinker.core.query.calls import RUNNING
+from contextshrinker.core.query.details import members
 from contextshrinker.core.query.edges import neighbors, routes_of
 from contextshrinker.core.query.flows.asides import Asides
 from contextshrinker.core.query.flows.interest import Interest
@@ -25,7 +27,7 @@ _FEWEST_WORDS = 3
 _NOT_WORDS = re.compile(r"""\w\(.*\)[\s:;{]*$|\w:\d|, line \d|::.*["']|\.["']""")
 _SAYS_ONLY = re.compile(r"(?i)^(#|//|\*)|\blog|console\.|print|error|exception")
 _TITLED = "MATCH (s:Symbol {is_runnable: true}) WHERE contains(s.name, $name) RETURN s.id LIMIT 1"
-_MOST_NAMESAKES, _MOST_QUOTES = 6, 2
+_MOST_NAMESAKES, _MOST_METHODS, _MOST_QUOTES = 6, 30, 2
 
 
 def is_description(snapshot: Snapshot, text: str) -> bool:
@@ -55,13 +57,14 @@ def flow(snapshot: Snapshot, words: str, found: Sequence[CodeHit]) -> CallChain:
 
 
 def _named_in(snapshot: Snapshot, words: str) -> list[Symbol]:
-    """The functions that some of the words name, where a name is too rare to be a mere word."""
+    """The functions that some words name, or whose class, by a name too rare to be a mere word."""
     functions = []
     for name in code_names(words):
         bearers = bearing(snapshot, name.rpartition(".")[2])
-        namesakes = [s for s in bearers if runs(s) and f".{s.name}".endswith(f".{name}")]
-        if len(namesakes) <= _MOST_NAMESAKES:
-            functions += namesakes
+        namesakes = [s for s in bearers if not s.is_test and f".{s.name}".endswith(f".{name}")]
+        for symbol in namesakes if len(namesakes) <= _MOST_NAMESAKES else ():
+            inside = members(snapshot, symbol) if symbol.kind in TYPE_KINDS else [symbol]
+            functions += list(filter(runs, inside))[:_MOST_METHODS]
     return functions
 
 

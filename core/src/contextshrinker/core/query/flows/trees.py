@@ -17,10 +17,12 @@ from contextshrinker.core.query.flows.ways import STEP_COST, Ways
 
 _MOST_TREES, _MOST_STARTS, _MOST_ADDITIONS = 3, 4, 11
 _READABLE = 6  # functions; a longer chain asks more of each further one
+_NEWS = 0.1  # the least that a new branch must answer
 _FAINT = 0.6  # a tree that answers less of what is still open is left out
 _CORE = 1  # the interest of a function that the words are plainly about
 # For a climb to a route's handler, to a client's request of it, and to what nothing calls.
 _HANDLER_PRIZE, _SENDER_PRIZE, _TOP_PRIZE = 0.5, 0.1, 0.15
+_SIBLING_COST = 0.4
 _RIVAL_COST = 0.05  # for each other caller that a climb passes by: among many, one would mislead
 
 
@@ -67,8 +69,19 @@ class Tree:
             climb = () if descent[0] in self.steps else climbs[descent[0]].ids
             new = [*climb[:-1], *descent[1:]]
             if goal in goals and new and self._are_new(new):
-                gain = self._interest.gain([self._ways.symbols[id] for id in new], answered)
+                functions = [self._ways.symbols[id] for id in new]
+                # To be a good hit is enough for a neighbour, but opens no further branch.
+                if len(new) > 1 and self._interest.news(functions, answered) < _NEWS:
+                    continue
+                gain = self._interest.gain(functions, answered)
+                cost += self._sibling_cost(descent)
                 yield _Addition(gain - cost, climb, descent)
+
+    def _sibling_cost(self, descent: tuple[str, ...]) -> float:
+        """One override stands for all, unless the words ask for another too."""
+        shown = [step.relation for step in self.steps.get(descent[0], ())]
+        steps = [self._ways.callees[a][b].relation for a, b in pairwise(descent[:2])]
+        return _SIBLING_COST * (EdgeKind.OVERRIDES in shown and EdgeKind.OVERRIDES in steps)
 
     def _entries(self) -> Iterator[_Addition]:
         ways = self._ways
