@@ -257,7 +257,7 @@ def test_a_symbol_comes_with_its_source_and_relations(shop):
     text = reply(shop, questions.get_symbol, name="Store.save")
     assert "12 def save(self, item):\n13     check(item)" in text
     assert "Callers (1):\n shop/orders.py: place :6" in text
-    assert "Overrides (1):\n shop/store.py: Base.save :2" in text
+    assert "Overrides (1):\n store.py: Base.save :2" in text
 
 
 def test_a_large_class_comes_as_an_outline(shop):

@@ -116,7 +116,7 @@ def test_accessors_and_constructors_are_folded_in_a_tree_of_callees(project):
     )
     found = project({"O.java": f"{source}    store();\n  }}\n}}\n"})
     text = reply(found, questions.get_call_chain, target_function="fill", direction="callees")
-    assert "O.store()" in text
+    assert "O.store :" in text
     assert " trivial: O, O.setF0," in text
     assert text.count("\n") == 3
 

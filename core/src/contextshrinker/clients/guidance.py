@@ -11,6 +11,8 @@ tools, or else the same questions in a shell. One question, of the right kind, i
   For one function, `call-chain NAME [--direction callees] [--to NAME]`
 - Where is X done, or what causes this bug: `search_code`, or `contextshrinker search-code "TEXT"`.
   Give the words and names that the faulty code likely uses. Paste an error or a trace whole.
+  It shows the lines that matter: if they explain the fault, answer from them. If not, read just
+  the likeliest function, by its name.
 - Every line that a rename or a new argument must touch: `get_uses`, or `contextshrinker uses NAME`
 - What a change breaks, and the tests to run: `get_impact`, or `contextshrinker impact [NAME]`
 - Read functions or lines: `get_symbol`, or `contextshrinker symbol NAME path:FROM-TO ...`

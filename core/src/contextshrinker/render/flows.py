@@ -80,5 +80,4 @@ def _aside(node: CallNode, caller: Symbol) -> str:
 
 
 def _name(symbol: Symbol) -> str:
-    """Without the parameters of an overload, which its line tells apart."""
-    return words.clip(symbol.name, 100)
+    return words.clip(words.name(symbol), 100)

@@ -157,13 +157,20 @@ def signals(
 
 
 def named_functions(index: SearchIndex, query: Query) -> Array:
-    """A word such as `createJob` or `Store.open` among others asks for that very function."""
+    """A word such as `createJob` or `Store.open` among others asks for that very function.
+
+    A class's name asks for its methods, the more so the fewer they are.
+    """
     sureness = np.zeros(len(index.definition_marks) + 1, np.float32)
     for name in code_names(query.text):
         rows = index.definitions_named(name)
         rows = rows[index.definition_marks[rows] & int(Mark.TEST | Mark.ASIDE) == 0]
         if 0 < len(rows) <= _MOST_NAMESAKES:
             sureness[rows] = 1 / len(rows)
+        if len(rows) == 1 and index.definition_marks[rows[0]] & Mark.TYPE:
+            members = np.array(index.members_of(rows[0]), int)
+            methods = members[index.definition_marks[members] & int(Mark.FUNCTION) > 0]
+            sureness[methods] = np.maximum(sureness[methods], 1 / max(len(methods), 1) ** 0.5)
     is_function = index.chunk_marks & int(Mark.FUNCTION) > 0
     return np.asarray(sureness[index.chunk_definitions] * is_function)
 

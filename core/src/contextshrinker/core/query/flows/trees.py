@@ -108,7 +108,8 @@ class Tree:
         prize = _HANDLER_PRIZE if ways.handlers.isdisjoint(self.steps) else -_TOP_PRIZE
         best = _Addition(0)
         for top, (cost, climb) in ways.cheapest(dict.fromkeys(core, 0), upward=True).items():
-            if top in ways.handlers and len(climb) > 1 and self._are_new(climb[:-1]):
+            is_entry = top in ways.handlers and interest.alone(ways.symbols[top]) >= _FAINT / 2
+            if is_entry and len(climb) > 1 and self._are_new(climb[:-1]):
                 gain = interest.gain([ways.symbols[id] for id in climb[:-1]], answered) - cost
                 cost = _RIVAL_COST * sum(len(ways.callers[id]) - 1 for id in climb[1:])
                 best = max(best, _Addition(prize + gain - cost, climb))
