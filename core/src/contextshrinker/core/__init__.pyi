@@ -21,9 +21,9 @@ from .extract.flow import Case as Case
 from .extract.flow import Condition as Condition
 from .extract.flow import Flow as Flow
 from .extract.lowering import Lowering as Lowering
-from .extract.lowering import children as children
-from .extract.lowering import first as first
-from .extract.lowering import text_of as text_of
+from .extract.nodes import children as children
+from .extract.nodes import first as first
+from .extract.nodes import text_of as text_of
 from .extract.routes import HTTP_METHODS as HTTP_METHODS
 from .extract.scope import Scope as Scope
 from .extract.states import Locals as Locals

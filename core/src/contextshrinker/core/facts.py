@@ -162,7 +162,7 @@ class Declaration(Struct, array_like=True, gc=False):
     @property
     def qualified_name(self) -> str:
         """The id without what tells overloads and duplicates apart."""
-        return _SUFFIX.sub("", self.id)
+        return _SUFFIX.sub("", self.id) if "(" in self.id or "#" in self.id else self.id
 
 
 def without_ordinals(declaration_id: str) -> str:

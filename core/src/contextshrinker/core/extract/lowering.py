@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from functools import cache
 from inspect import cleandoc
 from typing import TYPE_CHECKING
 
 from contextshrinker.core.extract.comments import MAX_DOC, comment_above, one_line
 from contextshrinker.core.extract.expressions import Expressions
 from contextshrinker.core.extract.flow import Condition, Flow
+from contextshrinker.core.extract.nodes import children, handlers_of, text_of
 from contextshrinker.core.extract.parsing import Span, load_grammar, parse_spans
 from contextshrinker.core.extract.routes import describe_route
 from contextshrinker.core.extract.scope import Deferred, Scope
@@ -37,9 +37,8 @@ from contextshrinker.core.facts import (
 from contextshrinker.core.language import ParsedFile
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Node
+    from tree_sitter import Node
 
-Handler = Callable[["Node"], "Ref | None"]
 Point = tuple[int, int]  # a row and a column from 0, for text that has no node
 _MAX_SHOWN_VALUE = 70  # bytes of a value that a signature still shows
 _CALL, _READ = Role.CALL, Role.READ
@@ -67,7 +66,7 @@ class Lowering(Expressions):
         self.deferred = Deferred(self)
         self.expected = UNKNOWN
         self._parts: list[object] = [self]
-        self._handlers = _handlers(self._parts, source.grammar)
+        self._handlers = handlers_of(self._parts, source.grammar)
         self.lines = source.source.split(b"\n")
         self._ids: dict[str, int] = {}
         self._declarations: dict[str, Declaration] = {}
@@ -91,7 +90,7 @@ class Lowering(Expressions):
     def delegate(self, *parts: object) -> None:
         """Let other objects' `on_<node type>` methods handle nodes too."""
         self._parts += parts
-        self._handlers |= _handlers(parts, self.file.grammar)
+        self._handlers |= handlers_of(parts, self.file.grammar)
 
     def visit(self, node: Node | None) -> Ref:
         if node is None:
@@ -158,7 +157,7 @@ class Lowering(Expressions):
     def embedded(self, grammar: Callable[[], object], *spans: Span) -> Iterator[Node]:
         """Parse spans of the file in another grammar, whose nodes `visit` takes meanwhile."""
         loaded = load_grammar(grammar)
-        outer, self._handlers = self._handlers, _handlers(self._parts, loaded)
+        outer, self._handlers = self._handlers, handlers_of(self._parts, loaded)
         try:
             yield parse_spans(loaded, self.file.source, spans)
         finally:
@@ -434,35 +433,3 @@ class Lowering(Expressions):
     def placeholder(self, node: Node) -> Ref | None:
         """What is known of a lambda before its parameters have types. None if it need not wait."""
         return UNKNOWN
-
-
-def text_of(node: Node | None) -> str:
-    return node.text.decode() if node else ""  # type: ignore[union-attr]
-
-
-def children(node: Node | None) -> list[Node]:
-    """The named children, without comments."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
-
-
-def first(node: Node | None) -> Node | None:
-    """The first named child that is no comment."""
-    for child in node.named_children if node else ():
-        if not child.is_extra:
-            return child
-    return None
-
-
-def _handlers(parts: Sequence[object], grammar: Language) -> dict[int, Handler]:
-    return {
-        kind: getattr(part, name)
-        for part in parts
-        for kind, name in _handler_names(type(part), grammar)  # type: ignore[arg-type]
-    }
-
-
-@cache
-def _handler_names(part: type, grammar: Language) -> list[tuple[int, str]]:
-    kinds = filter(grammar.node_kind_is_named, range(grammar.node_kind_count))
-    names = [(kind, f"on_{grammar.node_kind_for_id(kind)}") for kind in kinds]
-    return [(kind, name) for kind, name in names if hasattr(part, name)]

@@ -7,7 +7,8 @@ from functools import cache
 
 from tree_sitter import Language, Node, Query, QueryCursor
 
-from contextshrinker.core.extract.lowering import Lowering, text_of
+from contextshrinker.core.extract.lowering import Lowering
+from contextshrinker.core.extract.nodes import text_of
 from contextshrinker.core.extract.scope import Scope
 from contextshrinker.core.facts import UNKNOWN, Declaration, FileFacts, Kind, Op, Role
 from contextshrinker.core.language import ParsedFile

@@ -177,7 +177,8 @@ class Build:
                     raise found
                 names |= found
             self._workers.shrink(0 if len(keys) > _MANY_FILES else 1)  # they hold their linkers
-            load = jobs.Load(self._folder, staged, sorted(names), cores())
+            threads = max(cores() // 2, 1) if self._texts else cores()  # digests take the rest
+            load = jobs.Load(self._folder, staged, sorted(names), threads)
             graph = self._with_digests(load, entries, FILE_SECONDS + len(keys) / 50)
         except WorkerLostError as error:  # a full disk can abort Kùzu
             raise unwritable(self._folder.path, error) from error

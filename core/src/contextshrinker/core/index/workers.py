@@ -22,6 +22,7 @@ Result = TypeVar("Result")
 FILE_SECONDS = 60  # for a batch of files, and then for each file of a batch that ran out of it
 _QUICK_SECONDS = 60
 SMALLEST_BATCH = 8  # fewer files are not worth another worker
+_SMALLEST_LAST_BATCH = 3  # while one worker does it, the others wait
 _MOST_WORKERS = 16  # each holds its own copy of the most used facts
 
 
@@ -116,11 +117,12 @@ class Workers:
         self._workers = [worker for worker in self._workers if worker.alive]
         self._workers += [_Worker() for _ in range(min(count, cores()) - len(self._workers))]
 
-    def start_ahead(self, warm_up: Callable[[Sequence[object]], None]) -> None:
-        """Start an empty pool. The worker that `run` uses warms up while another begins a `map`."""
+    def start_ahead(self, *warm_ups: Callable[[Sequence[object]], None]) -> None:
+        """Start an empty pool with a job for each worker. The first is the one that `run` uses."""
         if not self._workers:
             self.start(2)
-            self._workers[0].post(pickle.dumps(warm_up))
+            for worker, warm_up in zip(self._workers, warm_ups, strict=False):
+                worker.post(pickle.dumps(warm_up))
 
     def shrink(self, count: int) -> None:
         """End the others. Giving back their memory takes a while, so they are waited for later."""
@@ -227,8 +229,9 @@ def _batches(items: Sequence[Item], largest: int) -> deque[Sequence[Item]]:
     """Large at the ends, where work starts, and small in the middle, so that all finish at once."""
     ends: tuple[list[Sequence[Item]], ...] = [], []
     start, end = 0, len(items)
+    least = SMALLEST_BATCH if len(items) <= SMALLEST_BATCH else _SMALLEST_LAST_BATCH
     while start < end:
-        size = min(largest, end - start, max(SMALLEST_BATCH, (end - start) // (3 * cores())))
+        size = min(largest, end - start, max(least, (end - start) // (3 * cores())))
         if len(ends[0]) == len(ends[1]):
             ends[0].append(items[start : start + size])
             start += size

@@ -1,10 +1,10 @@
 """The files of one platform, and their declarations. Every question here records its lookup."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
-from contextshrinker.core.facts import Trait
+from contextshrinker.core.facts import Extension, Trait
 from contextshrinker.core.resolve import lookups
 from contextshrinker.core.resolve.memo import Memo
 from contextshrinker.core.resolve.values import Symbol, Unit
@@ -89,12 +89,18 @@ class Catalog:
         return symbol
 
     def labelled(self, label: str, path: str = "") -> list[Symbol]:
+        self._memo.basis.add(lookups.of_bearers(label))
         paths = self.paths_of(label)
         return [
             self.symbol(unit, declaration_id)
             for unit in map(self.unit, [path] if path else paths)
             for declaration_id in unit.by_label.get(label, ())
         ]
+
+    def extensions(self, label: str) -> Iterator[tuple[Unit, Extension]]:
+        self._memo.basis.add(lookups.of_bearers(label))
+        for unit in map(self.unit, self.paths_of(label)):
+            yield from ((unit, extension) for extension in unit.extensions[label])
 
     def record(self, module: str, owner: str, name: str) -> None:
         """Record that the answer being worked out depends on what a name means."""

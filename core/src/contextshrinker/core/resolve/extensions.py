@@ -64,7 +64,7 @@ def visible_member(resolver: Resolver, unit: Unit, owner: Value, name: str) -> V
 @remembered
 def _additions(resolver: Resolver, name: str) -> list[_Addition]:
     found = []
-    for unit, extension in hierarchy.extensions_labelled(resolver, ADDS_MEMBER + unmarked(name)):
+    for unit, extension in resolver.catalog.extensions(ADDS_MEMBER + unmarked(name)):
         holder = resolver.catalog.symbol(unit, extension.members)
         members = unit.resolver.own_members(holder, name)
         if members := tuple([member for member in members if member.unit is unit]):

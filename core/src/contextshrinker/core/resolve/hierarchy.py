@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from contextshrinker.core.facts import ADDS_PARENTS, Extension
+from contextshrinker.core.facts import ADDS_PARENTS
 from contextshrinker.core.resolve import types
 from contextshrinker.core.resolve.memo import remembered
 from contextshrinker.core.resolve.values import (
@@ -15,7 +15,6 @@ from contextshrinker.core.resolve.values import (
     Intersection,
     Symbol,
     Union,
-    Unit,
     Value,
     Variable,
     alternatives,
@@ -42,13 +41,8 @@ def bases(resolver: Resolver, instance: Instance) -> list[Value]:
     ]
 
 
-def extensions_labelled(resolver: Resolver, label: str) -> Iterator[tuple[Unit, Extension]]:
-    for unit in map(resolver.catalog.unit, resolver.catalog.paths_of(label)):
-        yield from ((unit, extension) for extension in unit.extensions[label])
-
-
 def _added_bases(resolver: Resolver, instance: Instance) -> Iterator[Value]:
-    for unit, extension in extensions_labelled(resolver, ADDS_PARENTS + instance.symbol.name):
+    for unit, extension in resolver.catalog.extensions(ADDS_PARENTS + instance.symbol.name):
         target = resolver.content(unit, extension.target, ())
         if isinstance(target, Instance) and target.symbol is instance.symbol:
             pairs = zip(target.arguments, instance.arguments, strict=False)

@@ -30,8 +30,13 @@ def of_owner(module: str, owner: str) -> int:
 
 
 def of_label(label: str) -> int:
-    """Which files belong to a module, or which declarations bear a label."""
+    """Which files belong to a module, or hold a label."""
     return key_of(f"label\0{label}")
+
+
+def of_bearers(label: str) -> int:
+    """Which declarations and extensions bear a label."""
+    return key_of(f"bearers\0{label}")
 
 
 def of_path(path: str) -> int:
@@ -123,7 +128,8 @@ def _summary(facts: FileFacts | None, shapes: dict[Expression, int]) -> dict[int
     path, module = facts.path, facts.module
     for place in {path, *endings(path), *folders(path)}:
         summary[of_path(place)].append(True)
-    summary[of_label(module)].append(True)
+    for label in {module, *facts.labels()}:
+        summary[of_label(label)].append(True)
     summary[of_manifest(path)].append(facts.manifest)
     wildcards = of(*facts.wildcard_imports), of(*facts.wildcard_exports), facts.exports is None
     summary[of_name(module, "", WILDCARDS)].append(wildcards)
@@ -139,7 +145,7 @@ def _summary(facts: FileFacts | None, shapes: dict[Expression, int]) -> dict[int
         summary[of_name(module, CALLS, function)].append(of(*calls))
     for extension in facts.extensions:
         for label in facts.extension_labels(extension):
-            summary[of_label(label)].append(
+            summary[of_bearers(label)].append(
                 (extension.members, extension.is_scoped, of(extension.target, *extension.bases))
             )
     for declared in facts.declarations:
@@ -158,7 +164,7 @@ def _summary(facts: FileFacts | None, shapes: dict[Expression, int]) -> dict[int
         summary[of_name(module, declared.owner, ALL_MEMBERS)].append(declared.id)
         summary[of_member(declared.name)].append(declared.id)
         for label in declared.labels:
-            summary[of_label(label)].append(declared.id)
+            summary[of_bearers(label)].append(declared.id)
     return summary
 
 

@@ -175,9 +175,11 @@ def remembered(
     Its arguments are positional and hashable. A question that depends on itself gets None.
     """
 
+    topic = (method,)
+
     @wraps(method)
     def ask(*arguments: Any) -> Any:
-        memo, question = arguments[0].memo, (method, arguments)
+        memo, question = arguments[0].memo, topic + arguments
         known = memo.answers.get(question)
         return memo.compute(question, method, arguments) if known is None else memo.recall(known)
 

@@ -25,6 +25,7 @@ __all__ = [
     "Touched",
     "WarmUp",
     "declared_names",
+    "import_jobs",
 ]
 
 
@@ -41,6 +42,12 @@ class WarmUp(Struct):
             with suppress(Exception):  # it is reported of the files that it fails for
                 load_rules(installed(), installed().languages[name])
         preload()
+
+
+def import_jobs(_: Sequence[object]) -> None:
+    """Load what reading and linking any file needs."""
+    import contextshrinker.core.index.jobs.linker
+    import contextshrinker.core.search.digest  # noqa: F401
 
 
 class Touched(Struct):
