@@ -151,6 +151,7 @@ def test_a_change_to_an_override_shows_what_it_affects_by_distance(graph, page):
     expect(column(page, "Changed")).to_have_text(["draw"])
     expect(column(page, "1 step away")).to_contain_text(["paint"])
     expect(column(page, "2 steps away")).to_have_text(["scene"])
+    expect(page.locator(".board path")).to_have_count(2)
     affected = [each.symbol.name for each in opened.get_impact(diff="HEAD").affected]
     expect(listed(page, "Affected")).to_have_text(affected)
 

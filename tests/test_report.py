@@ -303,12 +303,14 @@ def test_accessors_constructors_and_hooks_are_no_black_holes(project):
     shared = """
 export class Fault { constructor() {} }
 export function title() { return settings.title }
+export function getId() { return id }
+export function info(text) { logger.write(text) }
 export function useTheme() { watch() }
 export function check(user) { if (!user) return fail(); audit(user) }
 """
-    body = "{ new Fault(); title(); useTheme(); check() }"
+    body = "{ new Fault(); title(); getId(); info(); useTheme(); check() }"
     users = "".join(f"export function use{n}() {body}\n" for n in range(15))
-    imports = 'import { Fault, title, useTheme, check } from "./shared"\n'
+    imports = 'import { Fault, title, getId, info, useTheme, check } from "./shared"\n'
     report = project({"shared.ts": shared, "users.ts": imports + users}).get_architecture_report()
     assert [each.symbol.name for each in report.black_holes] == ["check"]
 
@@ -340,6 +342,7 @@ def test_entities_vendored_scripts_and_end_to_end_tests_get_no_advice(project):
         "a/User.java": "package a;\nimport b.Job;\n@Entity\npublic class User { Job job; }\n",
         "b/Job.java": "package b;\nimport a.User;\n@Entity\npublic class Job { User user; }\n",
         "static/js/libs/tree.js": "export const tree = 1\nfunction unused() {}\n",
+        "js/kit.js": "/*! Kit 2.0 */\nexport const kit = 1\nfunction unused() {}" + "\n" * 1000,
         "tests_e2e/helpers.py": "def _unused(): ...\n",
     }
     report = project(files).get_architecture_report()

@@ -69,3 +69,15 @@ def test_names_stay_text_in_markdown_and_mermaid(repository, cli):
     markdown = cli(root, "impact", "f", "--markdown").stdout
     assert '["x#96;#60;b#62;#34;#93;#40;y#41;#64;me.py"]' in markdown
     assert sections(markdown)["Affected"] == [f"- `` {name}:2 ``"]
+
+
+def test_the_diagram_leads_from_a_caller_by_dispatch_to_the_changed_override(repository, cli):
+    source = """
+class Shape:
+    def draw(self): ...
+class Square(Shape):
+    def draw(self): ...
+def paint(shape: Shape): shape.draw()
+"""
+    markdown = cli(repository({"a.py": source}), "impact", "Square.draw", "--markdown").stdout
+    assert '  n0["Square.draw"]:::changed\n  n1["paint"]\n  n1 --> n0\n' in markdown

@@ -50,8 +50,10 @@ def function_lists(page, project, id):
     expect(page.locator("#trail a").last).to_have_attribute("title", id)
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
     card = page.locator("#card").evaluate(SECTIONS)
-    (up,) = project.get_call_chain(id, 1, "callers").trees
-    (down,) = project.get_call_chain(id, 1, "callees").trees
+    up, down = (
+        next(tree for tree in project.get_call_chain(id, 1, way).trees if tree.symbol.id == id)
+        for way in ("callers", "callees")
+    )
     proven = (
         call for call in down.children if call.relation in RUNNING and call.evidence != "name"
     )
@@ -90,12 +92,16 @@ def comparisons(page, root, functions, commits):
 @click.argument("git_repositories", nargs=-1, type=click.Path(exists=True, file_okay=False))
 @click.option("--functions", default=125, help="To sample from each repository.")
 @click.option("--commits", default=5, help="The latest of each that change production code.")
-def main(git_repositories, functions, commits):
+@click.option("--without", multiple=True, help="Do not check out files that match this pattern.")
+def main(git_repositories, functions, commits, without):
     lists, equal, items = Counter(), Counter(), Counter()
     with running_chromium(shutil.which("chromium")) as browser:
         for repository in git_repositories:
             with tempfile.TemporaryDirectory() as folder:
-                git("clone", "--quiet", "--shared", repository, folder)
+                git("clone", "--quiet", "--shared", "--no-checkout", repository, folder)
+                patterns = "/*", *(f"!{pattern}" for pattern in without)
+                git("-C", folder, "sparse-checkout", "set", "--no-cone", *patterns)
+                git("-C", folder, "checkout", "--quiet", "--force", "HEAD")
                 found = comparisons(browser.new_page(), Path(folder), functions, commits)
                 for subject, name, on_page, answered in found:
                     lists[name] += 1

@@ -82,7 +82,9 @@ def _changes(project: Project, query: _Query) -> object:
 
 def _symbol(project: Project, query: _Query) -> object:
     """What the atlas lacks: uses that are not proven, and the texts that it had no room for."""
-    detail = project.get_symbol(query.get("id", "")).matches[0]
+    id = query.get("id", "")
+    # An ID also names the later definitions of its name.
+    detail = max(project.get_symbol(id).matches, key=lambda match: match.symbol.id == id)
     return {
         "texts": (detail.symbol.signature, detail.doc),
         "possible": [use.symbol for use in detail.possible_callers],

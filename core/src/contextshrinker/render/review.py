@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from contextshrinker.core.analysis.results import Review
 from contextshrinker.core.model import AffectedSymbol, Impact, Neighbor, Symbol
+from contextshrinker.core.query.symbols import bare_name
 from contextshrinker.render import words
 from contextshrinker.render.impact import doubts
 from contextshrinker.render.markdown import code
@@ -102,7 +103,8 @@ def _diagram(impact: Impact) -> list[str]:
     shown = impact.affected[:_MOST_ARROWS]
     if not shown:
         return []
-    ends = (symbol for each in shown for symbol in (each.through, each.symbol))
+    used = {each.symbol: _used(each, impact) for each in shown}
+    ends = (symbol for each in shown for symbol in (used[each.symbol], each.symbol))
     numbers = {symbol: number for number, symbol in enumerate(dict.fromkeys(ends))}
     lines = ["```mermaid", "flowchart LR"]
     for symbol, number in numbers.items():
@@ -110,11 +112,21 @@ def _diagram(impact: Impact) -> list[str]:
         lines.append(f'  n{number}["{_label(symbol.name or symbol.file)}"]{mark}')
     for each in shown:
         label = f'|"{_label(each.via)}"|' if each.via else ""
-        lines.append(f"  n{numbers[each.symbol]} -->{label} n{numbers[each.through]}")
+        lines.append(f"  n{numbers[each.symbol]} -->{label} n{numbers[used[each.symbol]]}")
     lines += ["  classDef changed stroke-width:3px", "```"]
     left = len(impact.affected) - len(shown)
     legend = "An arrow leads from a user to what it uses. Changed code has a thick border."
     return ["\n".join(lines), legend + (f" {left:,} more are left out." if left else "")]
+
+
+def _used(user: AffectedSymbol, impact: Impact) -> Symbol:
+    """A caller by dispatch names the overridden method, and its arrow leads on to the override."""
+    nearer = (each.symbol for each in impact.affected if each.distance <= user.distance)
+    listed = [*impact.changed, *nearer]
+    if user.through in listed:
+        return user.through
+    name = bare_name(user.through)
+    return next((symbol for symbol in listed if bare_name(symbol) == name), user.through)
 
 
 def _label(text: str) -> str:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from contextshrinker.core.analysis.production import Production
 from contextshrinker.core.analysis.results import BlackHole, GodObject, Violation
-from contextshrinker.core.facts import CALLABLE_KINDS, Kind, Trait
+from contextshrinker.core.facts import CALLABLE_KINDS, Declaration, Kind, Trait
 from contextshrinker.core.links import EdgeKind
 
 GOD_METHODS, GOD_COUPLING = 20, 10
@@ -18,7 +18,10 @@ _CLASSES = (Kind.CLASS, Kind.STRUCT)
 _MARKUP = (".jsx", ".tsx", ".vue", ".svelte", ".astro")
 _HOOK = re.compile(r"\.[cm]?[jt]sx?::use[A-Z]|\.(vue|svelte)::use[A-Z]")
 _WRAPPER_LINES = 5
-_PASSES_ON = re.compile(r"(?:return|=>) \(?(?:new |await )?[$\w]+(?:[.(\[]|->|::)")
+_ACCESSOR = re.compile(r"(?i:get|set|is)[A-Z]")
+_PASSES_ON = re.compile(
+    r"(?:return|=>) \(?(?:new |await )?[$\w]+(?:[.(\[]|->|::)|[{:]\s+[$\w]+(?:\.|->)[\w.]+\("
+)
 _BRANCH = re.compile(r"\b(?:if|for|while|try)\b")
 _DATA = (Kind.FIELD, Kind.VARIABLE)
 
@@ -45,9 +48,10 @@ def god_objects(code: Production) -> list[GodObject]:
     found = []
     for id, members in code.members.items():
         methods = [each for each in members if each.kind in CALLABLE_KINDS]
+        jobs = sum(not _is_accessor(method) for method in methods)
         own = code.declarations[id]
         coupling = len(used[id] - {own.name})
-        if own.kind in _CLASSES and len(methods) >= GOD_METHODS and coupling >= GOD_COUPLING:
+        if own.kind in _CLASSES and jobs >= GOD_METHODS and coupling >= GOD_COUPLING:
             fields = sum(each.kind in _DATA for each in members)
             # Its methods may lie outside its declaration.
             lines = max(own.end_line - own.line + 1, sum(m.end_line - m.line + 1 for m in methods))
@@ -77,13 +81,19 @@ def _is_widget(code: Production, id: str) -> bool:
 
 
 def _is_wrapper(code: Production, id: str) -> bool:
-    """Whether it only hands out a member or the result of a call: `return settings.SITE_NAME`."""
+    """Whether it only hands out a member or passes a call on: `return settings.SITE_NAME`."""
     function = code.declarations[id]
     if function.end_line - function.line >= _WRAPPER_LINES:
         return False
+    if _is_accessor(function):
+        return True
     lines = code.snapshot.text(code.file_of[id]).split("\n")
     source = " ".join(lines[function.line - 1 : function.end_line])
     return bool(_PASSES_ON.search(source)) and not _BRANCH.search(source)
+
+
+def _is_accessor(method: Declaration) -> bool:
+    return method.end_line - method.line < _WRAPPER_LINES and bool(_ACCESSOR.match(method.name))
 
 
 def abstraction(code: Production) -> tuple[int, int]:

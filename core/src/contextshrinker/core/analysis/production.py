@@ -17,6 +17,8 @@ _VENDORED = re.compile(
     r"(?i)(^|/)(vendor(ed)?|third[_-]?party)/"
     r"|(^|/)(static|public|wwwroot)/(.*/)?(libs?|vendors|plugins)/.*\.js$"
 )
+_BUNDLE_LINES, _BUNDLE_WIDTH = 1000, 80
+_BANNER = re.compile(r"/\*!|@license|@preserve")
 _FILES = "MATCH (s:Symbol) WHERE s.line = 0 AND NOT s.is_test AND NOT s.is_generated RETURN s.id"
 _ENTRIES = """
 MATCH (s:Symbol) WHERE s.is_entry AND NOT s.is_test AND NOT s.is_generated
@@ -38,12 +40,23 @@ class Dependency(NamedTuple):
     evidence: str
 
 
+def _is_vendored(snapshot: Snapshot, path: str) -> bool:
+    """By its folder, or as a long script with a library's banner or a bundler's full lines."""
+    if _VENDORED.search(path):
+        return True
+    lines = snapshot.entries[path].lines
+    if not path.endswith(".js") or lines < _BUNDLE_LINES:
+        return False
+    text = snapshot.text(path)
+    return bool(_BANNER.search(text, 0, 500)) or len(text) > lines * _BUNDLE_WIDTH
+
+
 class Production:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         graph = snapshot.graph()
         paths = (path for (path,) in graph.run(_FILES))
-        self.files: list[str] = sorted(path for path in paths if not _VENDORED.search(path))
+        self.files: list[str] = sorted(path for path in paths if not _is_vendored(snapshot, path))
         self.file_of = {path: path for path in self.files}
         self.declarations: dict[str, Declaration] = {}
         outlines = snapshot.outlines(self.files)

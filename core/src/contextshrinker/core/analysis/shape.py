@@ -18,7 +18,7 @@ _CHAINS_SHOWN = 5
 _BOUNDARY_SHOWN = 3
 _LEAST_COHESION = 0.5
 _ANY = "\0"  # after a method's ID: that method, or any that overrides it
-_ENTITY = re.compile(r"^\s*@(Entity|Embeddable|MappedSuperclass)\b", re.MULTILINE)
+_ENTITY = re.compile(r"(?m)^\s*@(Entity|Table|Embeddable|MappedSuperclass|PersistenceCapable)\b")
 _NOT_AT_LOAD = ("type-only", "late")
 
 

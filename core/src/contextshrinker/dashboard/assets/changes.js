@@ -24,6 +24,12 @@ function markChanges(ref, impact) {
   const gone = impact.removed.map(({ file, name }) => nodeOf({ id: `${file}::${name}`, name, file, kind: "removed" }));
   const orphans = impact.removed.flatMap((each, at) => symbols(each.possible_users).map((from) => ({ from, to: gone[at] })));
   const steps = [...impact.affected, ...impact.tests];
+  const isListed = new Set([...impact.changed, ...steps.map((step) => step.symbol)].map(nodeOf));
+  /** A caller by dispatch names the overridden method, and its arrow leads on to the override. */
+  function reached(method) {
+    const overrides = closure(method, (node) => ends(node, "in", "overrides"));
+    return [...overrides].find((node) => isListed.has(node)) ?? method;
+  }
   return {
     ref, impact,
     changed: mark(impact.changed.map(nodeOf), "changed", "changed"),
@@ -34,7 +40,7 @@ function markChanges(ref, impact) {
     possible: mark(symbols(impact.possible), "possible", "affected"),
     distances: new Map(steps.map((each) => [nodeOf(each.symbol), each.distance])),
     links: [
-      ...steps.map((each) => ({ from: nodeOf(each.symbol), to: nodeOf(each.through), dashes: each.is_possible })),
+      ...steps.map((each) => ({ from: nodeOf(each.symbol), to: reached(nodeOf(each.through)), dashes: each.is_possible })),
       ...orphans.map((link) => ({ ...link, dashes: true })),
     ],
   };
