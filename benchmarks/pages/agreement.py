@@ -51,9 +51,13 @@ def function_lists(page, project, id):
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
     card = page.locator("#card").evaluate(SECTIONS)
     up, down = (
-        next(tree for tree in project.get_call_chain(id, 1, way).trees if tree.symbol.id == id)
+        {tree.symbol.id: tree for tree in project.get_call_chain(id, 1, way).trees}
         for way in ("callers", "callees")
     )
+    yield "subject", {id}, {id} if id in up and id in down else set(up)
+    if id not in up or id not in down:
+        return
+    up, down = up[id], down[id]
     proven = (
         call for call in down.children if call.relation in RUNNING and call.evidence != "name"
     )
