@@ -308,3 +308,11 @@ def test_an_inline_handler_is_on_the_map(graph, page):
     graph(files, system="")
     listed(page, "Routes").click()
     expect(page.locator(".box > span")).to_have_text(["GET /rows", "load"])
+
+
+def test_call_chain_takes_the_id_that_the_page_shows_for_a_titled_test(graph, page):
+    source = 'function pay() {}\ndescribe("the cart", () => { it("pays for it", () => { pay() }) })'
+    opened = graph({"cart.test.js": source}, at="cart.test.js::pay")
+    id = page.locator("#card a.row", has_text="pays for it").get_attribute("title")
+    (tree,) = opened.get_call_chain(id, direction="callees").trees
+    assert (tree.symbol.id, [call.symbol.name for call in tree.children]) == (id, ["pay"])

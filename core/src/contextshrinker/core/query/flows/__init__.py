@@ -34,6 +34,8 @@ def is_description(snapshot: Snapshot, text: str) -> bool:
     """Whether a text is words, and no signature, frame, route or title of a test."""
     if len(text.split()) < _FEWEST_WORDS or is_route(text) or _NOT_WORDS.search(text):
         return False
+    if text.partition("::")[0].strip() in snapshot.entries:  # an ID, whose titles may hold words
+        return False
     return not snapshot.graph().run(_TITLED, name=text.strip())
 
 
