@@ -176,6 +176,22 @@ class TestWithRealServers:
         self.check(repository(TYPINGS | files))
         assert not marker.exists()
 
+    @pytest.mark.parametrize(
+        "member",
+        [
+            "glow = () => {}",
+            "glow = async (level = 1) => {}",
+            "glow(): void\nglow(level: number): void\nglow(level?: number) {}",
+        ],
+    )
+    def test_an_answer_that_points_beside_the_name(self, repository, member):
+        source = f"""import {{ box, light }} from "boxes"
+            export class Lamp {{\n{member}\n}}
+            export function ours() {{ box(new Lamp()).take().glow() }}
+            export function theirs() {{ light().glow() }}
+        """
+        self.check(repository(TYPINGS | {"app.ts": source}))
+
     @pytest.mark.parametrize("ending", ["vue", "svelte"])
     def test_the_script_of_a_component(self, project, ending):
         page = """<p>é😀 thing.glow()</p><script lang="ts">import { box, light } from "boxes"

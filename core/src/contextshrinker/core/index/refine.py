@@ -197,23 +197,32 @@ class _Places:
         self._moved = moved
         self._files: dict[str, dict[tuple[int, str], SymbolRow]] = {}
 
-    def find(self, place: Definition) -> SymbolRow | None:
+    def find(self, place: Definition, asked: str) -> SymbolRow | None:
+        """Instead of a name, a server may point at an overload's, or at the lambda after it."""
         entry = self._entries.get(place.path)
         if not entry or not entry.graph or place.path in self._moved:
             return None
         if place.path not in self._files:
             symbols = load_graph(self._blobs, entry.graph).symbols
             overloads = Counter(each.qualified_name for each in symbols if each.id.endswith(")"))
-            self._files[place.path] = {
-                (each.line, each.name): each
-                for each in reversed(symbols)
-                if overloads[each.qualified_name] <= 1 or not self._guesses
+            certain = [
+                row
+                for row in reversed(symbols)
+                if overloads[row.qualified_name] <= 1 or not self._guesses
+            ]
+            headings = {
+                (line, row.name): row
+                for row in certain
+                for line in range(row.start_line, row.line)
             }
-        return self._files[place.path].get((place.line, place.name))
+            self._files[place.path] = headings | {(row.line, row.name): row for row in certain}
+        rows = self._files[place.path]
+        return rows.get((place.line, place.name)) or rows.get((place.line, asked))
 
 
 def _settle(site: Unresolved, answer: Answer, graph: FileGraph, places: _Places) -> Settled:
-    targets = {row.id: row for place in answer.definitions if (row := places.find(place))}
+    rows = (places.find(place, site.name) for place in answer.definitions)
+    targets = {row.id: row for row in rows if row}
     links = tuple(
         Link(kind, site.source, row.id, (site.line,), LSP)
         for row in targets.values()
