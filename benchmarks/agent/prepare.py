@@ -15,6 +15,7 @@ from pathlib import Path
 from contextshrinker.clients.guidance import GUIDANCE
 
 HERE = Path(__file__).resolve().parent
+NO_TELEMETRY = {"DO_NOT_TRACK": "1", "CODEGRAPH_TELEMETRY": "0", "CODEGRAPH_NO_UPDATE_CHECK": "1"}
 GUIDES = {
     "shell": "Use ripgrep (`rg`), `sed -n` and other ordinary commands.",
     "contextshrinker": f"Start each task with contextshrinker, then use anything.\n\n{GUIDANCE}",
@@ -39,6 +40,7 @@ def main() -> None:
     tasks = [task for task in tasks if task["split"] == options.split]
     kept = ("HOME", "CONTEXTSHRINKER_", "PYTHONPYCACHEPREFIX", "LANG")
     environment = {name: value for name, value in os.environ.items() if name.startswith(kept)}
+    environment |= NO_TELEMETRY
     environment["PATH"] = os.pathsep.join(filter(None, [options.bin, os.environ["PATH"]]))
     folders = {task["id"]: str(options.checkouts.resolve() / task["repository"]) for task in tasks}
     setup = {"arm": options.arm, "folders": folders, "environment": environment}
