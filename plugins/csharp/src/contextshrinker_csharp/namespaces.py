@@ -73,7 +73,8 @@ def in_file(resolver: Resolver, unit: v.Unit, marked: str) -> v.Value:
         return resolver.evaluate(unit, alias, ())
     if name in seen.aliases:
         return resolver.evaluate(*seen.aliases[name], ())
-    if candidates := projects.reachable(resolver, _types(resolver, marked) or [], unit):
+    project = projects.project_of(resolver, unit.path)
+    if candidates := projects.reachable(resolver, _types(resolver, marked) or [], project):
         # The file's own usings may stand inside its namespace, and so before the global ones.
         for flags in (*seen.outwards(), seen.own, seen.used):
             if found := [s for s in candidates if s.declaration.flags[0] in flags]:

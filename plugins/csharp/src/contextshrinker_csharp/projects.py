@@ -44,11 +44,11 @@ def _in_sight(resolver: Resolver, project: str) -> list[str]:
     return found
 
 
-def reachable(resolver: Resolver, symbols: list[v.Symbol], unit: v.Unit) -> list[v.Symbol]:
-    """Those in the projects that a file's own references. With none there, any may be linked in."""
+def reachable(resolver: Resolver, symbols: list[v.Symbol], project: str) -> list[v.Symbol]:
+    """Those in a project and in what it references. With none there, any may be linked in."""
     if len(symbols) < 2:
         return symbols
-    seen = ["", *(_in_sight(resolver, project_of(resolver, unit.path)) or ())]
+    seen = ["", *(_in_sight(resolver, project) or ())]
     return [s for s in symbols if project_of(resolver, s.unit.path) in seen] or symbols
 
 

@@ -284,9 +284,9 @@ def _is_our_interface(value: v.Value) -> bool:
 def _extensions(resolver: CSharpResolver, unit: v.Unit, name: str) -> list[list[v.Symbol]]:
     """The extension methods of a name that a file sees, from the innermost namespace outwards."""
     levels = []
-    candidates, seen = _labelled(resolver, extension_label(name)), namespaces.sight(resolver, unit)
+    project, seen = projects.project_of(resolver, unit.path), namespaces.sight(resolver, unit)
+    candidates = _reachable(resolver, extension_label(name), project)
     if candidates and seen:
-        candidates = projects.reachable(resolver, candidates, unit)
         for flags in (*seen.outwards(), seen.used):
             levels.append([s for s in candidates if s.declaration.flags[0] in flags])
         for owner in resolver.static_usings(unit):
@@ -298,14 +298,16 @@ def _extensions(resolver: CSharpResolver, unit: v.Unit, name: str) -> list[list[
 
 
 @remembered
-def _labelled(resolver: CSharpResolver, label: str) -> list[v.Symbol]:
-    return resolver.labelled(label)
+def _reachable(resolver: CSharpResolver, label: str, project: str) -> list[v.Symbol]:
+    return projects.reachable(resolver, resolver.labelled(label), project)
 
 
 def _without_copies(
     resolver: CSharpResolver, methods: list[v.Symbol], unit: v.Unit
 ) -> list[v.Symbol]:
     """Several projects may each have their own copy of a method."""
+    if len({method.declaration.id for method in methods}) == len(methods):
+        return methods
     copies: dict[str, list[v.Symbol]] = {}
     for method in methods:
         copies.setdefault(method.declaration.id, []).append(method)

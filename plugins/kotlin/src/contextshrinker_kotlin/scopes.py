@@ -20,6 +20,7 @@ from contextshrinker_kotlin.terms import (
 )
 
 Scope = tuple[v.Value, ...]
+_Symbols = tuple[v.Symbol, ...]
 _Extensions = tuple[v.Entity, ...]  # those of one name, in the order in which they are tried
 _UNSEEN = v.External("?", (), v.Distance.OPAQUE)
 
@@ -34,15 +35,18 @@ def as_value(resolver: NominalResolver, named: v.Value) -> v.Value:
     return native(resolver, named)
 
 
-def _split(resolver: NominalResolver, found: v.Value) -> tuple[v.Value, list[v.Symbol]]:
+def _split(resolver: NominalResolver, found: v.Value) -> tuple[v.Value, _Symbols]:
     """What is no extension among some declarations, and those that are."""
     if not isinstance(found, v.Entity):
-        return found, []
-    extensions = [symbol for symbol in found.symbols if resolver.is_extension(symbol)]
-    if not extensions:
-        return found, []
-    plain = tuple([symbol for symbol in found.symbols if symbol not in extensions])
+        return found, ()
+    plain, extensions = _by_kind(resolver, found.symbols) or (found.symbols, ())
     return v.Entity(plain, found.bindings) if plain else None, extensions
+
+
+@remembered
+def _by_kind(resolver: NominalResolver, symbols: _Symbols) -> tuple[_Symbols, _Symbols]:
+    plain = tuple([symbol for symbol in symbols if not resolver.is_extension(symbol)])
+    return plain, tuple(filter(resolver.is_extension, symbols))
 
 
 def _members(resolver: NominalResolver, owner: v.Value, name: str) -> v.Value:
@@ -109,7 +113,7 @@ def _extensions_among(resolver: NominalResolver, sources: Iterable[v.Value]) -> 
     found = []
     for source in sources:
         if isinstance(source, v.Entity) and (extensions := _split(resolver, source)[1]):
-            found.append(v.Entity(tuple(extensions), source.bindings))
+            found.append(v.Entity(extensions, source.bindings))
     return tuple(found)
 
 

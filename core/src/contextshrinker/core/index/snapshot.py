@@ -4,12 +4,13 @@ import threading
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 from msgspec import msgpack
 from xxhash import xxh3_64_hexdigest
 
 from contextshrinker.core.errors import ContextShrinkerError, UnreadableFileError
+from contextshrinker.core.facts import Declaration
 from contextshrinker.core.index.recipe import content_key
 from contextshrinker.core.index.vocabulary import Vocabulary
 from contextshrinker.core.search.secrets import masked
@@ -17,12 +18,13 @@ from contextshrinker.core.store.blobs import Blob
 from contextshrinker.core.store.errors import unopenable
 from contextshrinker.core.store.folder import IndexFolder
 from contextshrinker.core.store.graph import Graph
-from contextshrinker.core.store.manifest import Manifest
+from contextshrinker.core.store.manifest import Entry, Manifest
 from contextshrinker.core.store.records import Outline, load_outline
 from contextshrinker.core.text import decode
 from contextshrinker.core.workspace.kinds import CODE, extension, read_source
 from contextshrinker.core.workspace.stamps import UNSETTLED
 
+_KEPT_OUTLINES = 64
 _NOTABLE_SHARE = 0.1  # of a project's code, since most have a script or two that no plugin reads
 
 
@@ -40,6 +42,8 @@ class Snapshot:
         self._graph: Graph | None = None
         self._stamp: tuple[int, int] | None = None
         self._vocabulary = Vocabulary()
+        # By path, a file's declarations by their IDs. Namesakes ask for one file many times.
+        self.declarations = lru_cache(_KEPT_OUTLINES)(partial(_declarations, folder, self.entries))
         self._opening = threading.Lock()
 
     def graph(self) -> Graph:
@@ -116,3 +120,12 @@ class Snapshot:
             self.scan.files[path] = UNSETTLED  # whatever `stat` says
             raise FileChangedError(f"{path} keeps changing. Ask again when it has been saved.")
         return data
+
+
+def _declarations(
+    folder: IndexFolder, entries: dict[str, Entry], path: str
+) -> dict[str, Declaration]:
+    with folder.blobs() as blobs:
+        return {
+            declared.id: declared for declared in load_outline(blobs, entries[path]).declarations
+        }

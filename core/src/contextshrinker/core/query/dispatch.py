@@ -12,6 +12,7 @@ from functools import cache, cached_property
 from contextshrinker.core.facts import TYPE_KINDS
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import Symbol
+from contextshrinker.core.query.symbols import declaration_of
 
 _RECEIVERS = "MATCH (s:Symbol)-[r:CALLS]->(:Symbol {id: $id}) RETURN DISTINCT s.id, r.receiver"
 _CHILDREN = "MATCH (s:Symbol)<-[:EXTENDS|IMPLEMENTS]-(child:Symbol) RETURN s.id, child.id"
@@ -22,7 +23,6 @@ class Dispatch:
         self._snapshot = snapshot
         self._receivers: dict[str, dict[str, set[str | None]]] = {}
         self._heirs: dict[str, set[str]] = {}
-        self._owners: dict[str, dict[str, str]] = {}  # by file, and then by the member's ID
 
     def reach(
         self, method: Symbol, overrides: Collection[Symbol]
@@ -71,13 +71,7 @@ class Dispatch:
 
     def _owner(self, method: Symbol) -> str:
         """The ID of the type in whose body a method is declared, if it is."""
-        path = method.file
-        if path not in self._owners:
-            declarations = self._snapshot.outlines([path])[path].declarations
-            types = {declared.id for declared in declarations if declared.kind in TYPE_KINDS}
-            self._owners[path] = {
-                f"{path}::{member.id}": f"{path}::{member.owner}"
-                for member in declarations
-                if member.owner in types
-            }
-        return self._owners[path].get(method.id, "")
+        own = declaration_of(self._snapshot, method.file, method.id)
+        id = f"{method.file}::{own.owner if own else ''}"
+        owner = declaration_of(self._snapshot, method.file, id)
+        return id if owner and owner.kind in TYPE_KINDS else ""

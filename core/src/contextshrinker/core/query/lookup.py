@@ -236,13 +236,14 @@ def _defined(snapshot: Snapshot, found: list[Symbol]) -> set[Symbol]:
         and (declaration := declaration_of(snapshot, symbol.file, symbol.id))
         and Trait.PROTOTYPE in declaration.traits
     ]
-    meant = set(found)
+    users = neighbors(snapshot, prototypes, [EdgeKind.REFERENCES], incoming=True)
+    meant, replaced = set(found), set()
     for prototype in prototypes:
-        users = neighbors(snapshot, [prototype], [EdgeKind.REFERENCES], incoming=True)
         word = word_of(prototype)
         if twins := {user.symbol for user in users[prototype.id] if word_of(user.symbol) == word}:
-            meant = meant - {prototype} | twins
-    return meant
+            meant |= twins
+            replaced |= {prototype} - twins
+    return meant - replaced
 
 
 def _stand_ins(bare: str) -> Iterator[str]:

@@ -40,8 +40,7 @@ def declared(snapshot: Snapshot, path: str, each: Declaration) -> Symbol:
 
 
 def declaration_of(snapshot: Snapshot, path: str, id: str) -> Declaration | None:
-    own = id[len(path) + 2 :]
-    return next((d for d in snapshot.outlines([path])[path].declarations if d.id == own), None)
+    return snapshot.declarations(path).get(id[len(path) + 2 :])
 
 
 def bearing(snapshot: Snapshot, name: str) -> list[Symbol]:

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from contextshrinker.core.resolve.frame import Call
     from contextshrinker.core.resolve.nominal import NominalResolver
 
+_FEW_EXTENSIONS = 16  # so many are quicker to try than to index
+
 
 def best(resolver: NominalResolver, signatures: Sequence[Signature], call: Call) -> list[Form]:
     unit = call.frame.unit
@@ -182,6 +184,38 @@ def free_receiver(resolver: NominalResolver, function: Symbol, bindings: Binding
     _, ref = resolver.extension_parts(function)
     signature = _freed(resolver, Signature(function.unit, ref, bindings, function))
     return resolver.receiver_type(function, signature.bindings)
+
+
+def near_receiver(
+    resolver: NominalResolver, functions: tuple[Symbol, ...], receiver: Value, bindings: Bindings
+) -> Sequence[Symbol]:
+    """Of many extension functions, all but those that extend some unrelated type of ours."""
+    if len(functions) <= _FEW_EXTENSIONS or not _own_type(receiver):
+        return functions
+    ancestors = resolver.ancestors(receiver)
+    index = _by_receiver(resolver, functions, bindings)
+    if index is None or None in ancestors:
+        return functions
+    related = {None, *map(_own_type, ancestors)}
+    return [functions[at] for at in sorted(at for key in related for at in index.get(key, ()))]
+
+
+@remembered
+def _by_receiver(
+    resolver: NominalResolver, functions: tuple[Symbol, ...], bindings: Bindings
+) -> dict[Symbol | None, list[int]]:
+    """The positions of the functions that extend each type of ours, and under None of the rest."""
+    index: dict[Symbol | None, list[int]] = {}
+    for position, function in enumerate(functions):
+        extended = _own_type(free_receiver(resolver, function, bindings))
+        index.setdefault(extended, []).append(position)
+    return index
+
+
+def _own_type(value: Value) -> Symbol | None:
+    if isinstance(value, Instance) and not value.symbol.unit.is_builtin:
+        return value.symbol
+    return None
 
 
 def _owner(resolver: NominalResolver, signature: Signature) -> Symbol | None:

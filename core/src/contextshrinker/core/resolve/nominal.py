@@ -159,6 +159,7 @@ class NominalResolver(Resolver):
         self, candidates: Iterable[Symbol], receiver: Value, bound: Bindings = ()
     ) -> Value:
         """The tier of those extension functions that may be called on a value."""
+        candidates = forms.near_receiver(self, tuple(candidates), receiver, bound)
         fitting_ones = [s for s in candidates if self.receiver_fit(s, receiver, bound)]
         if not fitting_ones:
             return None
