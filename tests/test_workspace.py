@@ -1,13 +1,13 @@
 import os
 import random
 import shutil
-import subprocess
 import threading
 import time
 
 import msgspec
 import pytest
 
+import support
 from contextshrinker.core.errors import ContextShrinkerError, UnreadableFileError
 from contextshrinker.core.registry import installed
 from contextshrinker.core.workspace.folders import project_dir
@@ -37,9 +37,7 @@ def write(root, files):
 
 
 def git(root, *arguments):
-    identity = ["-c", "user.name=T", "-c", "user.email=t@example.com"]
-    done = subprocess.run(["git", *identity, *arguments], cwd=root, check=True, capture_output=True)
-    return done.stdout.decode()
+    return support.git(root, *arguments).decode()
 
 
 def commit(root):

@@ -9,7 +9,7 @@ from hashlib import blake2b
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
-import zstandard
+from cramjam import zstd
 
 from contextshrinker.core.store.errors import DamagedIndexError, unwritable
 from contextshrinker.core.store.signing import seal, unseal
@@ -57,13 +57,12 @@ class Blobs:
     def __init__(self, connection: sqlite3.Connection, secret: bytes) -> None:
         self._connection = connection
         self._secret = secret
-        self._decompress = zstandard.ZstdDecompressor().decompress
 
     def find(self, kind: Blob, key: bytes) -> bytes | None:
         name = key + kind
         rows = self._execute("SELECT CAST(data AS BLOB) FROM blobs WHERE name = ?", name)
         data = unseal(self._secret, name, rows[0][0] or b"") if rows else None
-        return data and self._decompress(data)
+        return data and bytes(zstd.decompress(data))
 
     def load(self, kind: Blob, key: bytes) -> bytes:
         """A blob that a manifest pins."""
@@ -84,9 +83,8 @@ class Blobs:
             yield
 
     def save(self, blobs: Mapping[tuple[Blob, bytes], bytes]) -> None:
-        compress = zstandard.ZstdCompressor(level=1).compress
-        named = ((key + kind, data) for (kind, key), data in blobs.items())
-        rows = [(name, seal(self._secret, name, compress(data))) for name, data in named]
+        named = ((key + kind, bytes(zstd.compress(data, 1))) for (kind, key), data in blobs.items())
+        rows = [(name, seal(self._secret, name, data)) for name, data in named]
         self._write("INSERT OR REPLACE INTO blobs VALUES (?, ?)", rows)
 
     def create(self) -> None:
