@@ -105,3 +105,15 @@ def test_the_way_from_a_route_is_shown_even_if_a_script_fits_the_words_better(pr
     assert "refund_all_orders script.py:2" in reply
     assert "cancel server.py:7" in reply
     assert reply.count("refund_order") == 2
+
+
+def test_the_two_ends_of_an_unknown_queue_are_not_joined_by_a_detour(project):
+    files = {
+        "main.py": "from a import *\nfrom z import *\ndef main():\n    post_comment()\n    one()\n",
+        "a.py": "def post_comment():\n    store_comment()\ndef store_comment(): ...\n",
+        "z.py": "def one(): two()\ndef two(): three()\ndef three(): four()\n"
+        "def four(): mail_digest()\ndef mail_digest(): ...\n",
+        "chores.py": NOISE,
+    }
+    trees = project(files).get_call_chain("post_comment store_comment mail_digest").trees
+    assert len(trees) == 2

@@ -13,13 +13,13 @@ _WIDTH = 200
 _MOST_ANCHORS, _ANCHOR_LEAD = 5, 1  # and the lines by which each is ahead of the next
 _DOC_LINES = 1  # of a doc, which come as early as code does
 _DOCSTRING = re.compile(r"""(?<=:\n)[ \t]*[rR]?("{3}|'{3}).*?\1""", re.DOTALL)
-_CLOSING = re.compile(r"[\s\])};,]*|\s*(/\*\*?|\*/?)")
+_CLOSING = re.compile(r"[\s\])};,]*|\s*(/\*\*?|\*/?|end)")
 _LOGGING = re.compile(
     r"\s*(?:this\.|self\.|\$this->)?(?:_?(?:log|logger|logging|slog|console)|Log|Logger|LOG(?:GER)?)"
     r"(?:\(\))?(?:\.|->|::)(?i:debug|info|log|trace|warn|error|exception|print)\w*\("
 )
-# A comment, or a name that a long list only passes on.
-_ASIDE = re.compile(r"\s*(//|# |([\w$]+)(=\2)?,$)")
+_COMMENT = re.compile(r"\s*(//|# )")
+_PASSED_NAME = re.compile(r"\s*([\w$]+)(=\1)?,$")  # that a long list only passes on
 _ERROR_CHECK = re.compile(r"\s*if err != nil \{$")
 
 
@@ -64,13 +64,13 @@ class Excerpt:
         self.size = len(self._order)
 
     def text(self, count: int) -> list[str]:
-        """The best `count` lines, with a mark for each gap."""
+        """The best `count` lines, with a mark for each gap that is more than comments."""
         kept, text = set(self._order[:count]), []
         for is_kept, run in groupby(self._lines, kept.__contains__):
             numbers = list(run)
             if is_kept:
                 text += [f"{n} {words.clip(self._lines[n], _WIDTH)}" for n in numbers]
-            else:
+            elif not all(_COMMENT.match(self._lines[number]) for number in numbers):
                 text.append("…")
         return text
 
@@ -92,7 +92,7 @@ class Excerpt:
         found: set[int] = set()
         for number, text in self._all.items():
             body = self._all.get(number + 1, "").lstrip()
-            if is_code and _ASIDE.match(text):
+            if is_code and (_COMMENT.match(text) or _PASSED_NAME.match(text)):
                 found.add(number)
             elif _LOGGING.match(text):
                 found.update(self._statement(number))

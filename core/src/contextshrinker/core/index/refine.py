@@ -211,9 +211,7 @@ class _Places:
                 if overloads[row.qualified_name] <= 1 or not self._guesses
             ]
             headings = {
-                (line, row.name): row
-                for row in certain
-                for line in range(row.start_line, row.line)
+                (line, row.name): row for row in certain for line in range(row.start_line, row.line)
             }
             self._files[place.path] = headings | {(row.line, row.name): row for row in certain}
         rows = self._files[place.path]

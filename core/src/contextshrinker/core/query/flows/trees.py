@@ -17,6 +17,7 @@ from contextshrinker.core.query.flows.ways import STEP_COST, Ways
 
 _MOST_TREES, _MOST_STARTS, _MOST_ADDITIONS = 3, 4, 11
 _READABLE = 6  # functions; a longer chain asks more of each further one
+_DULL, _MOST_DULL = 0.35, 2  # an interest, and how many such functions a new branch may pass
 _NEWS = 0.1  # the least that a new branch must answer
 _FAINT = 0.6  # a tree that answers less of what is still open is left out
 _CORE = 1  # the interest of a function that the words are plainly about
@@ -73,6 +74,11 @@ class Tree:
                 # To be a good hit is enough for a neighbour, but opens no further branch.
                 if len(new) > 1 and self._interest.news(functions, answered) < _NEWS:
                     continue
+                # Any two functions meet somewhere. The ends of an unknown queue are better apart.
+                dull = sum(self._interest.alone(each) < _DULL for each in functions)
+                is_fork = bool(climb or self.steps[descent[0]])
+                if dull > (_MOST_DULL if is_fork else 2 * _MOST_DULL):
+                    continue
                 gain = self._interest.gain(functions, answered)
                 cost += self._sibling_cost(descent)
                 yield _Addition(gain - cost, climb, descent)
@@ -108,7 +114,7 @@ class Tree:
         prize = _HANDLER_PRIZE if ways.handlers.isdisjoint(self.steps) else -_TOP_PRIZE
         best = _Addition(0)
         for top, (cost, climb) in ways.cheapest(dict.fromkeys(core, 0), upward=True).items():
-            is_entry = top in ways.handlers and interest.alone(ways.symbols[top]) >= _FAINT / 2
+            is_entry = top in ways.handlers and interest.alone(ways.symbols[top]) >= _DULL
             if is_entry and len(climb) > 1 and self._are_new(climb[:-1]):
                 gain = interest.gain([ways.symbols[id] for id in climb[:-1]], answered) - cost
                 cost = _RIVAL_COST * sum(len(ways.callers[id]) - 1 for id in climb[1:])
