@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,20 @@ def private_home(tmp_path_factory):
         patch.setenv("CONTEXTSHRINKER_EMBEDDINGS", "none")
         patch.delenv("CLAUDE_PROJECT_DIR", raising=False)
         yield
+
+
+@pytest.fixture(autouse=sys.platform == "win32")
+def links_or_skip(monkeypatch):
+    """Windows lets only some users make links, and Wine only pretends to."""
+    make = Path.symlink_to
+
+    def symlink_to(link, *arguments):
+        with suppress(OSError):
+            make(link, *arguments)
+        if not link.is_symlink() and not link.name.endswith("current"):  # which is pytest's own
+            pytest.skip("links cannot be made here")
+
+    monkeypatch.setattr(Path, "symlink_to", symlink_to)
 
 
 @pytest.fixture

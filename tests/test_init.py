@@ -43,7 +43,7 @@ EXISTING = {
 
 @pytest.fixture
 def root(tmp_path, monkeypatch):
-    for name in ("HOME", "USERPROFILE", "APPDATA"):
+    for name in ("HOME", "USERPROFILE", "WIN_PD_OVERRIDE_APPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(tmp_path / "home"))
     monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
     monkeypatch.setenv("CONTEXTSHRINKER_HOME", str(tmp_path / "user"))
@@ -304,7 +304,7 @@ def test_an_old_entry_is_mended_and_keeps_the_users_additions(root, tmp_path):
     old = {"command": "gone", "args": ["start", "--workspace", "/old", "--no-lsp"], "env": {"A": 1}}
     file = place(root, "cursor", json.dumps({"mcpServers": {"contextshrinker": old}}))
     file.chmod(0o600)
-    before = file.read_bytes()
+    before, mode = file.read_bytes(), file.stat().st_mode
     init(root, "--client", "cursor", "--yes")
     assert registered_command(file)[1:] == [
         "start",
@@ -313,7 +313,7 @@ def test_an_old_entry_is_mended_and_keeps_the_users_additions(root, tmp_path):
         "--no-lsp",
     ]
     assert parse(file)["mcpServers"]["contextshrinker"]["env"] == {"A": 1}
-    assert file.stat().st_mode & 0o777 == 0o600
+    assert file.stat().st_mode == mode
     assert list(snapshot(tmp_path / "user/data/backups").values()) == [before]
 
 
@@ -395,8 +395,11 @@ def test_the_hook_is_registered_beside_others_and_runs(root):
         init(root, "--hook", "--yes")
     kept, ours = parse(file)["hooks"]["PostToolUse"]
     event = {"tool_name": "Grep", "tool_input": {"pattern": "x"}, "tool_response": "four" * 5}
-    command = ours["hooks"][0]["command"]
-    subprocess.run(command, shell=True, input=json.dumps(event), text=True, check=True)
+    [hook] = ours["hooks"]
+    command = [hook["command"], *hook["args"]] if "args" in hook else hook["command"]
+    subprocess.run(
+        command, shell="args" not in hook, input=json.dumps(event), text=True, check=True
+    )
     assert (kept, summarize(root).agent[0].tokens) == (theirs, 5)
     file.write_text(file.read_text() + "\n")
     init(root, "--undo", "--yes")

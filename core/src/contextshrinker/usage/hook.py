@@ -29,6 +29,13 @@ def append(folder: str, fields: dict[str, object]) -> None:
 
 
 def _private(path: str, flags: int) -> int:
+    if sys.platform == "win32":  # where O_APPEND is a seek and a write, which others come between
+        import _winapi
+        import msvcrt
+
+        append_only, shared, open_or_create = 0x100084, 7, 4
+        handle = _winapi.CreateFile(path, append_only, shared, 0, open_or_create, 0, 0)
+        return msvcrt.open_osfhandle(handle, os.O_WRONLY)
     return os.open(path, flags, 0o600)
 
 

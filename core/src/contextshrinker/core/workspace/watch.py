@@ -85,7 +85,13 @@ class Watcher(events.FileSystemEventHandler):
             known = path.relative_to(self._root).as_posix() in self._scan.files
             if not known and str(path) not in self._scan.rule_files:
                 return  # a log, say
-        self._touched.set()
+        if any(self._matters(Path(str(end))) for end in (event.src_path, event.dest_path) if end):
+            self._touched.set()
+
+    def _matters(self, path: Path) -> bool:
+        """Outside Linux one watch covers everything, ignored folders too."""
+        folder = path.relative_to(self._root).as_posix().rpartition("/")[0]
+        return folder in self._scan.folders or str(path) in self._scan.rule_files
 
     def _debounce(self) -> None:
         while self._touched.wait():
