@@ -140,10 +140,13 @@ class Project:
 
         Three words or more, in place of a name, give the chains of calls that best fit them.
         """
-        from contextshrinker.core.query import calls, flows
+        from contextshrinker.core.query import calls
+        from contextshrinker.core.query.descriptions import is_description
 
         def answer(now: Snapshot) -> CallChain:
-            if flows.is_description(now, target_function):
+            if is_description(now, target_function):
+                from contextshrinker.core.query import flows
+
                 hits = self._searcher().code(now, target_function, flows.MOST_HITS, "").results
                 return flows.flow(now, target_function, hits)
             libraries = self._libraries(now)

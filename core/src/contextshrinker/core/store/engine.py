@@ -6,7 +6,8 @@ import sys
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, cast
 
 from contextshrinker.core.errors import ContextShrinkerError
 
@@ -21,6 +22,13 @@ def engine() -> ModuleType:
     import kuzu
 
     return kuzu
+
+
+def preload() -> None:
+    """Import the engine in a worker, without the asyncio half that would take most of the time."""
+    unused = "kuzu.async_connection"
+    sys.modules.setdefault(unused, cast("ModuleType", SimpleNamespace(AsyncConnection=None)))
+    engine()
 
 
 def open_database(path: Path, **options: object) -> Any:

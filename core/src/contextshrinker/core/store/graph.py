@@ -73,7 +73,3 @@ class Graph:
 def address_space(size: int) -> int:
     """What Kùzu is to reserve for a graph, in place of 8 TB. It takes only a power of two."""
     return 1 << (_MEMORY // 2 + _ROOM_TO_GROW * size).bit_length()
-
-
-def preload() -> None:
-    engine()

@@ -36,7 +36,7 @@ class WarmUp(Struct):
 
     def __call__(self, _: Sequence[object]) -> None:
         from contextshrinker.core.index.jobs.linker import load_rules
-        from contextshrinker.core.store.graph import preload
+        from contextshrinker.core.store.engine import preload
 
         for name in self.languages:
             with suppress(Exception):  # it is reported of the files that it fails for

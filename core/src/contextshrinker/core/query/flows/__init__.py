@@ -17,26 +17,13 @@ from contextshrinker.core.query.flows.asides import Asides
 from contextshrinker.core.query.flows.interest import Interest
 from contextshrinker.core.query.flows.trees import grow_trees
 from contextshrinker.core.query.flows.ways import DEEPEST, Ways, runs
-from contextshrinker.core.query.routes import is_route
 from contextshrinker.core.query.symbols import bearing, columns, to_symbol
 from contextshrinker.core.search.query import code_names
 from contextshrinker.core.search.results import CodeHit
 
 MOST_HITS = 50
-_FEWEST_WORDS = 3
-_NOT_WORDS = re.compile(r"""\w\(.*\)[\s:;{]*$|\w:\d|, line \d|::.*["']|\.["']""")
 _SAYS_ONLY = re.compile(r"(?i)^(#|//|\*)|\blog|console\.|print|error|exception")
-_TITLED = "MATCH (s:Symbol {is_runnable: true}) WHERE contains(s.name, $name) RETURN s.id LIMIT 1"
 _MOST_NAMESAKES, _MOST_METHODS, _MOST_QUOTES = 6, 30, 2
-
-
-def is_description(snapshot: Snapshot, text: str) -> bool:
-    """Whether a text is words, and no signature, frame, route or title of a test."""
-    if len(text.split()) < _FEWEST_WORDS or is_route(text) or _NOT_WORDS.search(text):
-        return False
-    if text.partition("::")[0].strip() in snapshot.entries:  # an ID, whose titles may hold words
-        return False
-    return not snapshot.graph().run(_TITLED, name=text.strip())
 
 
 def flow(snapshot: Snapshot, words: str, found: Sequence[CodeHit]) -> CallChain:
