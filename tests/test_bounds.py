@@ -140,3 +140,27 @@ def test_a_linker_that_is_replaced_is_freed(project):
     assert units() > before
     del job
     assert units() == before
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "rest"),
+    [
+        (
+            "A.cs",
+            "class T§ {} static class E§ { public static void Run(this T§ t) {} }",
+            "class Heir : T7 {} class User { void Go(Heir heir) { heir.Run(); } }",
+        ),
+        (
+            "A.kt",
+            "open class T§\nfun T§.run() {}",
+            "class Heir : T7()\nfun go(h: Heir) { h.run() }",
+        ),
+    ],
+)
+def test_among_many_extensions_that_of_a_parent_is_called(project, path, line, rest):
+    lines = [line.replace("§", str(number)) for number in range(30)]
+    opened = project({path: "\n".join([*lines, rest, ""])})
+    (call,) = [
+        e for e in opened.edges() if e.kind == "calls" and e.source.name.lower().endswith("go")
+    ]
+    assert "T7" in call.target.signature

@@ -222,3 +222,20 @@ def test_a_name_is_followed_among_many_wildcards(project, suffix, barrel, line, 
     assert callees() == {f"m5{suffix}::late"}
     write(found.root, {f"m5{suffix}": line.format("ore"), f"more{suffix}": declare("f3")})
     assert callees() == {f"more{suffix}::f3"}
+
+
+def test_a_new_type_in_a_namespace_relinks_no_file_that_only_uses_the_namespace(repository):
+    root = repository(
+        {
+            "Door.cs": "namespace House.Parts;\npublic class Door { public void Open() {} }\n",
+            "Hall.cs": "class Hall { void Go() { new House.Parts.Door().Open(); } }\n",
+        }
+    )
+    steps = []
+    with Project(root, on_progress=steps.append) as opened:
+        assert len(opened.get_symbol("Door.Open").matches[0].callers) == 1
+        with (root / "Door.cs").open("a", encoding="utf-8") as file:
+            file.write("public class Bell {}\n")
+        steps.clear()
+        opened.index(quick=True)
+    assert {step.total for step in steps if step.stage == "Linking"} == {1}

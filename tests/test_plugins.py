@@ -157,3 +157,14 @@ def test_a_plugin_with_only_the_hook_for_edges_is_called(with_plugin):
         TIMED,
     )
     assert calls(run) == {("root", "leaf"), ("plan", "root")}
+
+
+def test_a_plugin_that_is_installed_or_upgraded_later_is_found(with_plugin, tmp_path):
+    """What was found is kept between commands."""
+    run, metadata = with_plugin(TAGS_ONLY), tmp_path / "toy-1.0.dist-info"
+    aside = metadata.rename(tmp_path / "aside")
+    for _ in range(2):
+        assert "toy" not in run("plugins").stdout
+    (aside / "METADATA").write_text("Metadata-Version: 2.1\nName: toy\nVersion: 2.5\n")
+    aside.rename(tmp_path / "toy-2.5.dist-info")
+    assert "toy 2.5" in run("plugins").stdout

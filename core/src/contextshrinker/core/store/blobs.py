@@ -9,7 +9,7 @@ from hashlib import blake2b
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
-from cramjam import zstd
+from cramjam import lz4
 
 from contextshrinker.core.store.errors import DamagedIndexError, unwritable
 from contextshrinker.core.store.signing import seal, unseal
@@ -62,7 +62,7 @@ class Blobs:
         name = key + kind
         rows = self._execute("SELECT CAST(data AS BLOB) FROM blobs WHERE name = ?", name)
         data = unseal(self._secret, name, rows[0][0] or b"") if rows else None
-        return data and bytes(zstd.decompress(data))
+        return data and bytes(lz4.decompress_block(data))
 
     def load(self, kind: Blob, key: bytes) -> bytes:
         """A blob that a manifest pins."""
@@ -83,7 +83,9 @@ class Blobs:
             yield
 
     def save(self, blobs: Mapping[tuple[Blob, bytes], bytes]) -> None:
-        named = ((key + kind, bytes(zstd.compress(data, 1))) for (kind, key), data in blobs.items())
+        named = (
+            (key + kind, bytes(lz4.compress_block(data))) for (kind, key), data in blobs.items()
+        )
         rows = [(name, seal(self._secret, name, data)) for name, data in named]
         self._write("INSERT OR REPLACE INTO blobs VALUES (?, ?)", rows)
 
