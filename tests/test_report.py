@@ -158,6 +158,9 @@ def test_imports_that_do_not_run_at_load_make_no_cycle(project):
         "v.ts": 'import { U } from "./u";\nexport function v(u?: U) {}\n',
         "p/P.java": "package p;\nimport q.Q;\n/** See {@link Q}. */\npublic interface P {}\n",
         "q/Q.java": "package q;\nimport p.P;\npublic class Q implements P {}\n",
+        "app/Main.kt": "package app\nimport app.ui.show\nfun main() { show() }\n",
+        "app/Other.kt": "package app\nfun other() {}\n",
+        "app/ui/Show.kt": "package app.ui\nimport app.R\nfun show() = R.string.title\n",
     }
     assert project(files).get_architecture_report().cycles == ()
 
@@ -343,7 +346,92 @@ def test_entities_vendored_scripts_and_end_to_end_tests_get_no_advice(project):
         "b/Job.java": "package b;\nimport a.User;\n@Entity\npublic class Job { User user; }\n",
         "static/js/libs/tree.js": "export const tree = 1\nfunction unused() {}\n",
         "js/kit.js": "/*! Kit 2.0 */\nexport const kit = 1\nfunction unused() {}" + "\n" * 1000,
+        "docs/_static/search.js": "export const search = 1\nfunction unused() {}\n",
+        "public/tabs.js": "/*! Tabs 1.0 */\nexport const tabs = 1\nfunction unused() {}\n",
         "tests_e2e/helpers.py": "def _unused(): ...\n",
     }
     report = project(files).get_architecture_report()
     assert (report.files, report.cycles, report.dead_code) == (2, (), ())
+
+
+def test_a_method_that_may_replace_a_librarys_is_not_dead(project):
+    hook = "  private\n  def hook; end\nend\n"
+    files = {
+        "lib/fetcher.rb": f"module Net\nclass HTTP\n{hook}end\n",
+        "lib/core_ext/string.rb": f"class String\n{hook}",
+        "lib/retrying.rb": "module Retrying\n  private\n  def again; end\nend\n",
+        "lib/line_item.rb": "class LineItem\n  private\n  def spare; end\nend\n",
+        "mixins.py": "import threading\nclass Quiet:\n    def _bootstrap(self): pass\n"
+        "class Worker(Quiet, threading.Thread): pass\n",
+    }
+    assert dead(project(files)) == ["lib/line_item.rb::LineItem.spare"]
+
+
+def test_a_function_that_carries_an_apis_documentation_is_not_dead(project):
+    source = "package m\n\n// @Summary List\n// @Router /rows [get]\nfunc rows() {}\n\n"
+    source += "// spare does nothing.\nfunc spare() {}\n"
+    assert dead(project({"go.mod": "module m\n", "m.go": source})) == ["m.go::spare"]
+
+
+def test_in_a_large_project_only_what_has_substance_is_a_god_or_a_black_hole(project):
+    def service(name, padding):
+        jobs = (f"    def job{n}(self):\n{padding}        filler{n}()\n" for n in range(20))
+        return f"class {name}:\n{''.join(jobs)}"
+
+    steps = "".join(f"    if n > {n}:\n        n -= {n}\n" for n in range(5))
+    calls = "".join(f"def use{n}(): tiny(); weigh({n})\n" for n in range(5))
+    files = {f"user{n}.py": f"from shared import tiny, weigh\n{calls}" for n in range(3)}
+    files["shared.py"] = f"def tiny(): pass\ndef weigh(n):\n{steps}def local(n):\n{steps}"
+    files["shared.py"] += "".join(f"def near{n}(): local({n})\n" for n in range(15))
+    files["rest.py"] = "".join(f"def filler{n}(): pass\n" for n in range(200))
+    padding = "        self.n += 1\n" * 25
+    files["rest.py"] += service("Thin", "") + service("Heavy", padding)
+    for name in ("UserRepository", "Redis(Thin)", "Sqlite(Thin)"):
+        files["rest.py"] += service(name, padding)
+    report = project(files).get_architecture_report()
+    assert [each.symbol.name for each in report.black_holes] == ["weigh"]
+    assert [each.symbol.name for each in report.god_objects] == ["Heavy"]
+
+
+def test_tables_sample_data_and_migrations_get_no_advice(project):
+    table = (
+        'import {{ {1} }} from "./{1}"\nexport const {0} = pgTable("{0}", {{ to: () => {1} }})\n'
+    )
+    files = {
+        "cards.ts": table.format("cards", "lists"),
+        "lists.ts": table.format("lists", "cards"),
+        "db/seeds/sums.py": PYTHON.files["app/sums.py"],
+    }
+    for folder in ("migrations", "billing"):
+        files[f"{folder}/runner.py"] = "def run(): pass\n"
+        files[f"{folder}/first.py"] = f"from {folder}.runner import run\ndef up(): run()\n"
+    report = project(files).get_architecture_report()
+    assert (report.cycles, report.clones) == ((), ())
+    assert [each.folders for each in report.modules] == [("billing",), (".",)]
+    assert "Candidate modules (2), for orientation:" in render_report(report, 2400)
+
+
+def test_the_summary_shows_one_of_the_cycles_through_a_file(project):
+    files = {"hub.py": "import a, b\n", "a.py": "import hub\n", "b.py": "import hub\n"}
+    report = project(files).get_architecture_report()
+    summary = render_report(report, 2400)
+    assert "Import cycles (2):\n a.py > hub.py > a.py\nD" in summary
+    assert "`b.py` > `hub.py`" in report_markdown(report, "x")
+
+
+def test_tables_overloads_and_previews_are_no_clones(project):
+    def table(name, marks):
+        cases = "".join(f"    if kind == {n}: return '{mark}'\n" for n, mark in enumerate(marks))
+        return f"def {name}(kind):\n{cases}"
+
+    body = "{\n var c = a * b + a;\n c = c * c - b;\n c = c / a + b;\n c = c * a - b;\n}\n"
+    overloads = "".join(f"void Mix({kind} a, {kind} b) {body}" for kind in ("int", "long"))
+    previews = "".join(f"@Preview\nfun {name}(a: Int, b: Int) {body}" for name in ("Day", "Night"))
+    files = {
+        "marks.py": table("opening", "([{<ab") + table("closing", ")]}>cd"),
+        "copy.py": table("left", "([{<ab"),
+        "Sums.cs": f"class Sums {{\n{overloads}}}\n",
+        "Screen.kt": previews,
+    }
+    groups = project(files).get_architecture_report().clones
+    assert [[each.name for each in group] for group in groups] == [["left", "opening"]]

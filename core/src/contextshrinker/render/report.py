@@ -32,6 +32,8 @@ class _Section(NamedTuple):
     about: str
     findings: list[str]
     weight: float = 1  # its share of a summary's lines
+    repeats: int = 0  # further findings, which a summary counts but never lists
+    is_fault: bool = True  # or it only describes the structure
 
 
 def figures(report: ArchitectureReport) -> list[Figure]:
@@ -71,7 +73,7 @@ def render_report(report: ArchitectureReport, max_tokens: int) -> str:
         verdict = "OVER" if each.is_crossed else "within"
         about = f"{each.title.lower()}; {each.basis}"
         head.append(f"{each.key} {each.value}, {verdict} {each.threshold} ({about})")
-    if empty := [each.title.lower() for each in sections if not each.findings]:
+    if empty := [each.title.lower() for each in sections if each.is_fault and not each.findings]:
         head.append(f"None found: {', '.join(empty)}.")
 
     def render(most: int) -> str:
@@ -79,8 +81,10 @@ def render_report(report: ArchitectureReport, max_tokens: int) -> str:
         for each in sections:
             if each.findings:
                 shown = each.findings[: most and max(int(most * each.weight), 1)]
-                is_cut |= len(shown) < len(each.findings)
-                lines.append(f"{each.title} ({len(each.findings)}){':' if shown else ''}")
+                total = len(each.findings) + each.repeats
+                is_cut |= len(shown) < total
+                aside = "" if each.is_fault else ", for orientation"
+                lines.append(f"{each.title} ({total}){aside}{':' if shown else ''}")
                 lines += (f" {finding}" for finding in shown)
         if report.guidelines and most > 1:
             lines += ["Directives:", *(f" {each.directive}" for each in report.guidelines)]
@@ -159,11 +163,14 @@ def _sections(report: ArchitectureReport, quote: _Quote, brief: bool) -> Iterato
         ],
         weight=2,
     )
+    cycles = _unrelated(report.cycles) if brief else report.cycles
     yield _Section(
         "cycles",
         "Import cycles",
         "Each file imports the next as it loads.",
-        [some(map(quote, (*each, each[0])), 7, " > ") for each in report.cycles],
+        [some(map(quote, (*each, each[0])), 7, " > ") for each in cycles],
+        weight=0.5,
+        repeats=len(report.cycles) - len(cycles),
     )
     yield _Section(
         "god_objects",
@@ -178,7 +185,7 @@ def _sections(report: ArchitectureReport, quote: _Quote, brief: bool) -> Iterato
     yield _Section(
         "black_holes",
         "Black holes",
-        "Functions that very many others call.",
+        "Functions that very many others rely on, so that a change reaches far.",
         [
             f"{place(each.symbol)}: {each.callers} callers in {words.count(each.files, 'file')}"
             for each in report.black_holes
@@ -204,16 +211,31 @@ def _sections(report: ArchitectureReport, quote: _Quote, brief: bool) -> Iterato
     yield _Section(
         "deepest_chains",
         "Deepest call chains",
-        "The longest chains from entry points. Functions that call each other count as one step.",
+        "For orientation, not faults: the longest chains from entry points. Functions that call "
+        "each other count as one step.",
         list(map(chain, report.deepest_chains)),
-        weight=0.4,
+        weight=0.4 if "cdi" in report.crossed else 0.2,
+        is_fault=False,
     )
     yield _Section(
         "modules",
         "Candidate modules",
-        "Groups of files that use each other more than the rest, so a split would be cheap.",
+        "For orientation, not faults: groups of files that use each other more than the rest.",
         list(map(module, report.modules)),
+        weight=0.4,
+        is_fault=False,
     )
+
+
+def _unrelated(cycles: Iterable[tuple[str, ...]]) -> Sequence[tuple[str, ...]]:
+    """Those that share no file with an earlier one. The others often go with the same fix."""
+    kept: list[tuple[str, ...]] = []
+    seen: set[str] = set()
+    for cycle in cycles:
+        if seen.isdisjoint(cycle):
+            kept.append(cycle)
+            seen.update(cycle)
+    return kept
 
 
 def _few(items: Sequence[str], quote: _Quote, most: int) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from contextshrinker.core import Language, hookimpl, interpreter, lazy
+from contextshrinker_ruby.terms import PATCH
 
 if TYPE_CHECKING:
     from contextshrinker.core import FileFacts, Framework, ParsedFile
@@ -21,7 +22,8 @@ def register_languages() -> list[Language]:
         prepare=lazy("contextshrinker_ruby.repairs:prepare"),
         tests=r"(^|/)spec/|_(spec|test)\.rb$",
         resolver=lazy("contextshrinker_ruby.resolver:RubyResolver"),
-        privacy=lambda _: "convention",  # `send` and a subclass in any file reach it
+        # `send` and a subclass in any file reach a private method.
+        privacy=lambda method: "none" if PATCH in method.flags else "convention",
         sigils="@",
         spellings=((r"(?<=\w)#(?=[^\W\d])", "."),),
     )

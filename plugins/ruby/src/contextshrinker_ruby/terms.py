@@ -19,6 +19,8 @@ PARENT, INCLUDE, PREPEND, EXTEND = "parent ", "include ", "prepend ", "extend "
 
 MODULE_FUNCTION = "module function"
 """The flag of an instance method that its module answers too."""
+PATCH = "patch"
+"""The flag of a method that may replace a library's, so that only the library calls it."""
 
 LEXICAL = "::"
 """Starts a specifier that lists the modules around some code, innermost first."""

@@ -1,7 +1,7 @@
 """Findings that come from counting: who uses too much, is used by too many, or may not be used."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
@@ -11,12 +11,16 @@ from contextshrinker.core.analysis.results import BlackHole, GodObject, Violatio
 from contextshrinker.core.facts import CALLABLE_KINDS, Declaration, Kind, Trait
 from contextshrinker.core.links import EdgeKind
 
-GOD_METHODS, GOD_COUPLING = 20, 10
-BLACK_HOLE_CALLERS = 15
+GOD_METHODS, GOD_COUPLING, GOD_LINES = 20, 10, 500
+BLACK_HOLE_CALLERS, BLACK_HOLE_FILES = 15, 3
+# What holds this share of a project's functions, or is called by it, matters at any size.
+_CENTRAL_SHARE = 0.15
 
 _CLASSES = (Kind.CLASS, Kind.STRUCT)
 _MARKUP = (".jsx", ".tsx", ".vue", ".svelte", ".astro")
 _HOOK = re.compile(r"\.[cm]?[jt]sx?::use[A-Z]|\.(vue|svelte)::use[A-Z]")
+# These have a method for each query, rule or option, and still one job.
+_ONE_JOB = re.compile(r"(Repository|Repo|Dao|DAO|Parser|Lexer|Tokenizer|Visitor|Builder)(Impl)?$")
 _WRAPPER_LINES = 5
 _ACCESSOR = re.compile(r"(?i:get|set|is)[A-Z]")
 _PASSES_ON = re.compile(
@@ -45,21 +49,29 @@ def god_objects(code: Production) -> list[GodObject]:
         other = code.declarations.get(target := unit(target))
         if other and other.kind not in _DATA:
             used[unit(source)].add(other.name)
+    # A method that several types must provide is their base's job, not theirs.
+    bases = Counter(base for _, base in code.within(EdgeKind.OVERRIDES))
+    dictated = {method for method, base in code.within(EdgeKind.OVERRIDES) if bases[base] > 1}
+    dictated_of = Counter(code.owners.get(method) for method in dictated)
     found = []
     for id, members in code.members.items():
         methods = [each for each in members if each.kind in CALLABLE_KINDS]
-        jobs = sum(not _is_accessor(method) for method in methods)
+        jobs = sum(not _is_accessor(method) for method in methods) - dictated_of[id]
         own = code.declarations[id]
+        if _ONE_JOB.search(own.name):
+            continue
         coupling = len(used[id] - {own.name})
         if own.kind in _CLASSES and jobs >= GOD_METHODS and coupling >= GOD_COUPLING:
             fields = sum(each.kind in _DATA for each in members)
             # Its methods may lie outside its declaration.
             lines = max(own.end_line - own.line + 1, sum(m.end_line - m.line + 1 for m in methods))
-            found.append(GodObject(code.symbol(id), len(methods), fields, lines, coupling))
+            if lines >= GOD_LINES or _is_central(code, jobs):
+                found.append(GodObject(code.symbol(id), len(methods), fields, lines, coupling))
     return sorted(found, key=lambda each: -each.methods * each.coupling)
 
 
-def black_holes(code: Production) -> list[BlackHole]:
+def black_holes(code: Production, with_logic: set[str]) -> list[BlackHole]:
+    """A small helper that many call is doing its job. Logic that many rely on is a risk."""
     callers = defaultdict(list)
     for source, target in code.within(EdgeKind.CALLS):
         callers[target].append(code.file_of[source])
@@ -69,15 +81,23 @@ def black_holes(code: Production) -> list[BlackHole]:
         if len(files) >= BLACK_HOLE_CALLERS
         and id in code.functions
         and code.functions[id].kind is not Kind.PROPERTY
+        and (
+            (id in with_logic and len(set(files)) >= BLACK_HOLE_FILES)
+            or _is_central(code, len(files))
+        )
         and not (code.is_boilerplate(id) or _is_widget(code, id) or _is_wrapper(code, id))
     ]
     return sorted(found, key=lambda each: (-each.callers, each.symbol.id))
 
 
+def _is_central(code: Production, functions: int) -> bool:
+    return functions >= _CENTRAL_SHARE * len(code.functions)
+
+
 def _is_widget(code: Production, id: str) -> bool:
     """A component such as `Button`, a hook, or what a hook hands out, is made to be used widely."""
     is_component = code.file_of[id].endswith(_MARKUP) and code.declarations[id].id[:1].isupper()
-    return is_component or _HOOK.search(id) is not None
+    return is_component or _HOOK.search(id) is not None or "@Composable" in code.heading(id)
 
 
 def _is_wrapper(code: Production, id: str) -> bool:

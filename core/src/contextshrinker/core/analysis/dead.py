@@ -13,6 +13,8 @@ from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.registry import installed
 
 _ORDINAL = re.compile(r"#\d+")
+# A function may exist only for its comment, which goes into an API's specification.
+_API_DOC = re.compile(r"@Router\s|@(?:openapi|swagger)\b|swagger:(?:route|operation)\b")
 # A template with fewer letters, or with no fixed start, speaks only for its own file.
 _TELLING_LETTERS = 3
 _USED = """
@@ -83,6 +85,7 @@ def unlinked(code: Production) -> dict[str, Declaration]:
         for id, each in found.items()
         if not any(_may_name(code, file, id) for file in possible[each.name])
         and not (each.name in shared and _is_open_method(code, id))
+        and not _API_DOC.search(code.heading(id))
     }
 
 
@@ -181,7 +184,7 @@ def _called_by_convention(code: Production) -> set[str]:
 
 
 def _with_foreign_ancestors(code: Production) -> set[str]:
-    """The types that inherit, however distantly, from one that is not in the repository."""
+    """The types that inherit from one that is not in the repository, or are mixed in with one."""
     parents = [
         each for kind in (EdgeKind.EXTENDS, EdgeKind.IMPLEMENTS) for each in code.edges[kind]
     ]
@@ -193,4 +196,6 @@ def _with_foreign_ancestors(code: Production) -> set[str]:
     }
     while heirs := {each.source for each in parents if each.target in found} - found:
         found |= heirs
+    while mixins := {each.target for each in parents if each.source in found} - found:
+        found |= mixins
     return found

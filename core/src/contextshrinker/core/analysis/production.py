@@ -11,14 +11,16 @@ from contextshrinker.core.model import Symbol
 from contextshrinker.core.query.symbols import declared, top_level
 
 _BOILERPLATE = re.compile(
-    r"(?i)(^|/)(migrations?|migrate|alembic|icons?|components/ui)/|icons?\.\w+x$"
+    r"(?i)(^|/)(migrations?|migrate|alembic|icons?|components/ui|ui/components)/|icons?\.\w+x$"
+    r"|(^|/)(database/factories|seeders|seeds)/|\.sql$"
 )
 _VENDORED = re.compile(
-    r"(?i)(^|/)(vendor(ed)?|third[_-]?party)/"
+    r"(?i)(^|/)(vendor(ed)?|third[_-]?party|bower_components|_static|_site)/"
     r"|(^|/)(static|public|wwwroot)/(.*/)?(libs?|vendors|plugins)/.*\.js$"
 )
 _BUNDLE_LINES, _BUNDLE_WIDTH = 1000, 80
 _BANNER = re.compile(r"/\*!|@license|@preserve")
+_SERVED = re.compile(r"(^|/)(static|public|assets|wwwroot|webapp)/")
 _FILES = "MATCH (s:Symbol) WHERE s.line = 0 AND NOT s.is_test AND NOT s.is_generated RETURN s.id"
 _ENTRIES = """
 MATCH (s:Symbol) WHERE s.is_entry AND NOT s.is_test AND NOT s.is_generated
@@ -41,14 +43,15 @@ class Dependency(NamedTuple):
 
 
 def _is_vendored(snapshot: Snapshot, path: str) -> bool:
-    """By its folder, or as a long script with a library's banner or a bundler's full lines."""
+    """By its folder, or as a script with a library's banner or a bundler's many full lines."""
     if _VENDORED.search(path):
         return True
     lines = snapshot.entries[path].lines
-    if not path.endswith(".js") or lines < _BUNDLE_LINES:
+    is_long = lines >= _BUNDLE_LINES
+    if not path.endswith(".js") or not (is_long or _SERVED.search(path)):
         return False
     text = snapshot.text(path)
-    return bool(_BANNER.search(text, 0, 500)) or len(text) > lines * _BUNDLE_WIDTH
+    return bool(_BANNER.search(text, 0, 500)) or (is_long and len(text) > lines * _BUNDLE_WIDTH)
 
 
 class Production:
@@ -102,9 +105,14 @@ class Production:
                     self.members[owner].append(each)
 
     def is_boilerplate(self, id: str) -> bool:
-        """Constructors, migrations, icons and a copied UI kit repeat themselves by design."""
+        """Constructors, migrations, sample data, icons and a UI kit repeat themselves by design."""
         is_constructor = self.declarations[id].kind is Kind.CONSTRUCTOR
         return is_constructor or _BOILERPLATE.search(self.file_of[id]) is not None
+
+    def heading(self, id: str) -> str:
+        """A declaration's comment and annotations, and the line of its name."""
+        declaration, lines = self.declarations[id], self.snapshot.text(self.file_of[id]).split("\n")
+        return "\n".join(lines[declaration.start_line - 1 : declaration.line])
 
     def within(self, *kinds: EdgeKind) -> list[tuple[str, str]]:
         """The distinct edges that also end in production code, in a fixed order."""

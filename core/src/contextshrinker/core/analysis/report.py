@@ -1,7 +1,8 @@
 """Gathers the findings and the metrics into one report."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -26,6 +27,7 @@ from contextshrinker.core.workspace.settings import read_json
 
 BOUNDARIES = f"{PROJECT_DIR}/boundaries.json"
 _BATCH = 64
+_PREVIEW = re.compile(r"@\w*Preview")
 
 
 def boundary_rules(root: Path) -> list[coupling.Rule]:
@@ -44,9 +46,10 @@ def architecture_report(snapshot: Snapshot, thresholds: Metrics | None) -> Archi
 
         cycles, modules = shape.import_cycles(code), shape.candidate_modules(code)
         depths, chains = shape.chain_depths(code)
-        gods, holes = coupling.god_objects(code), coupling.black_holes(code)
+        gods = coupling.god_objects(code)
         readings, unread = reading.result()
 
+    holes = coupling.black_holes(code, {id for read in readings for id in read.with_logic})
     unused = dead.unnamed(code, suspects, readings)
     clones = _clones(code, readings)
     violations = coupling.violations(code, rules)
@@ -119,7 +122,7 @@ def _clones(code: Production, readings: list[Reading]) -> list[tuple[Symbol, ...
                 continue
             # Two declarations on the same lines are one piece of code.
             alike[fingerprint].setdefault((reading.path, code.functions[id].line), id)
-    copied = [ids for ids in alike.values() if len(ids) > 1]
+    copied = [ids for ids in alike.values() if len(ids) > 1 and not _are_meant(code, ids.values())]
     cloned = {id for ids in copied for id in ids.values()}
     groups = [
         tuple(code.symbol(ids[place]) for place in sorted(ids))
@@ -127,7 +130,18 @@ def _clones(code: Production, readings: list[Reading]) -> list[tuple[Symbol, ...
         # What is nested in a clone is copied with it, and is no finding of its own.
         if not all(code.owners.get(id) in cloned for id in ids.values())
     ]
-    return sorted(groups, key=lambda g: (-sum(s.end_line - s.line + 1 for s in g[1:]), g[0].id))
+    return sorted(groups, key=lambda group: (-_lines_to_save(group), group[0].id))
+
+
+def _are_meant(code: Production, ids: Collection[str]) -> bool:
+    """Whether copies are one function's overloads for several types, or previews of a screen."""
+    names = {id.partition("(")[0] for id in ids}
+    return len(names) == 1 or all(_PREVIEW.search(code.heading(id)) for id in ids)
+
+
+def _lines_to_save(group: tuple[Symbol, ...]) -> int:
+    """Each copy that is merged away still leaves a few lines, which call the one that stays."""
+    return sum(copy.end_line - copy.line + 1 - CLONE_LINES for copy in group[1:])
 
 
 def _ratio(part: int, whole: int) -> float:

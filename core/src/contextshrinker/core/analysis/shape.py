@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from posixpath import dirname
 
 import networkx as nx
 
 from contextshrinker.core.analysis.production import Production
 from contextshrinker.core.analysis.results import CandidateModule, ChainStep, DeepChain
-from contextshrinker.core.facts import TYPE_KINDS
+from contextshrinker.core.facts import TYPE_KINDS, Kind
 from contextshrinker.core.links import SUPER, EdgeKind
+from contextshrinker.core.workspace.kinds import extension
 
 _CHAINS_SHOWN = 5
 _BOUNDARY_SHOWN = 3
 _LEAST_COHESION = 0.5
 _ANY = "\0"  # after a method's ID: that method, or any that overrides it
-_ENTITY = re.compile(r"(?m)^\s*@(Entity|Table|Embeddable|MappedSuperclass|PersistenceCapable)\b")
+_ENTITY = re.compile(
+    r"(?m)^\s*@(Entity|Table|Embeddable|MappedSuperclass|PersistenceCapable)\b"
+    r"|= (pg|mysql|sqlite)Table\("
+)
 _NOT_AT_LOAD = ("type-only", "late")
 
 
@@ -34,7 +38,20 @@ def load_time_imports(code: Production) -> nx.DiGraph[str]:
     tangled = set().union(*tangles)
     entities = [path for path in tangled if _ENTITY.search(code.snapshot.text(path))]
     imports.remove_edges_from(list(imports.subgraph(entities).edges))
+    imports.remove_edges_from(_to_no_file_in_particular(code, imports.subgraph(tangled).edges))
     return imports
+
+
+def _to_no_file_in_particular(
+    code: Production, imports: Iterable[tuple[str, str]]
+) -> set[tuple[str, str]]:
+    """An import of a package leads to its first file, if it uses nothing that the graph knows."""
+    package = {path: (module, extension(path)) for path, module in code.modules.items()}
+    sizes = Counter(package.values())
+    doubted = {(file, target) for file, target in imports if sizes[package[target]] > 1}
+    for kind in set(EdgeKind) - {EdgeKind.IMPORTS} if doubted else ():
+        doubted -= {(code.file_of[edge.source], edge.target_file) for edge in code.edges[kind]}
+    return doubted
 
 
 def import_cycles(code: Production) -> list[tuple[str, ...]]:
@@ -150,17 +167,21 @@ def candidate_modules(code: Production) -> list[CandidateModule]:
     doors: defaultdict[int, Counter[str]] = defaultdict(Counter)
     for source, target in code.within(EdgeKind.CALLS):
         there = home.get(code.file_of[target], -1)
-        is_function = (
-            target in code.declarations and code.declarations[target].kind not in TYPE_KINDS
+        is_function = target in code.declarations and code.declarations[target].kind not in (
+            *TYPE_KINDS,
+            Kind.CONSTRUCTOR,
         )
         if is_function and there != home.get(code.file_of[source], -1):
             doors[there][target] += 1
 
+    # Templates, settings and migrations cluster too, and are no module.
+    programs = {code.file_of[id] for id in code.functions if not code.is_boilerplate(id)}
     found = []
     for number, members in enumerate(communities):
         paths = sorted((code.files[each] for each in members), key=lambda p: (-degree[p], p))
         cohesion = inside[number] / touching[number]
-        if cohesion >= _LEAST_COHESION:
+        is_code = len(programs.intersection(paths)) >= len(paths) / 2
+        if is_code and cohesion >= _LEAST_COHESION:
             folders = Counter(dirname(path) or "." for path in paths)
             boundary = doors[number].most_common(_BOUNDARY_SHOWN)
             found.append(

@@ -6,7 +6,7 @@ strings by those words, which is all that is assumed of a language.
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -27,6 +27,10 @@ CLONE_TOKENS, CLONE_LINES = 40, 5
 # Below these sizes, many functions have one shape and nothing else in common.
 _IDIOM_TOKENS, _IDIOM_LINES = 100, 8
 
+_TABLE_ROWS = 4
+_LOGIC_LINES = 10
+_BRANCHES = ("if", "unless", "for", "foreach", "while", "switch", "match", "case", "when", "try")
+
 _MARK, _NAME, _STRING, _COMMENT = range(4)
 _WORDS_ONLY = bytes(
     byte if byte > 127 or chr(byte).isalnum() or byte in b"_$" else 32 for byte in range(256)
@@ -43,6 +47,7 @@ class Reading(Struct, array_like=True):
 
     path: str
     fingerprints: dict[str, bytes] = {}  # of the functions that are big enough, by ID
+    with_logic: list[str] = []  # the functions that are long enough, and branch
     identifiers: list[tuple[str, int]] = []  # wanted names in code, each with its line
     quoted: set[str] = set()  # wanted names in strings or settings
     directed: set[str] = set()  # wanted names in directives, which a compiler reads
@@ -81,7 +86,16 @@ class Read(Struct):
             return Reading(path, quoted={name.decode() for name in names})
         file = parse(language, path, text)
         tokens = _tokens(file)
-        reading = Reading(path, dict(_fingerprints(tokens, self.functions.get(path, []))))
+        reading, branches = Reading(path), _branches(file.grammar)
+        for id, first, last in self.functions.get(path, []):
+            start, stop = bisect_left(tokens.rows, first - 1), bisect_left(tokens.rows, last)
+            rows, shapes = tokens.rows[start:stop], tokens.shapes[start:stop]
+            lines = len(set(rows))
+            if len(shapes) >= CLONE_TOKENS and lines >= CLONE_LINES:
+                table = _table(file.source, tokens, first, last, lines)
+                reading.fingerprints[id] = _fingerprint(id, lines, shapes, tokens.opening) + table
+            if lines >= _LOGIC_LINES and not branches.isdisjoint(shapes):
+                reading.with_logic.append(id)
         if names:
             for row, shape in zip(tokens.rows, tokens.shapes, strict=True):
                 if isinstance(shape, bytes) and shape.lstrip(b"#") in names:
@@ -118,6 +132,11 @@ def _classes(grammar: tree_sitter.Language) -> dict[int, int]:
     return classes
 
 
+@cache
+def _branches(grammar: tree_sitter.Language) -> frozenset[int | None]:
+    return frozenset(grammar.id_for_node_kind(keyword, False) for keyword in _BRANCHES)
+
+
 def _tokens(file: ParsedFile) -> _Tokens:
     tokens = rows, shapes, texts, _ = _Tokens([], [], [], file.grammar.id_for_node_kind("(", False))
     classes, source, cursor = _classes(file.grammar), file.source, file.root.walk()
@@ -137,30 +156,37 @@ def _tokens(file: ParsedFile) -> _Tokens:
     return tokens
 
 
-def _fingerprints(
-    tokens: _Tokens, functions: list[tuple[str, int, int]]
-) -> Iterator[tuple[str, bytes]]:
+def _fingerprint(id: str, lines: int, shapes: list[int | bytes], opening: int | None) -> bytes:
     """Equal for functions that differ only in layout, comments, literals and a renaming.
 
     Short ones must also call the same names, and the shortest must be alike in all their names.
     """
-    for id, first, last in functions:
-        start, stop = bisect_left(tokens.rows, first - 1), bisect_left(tokens.rows, last)
-        rows, shapes = tokens.rows[start:stop], tokens.shapes[start:stop]
-        if len(shapes) >= CLONE_TOKENS and len(set(rows)) >= CLONE_LINES:
-            # Each token becomes the order in which it first appears.
-            order = {shape: number for number, shape in enumerate(dict.fromkeys(shapes))}
-            kinds = [shape if isinstance(shape, int) else -1 for shape in order]
-            essence = kinds, [order[shape] for shape in shapes], _kept(id, rows, shapes, tokens)
-            yield id, xxhash.xxh3_128_digest(repr(essence).encode())
+    # Each token becomes the order in which it first appears.
+    order = {shape: number for number, shape in enumerate(dict.fromkeys(shapes))}
+    kinds = [shape if isinstance(shape, int) else -1 for shape in order]
+    essence = kinds, [order[shape] for shape in shapes], _kept(id, lines, shapes, opening)
+    return xxhash.xxh3_128_digest(repr(essence).encode())
 
 
-def _kept(id: str, rows: list[int], shapes: list[int | bytes], tokens: _Tokens) -> list[bytes]:
+def _table(source: bytes, tokens: _Tokens, first: int, last: int, lines: int) -> bytes:
+    """A digest of its strings, if a function is mostly these. Other strings make another table."""
+    start, stop = (
+        bisect_left(tokens.texts, row, key=lambda node: node.start_point[0])
+        for row in (first - 1, last)
+    )
+    strings = [node for node in tokens.texts[start:stop] if "comment" not in node.type]
+    rows = {node.start_point[0] for node in strings}
+    if len(rows) < max(_TABLE_ROWS, lines / 2):
+        return b""
+    return xxhash.xxh3_64_digest(b"".join(source[s.start_byte : s.end_byte] for s in strings))
+
+
+def _kept(id: str, lines: int, shapes: list[int | bytes], opening: int | None) -> list[bytes]:
     """The names that a copy may not rename. The function's own is never among them."""
-    if len(set(rows)) < _IDIOM_LINES:
+    if lines < _IDIOM_LINES:
         kept = shapes
     elif len(shapes) < _IDIOM_TOKENS:
-        kept = [shape for shape, following in pairwise(shapes) if following == tokens.opening]
+        kept = [shape for shape, following in pairwise(shapes) if following == opening]
     else:
         return []
     names = [shape.lstrip(b"#") for shape in kept if isinstance(shape, bytes)]

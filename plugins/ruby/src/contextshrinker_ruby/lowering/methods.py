@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from contextshrinker.core import UNKNOWN, Declaration, Kind, Ref, Trait, text_of
 from contextshrinker_ruby.rails.views import is_helper
-from contextshrinker_ruby.terms import FUNCTION, HELPER, MODULE_FUNCTION
+from contextshrinker_ruby.terms import FUNCTION, HELPER, MODULE_FUNCTION, PARENT, PATCH
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
     from contextshrinker_ruby.lowering.file import RubyFile
+
+_PATCHES = re.compile(r"(^|/)(initializers|overrides|\w*patch(es)?|(\w+_)?ext(ensions?)?)/")
 
 
 class Methods:
@@ -77,8 +80,22 @@ class Methods:
             method.traits += (Trait.STATIC,)
         elif context.owner.kind is Kind.INTERFACE and is_helper(walk.file.path):
             method.labels = (HELPER + name,)
+        if _may_extend_a_library(context.owner, walk.file.path):
+            method.flags += (PATCH,)
         restrict(method, context.visibility)
         return method
+
+
+def _may_extend_a_library(owner: Declaration, path: str) -> bool:
+    """A module may be mixed into a library's class, and `class` also reopens one.
+
+    A class is surely new if it names a superclass, or has an ordinary file that is named for it.
+    """
+    if PARENT in owner.flags:
+        return False
+    stem = path.rpartition("/")[2].partition(".")[0]
+    has_own_file = stem.replace("_", "") == owner.name.lower() and not _PATCHES.search(path)
+    return owner.kind is not Kind.CLASS or not has_own_file
 
 
 def restrict(method: Declaration, visibility: str) -> None:
