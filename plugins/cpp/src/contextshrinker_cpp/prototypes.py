@@ -76,17 +76,18 @@ def twins(resolver: Resolver, function: v.Symbol) -> list[v.Symbol]:
     is_prototype = has(function, Flag.PROTOTYPE)
     family = namesakes(resolver, function) or []
     own_side = [symbol for symbol in family if has(symbol, Flag.PROTOTYPE) == is_prototype]
-    others = [symbol for symbol in family if symbol not in own_side]
+    others = [symbol for symbol in family if has(symbol, Flag.PROTOTYPE) != is_prototype]
     if in_c := [other for other in others if is_c(other.unit.path) or is_c(function.unit.path)]:
         return in_c + alike(resolver, function, [o for o in others if o not in in_c])
     if found := alike(resolver, function, others):
         return found
     # A type may be spelt in two ways that cannot be seen to agree.
     count = (shape(resolver, function) or ())[:1]
+    taken = {shape(resolver, symbol) for symbol in own_side}
     return [
         other
         for other in others
-        if (shape(resolver, other) or ())[:1] == count and not alike(resolver, other, own_side)
+        if (shape(resolver, other) or ())[:1] == count and shape(resolver, other) not in taken
     ]
 
 
@@ -94,3 +95,23 @@ def definitions(resolver: Resolver, function: v.Symbol) -> list[v.Symbol]:
     """Where calls of a function lead. If it is pure or has no definition, that is its prototype."""
     is_elsewhere = has(function, Flag.PROTOTYPE) and not has(function, Flag.PURE)
     return (is_elsewhere and twins(resolver, function)) or [function]
+
+
+@remembered
+def distinct(resolver: Resolver, signatures: tuple[v.Signature, ...]) -> list[v.Signature]:
+    """A function's first declaration stands for it, as a prototype has the defaults."""
+    found: list[v.Signature] = []
+    covered: set[object] = set()
+    for signature in sorted(signatures, key=_is_definition):
+        function = signature.symbol
+        if function is None:
+            found.append(signature)
+        elif shape(resolver, function) not in covered:
+            found.append(signature)
+            declarations = [function, *definitions(resolver, function)]
+            covered.update([shape(resolver, declared) for declared in declarations])
+    return found
+
+
+def _is_definition(signature: v.Signature) -> bool:
+    return signature.symbol is None or not has(signature.symbol, Flag.PROTOTYPE)

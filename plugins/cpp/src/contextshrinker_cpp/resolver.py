@@ -153,14 +153,7 @@ class CppResolver(Resolver):
         return v.Entity(constructors) if constructors else None
 
     def choose(self, signatures: Sequence[v.Signature], call: Call) -> Sequence[v.Signature]:
-        """A function's first declaration stands for it, as a prototype has the defaults."""
-        distinct: list[v.Signature] = []
-        covered: list[v.Symbol] = []
-        for signature in sorted(signatures, key=_is_definition):
-            function = signature.symbol
-            if function is None or not prototypes.alike(self, function, covered):
-                distinct.append(signature)
-                covered += [function, *prototypes.definitions(self, function)] if function else []
+        distinct = prototypes.distinct(self, tuple(signatures)) or []
         if is_c(call.frame.unit.path):
             return distinct[:1]
         return overloads.best(self, distinct, call)
@@ -291,7 +284,3 @@ class CppResolver(Resolver):
         if len(results) > 1 and method != "begin":
             return None
         return self.returned(signatures[0]) if signatures else None
-
-
-def _is_definition(signature: v.Signature) -> bool:
-    return signature.symbol is None or not has(signature.symbol, Flag.PROTOTYPE)

@@ -132,16 +132,18 @@ def parts(resolver: Resolver, symbol: v.Symbol) -> Sequence[v.Symbol]:
     """All the declarations of a type. The first stands for it."""
     if PARTIAL not in symbol.declaration.flags:
         return (symbol,)
-    return _parts(resolver, symbol) or (symbol,)
+    declared = symbol.declaration
+    name = f"{declared.qualified_name}`{len(declared.type_parameters)}"
+    return _parts(resolver, name, _home(resolver, symbol)) or (symbol,)
+
+
+def _home(resolver: Resolver, part: v.Symbol) -> tuple[str, str]:
+    """Parts belong together if they are in one namespace and one project."""
+    return part.declaration.flags[0], projects.project_of(resolver, part.unit.path)
 
 
 @remembered
-def _parts(resolver: Resolver, part: v.Symbol) -> list[v.Symbol]:
-    def key(symbol: v.Symbol) -> object:
-        declared = symbol.declaration
-        return declared.flags[0], projects.project_of(resolver, symbol.unit.path)
-
-    arity = len(part.declaration.type_parameters)
-    namesakes = _types(resolver, f"{part.declaration.qualified_name}`{arity}") or ()
-    found = [s for s in namesakes if PARTIAL in s.declaration.flags and key(s) == key(part)]
+def _parts(resolver: Resolver, name: str, home: tuple[str, str]) -> list[v.Symbol]:
+    partial = [s for s in _types(resolver, name) or () if PARTIAL in s.declaration.flags]
+    found = [symbol for symbol in partial if _home(resolver, symbol) == home]
     return sorted(found, key=lambda s: (-len(s.declaration.bases), len(s.unit.path), s.id))

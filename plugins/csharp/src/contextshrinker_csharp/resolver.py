@@ -189,6 +189,10 @@ class CSharpResolver(NominalResolver):
     def lineage(self, instance: v.Instance) -> Sequence[v.Value]:
         if PARTIAL not in instance.symbol.declaration.flags:
             return super().lineage(instance)
+        return self._lineage_of_parts(instance) or (instance,)
+
+    @remembered
+    def _lineage_of_parts(self, instance: v.Instance) -> Sequence[v.Value]:
         views = [v.Instance(p, instance.arguments) for p in namespaces.parts(self, instance.symbol)]
         lines = [super(CSharpResolver, self).lineage(view)[1:] for view in views]
         return (instance, *self.linearise(lines))
