@@ -101,7 +101,7 @@ func ServeDownload(store Store) {
 def test_the_way_from_a_route_is_shown_even_if_a_script_fits_the_words_better(project):
     script = "from billing import refund_order\ndef refund_all_orders(): refund_order(1)\n"
     shop = project(SHOP | {"script.py": script})
-    reply = questions.get_call_chain(shop, "refund_all_orders refund_order mail_receipt").render()
+    reply = questions.get_call_chain(shop, "refund_all_orders refund_order key receipt").render()
     assert "refund_all_orders script.py:2" in reply
     assert "cancel server.py:7" in reply
     assert reply.count("refund_order") == 2
