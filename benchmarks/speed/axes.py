@@ -104,6 +104,10 @@ AXES = {
         "web.ts": "function api(path) { return fetch('/api' + path); }\n"
         "«export function load§() { return api('/items§'); }\n»",
     }),
+    "table-of-urls": project(500, {
+        "web.ts": 'const urls = {\n«  u§: "/items§",\n»};\n'
+        "«export function load§() { return fetch(urls.u§); }\n»",
+    }),
     "django-urls": project(300, {
         "urls.py": "from django.urls import path, reverse\n«def v§(r): return reverse('n¶')\n»"
         "urlpatterns = [«path('p§/', v§, name='n§'),\n»]\n",

@@ -22,7 +22,8 @@ class InlineHandlers:
         self._facts = facts
         self._prefix = f"{facts.path}::"
         self._ids: dict[str, str] = {}  # by the lambda's key
-        self._spans: list[tuple[Span, str]] = []
+        self._own: set[str] = set()  # those IDs
+        self._spans: dict[int, list[tuple[Span, str]]] = {}  # by each line that they cover
         self._taken = Counter(declared.id for declared in facts.declarations)
         self._lines = {declared.id: declared.line for declared in facts.declarations}
 
@@ -58,8 +59,10 @@ class InlineHandlers:
             self._taken[name] += 1
             count = self._taken[name]
             own = self._ids[key] = name if count == 1 else f"{name}#{count}"
+            self._own.add(own)
             first, _, last, _ = span = self._facts.lambdas[key]
-            self._spans.append((span, own))
+            for line in range(first, last + 1):
+                self._spans.setdefault(line, []).append((span, own))
             self.declarations.append(
                 Declaration(own, name, "", Kind.FUNCTION, first, first, last, traits=(Trait.ENTRY,))
             )
@@ -69,7 +72,7 @@ class InlineHandlers:
     def _moved(self, item: Link | Port) -> Link | Port:
         """A link or a port has only a line, so on a lambda's first line it may be outside it."""
         if isinstance(item, Link):
-            is_registration = item.target.removeprefix(self._prefix) in self._ids.values()
+            is_registration = item.target.removeprefix(self._prefix) in self._own
             if is_registration or not item.lines:
                 return item
         line = item.lines[0] if isinstance(item, Link) else item.line
@@ -79,14 +82,9 @@ class InlineHandlers:
 
     def _source(self, source: str, line: int, column: int | None) -> str:
         """The innermost handler around a place, unless its source is declared inside that."""
-        around = []
-        for span, own in self._spans:
-            if column is None:
-                is_inside = span[0] <= line <= span[2]
-            else:
-                is_inside = span[:2] <= (line, column) < span[2:]
-            if is_inside:
-                around.append((span, own))
+        around = self._spans.get(line, [])
+        if column is not None:
+            around = [(span, own) for span, own in around if span[:2] <= (line, column) < span[2:]]
         if not around:
             return source
         (first, *_), own = max(around)

@@ -217,7 +217,21 @@ def member(owner: Place, name: str) -> list[Place]:
 
 
 def _entries(owner: Place, name: str) -> list[Place]:
-    return [value for key, value in entries(owner) if key == name]
+    """Many owners lead to one literal, whose entries are sorted by key once for them all."""
+    return [
+        value
+        for place in trail(owner)
+        if place.op in (Op.OBJECT, Op.LIST)
+        for value in (_entries_by_key(place.unit.resolver, place) or {}).get(name, ())
+    ]
+
+
+@remembered
+def _entries_by_key(resolver: Resolver, literal: Place) -> dict[str, list[Place]]:
+    found: dict[str, list[Place]] = {}
+    for key, value in entries(literal):
+        found.setdefault(key, []).append(value)
+    return found
 
 
 def entries(owner: Place) -> Iterator[tuple[str, Place]]:
