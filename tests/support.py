@@ -8,6 +8,10 @@ import sys
 import pytest
 
 
+def not_under_wine(reason):
+    return pytest.mark.skipif(sys.platform == "win32" and "WINEPREFIX" in os.environ, reason=reason)
+
+
 def write(root, files):
     """Write files exactly as given. None deletes one."""
     for path, contents in files.items():

@@ -23,7 +23,7 @@ from contextshrinker.loopback import is_held_by_own_process, is_own_connection
 from contextshrinker.render.output import write_document
 from contextshrinker.server import create_server
 from contextshrinker.usage.history import history_folder
-from support import callers, write
+from support import callers, not_under_wine, write
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs file modes, signals or forks")
 TREE = {"tree.py": "def leaf(): ...\ndef branch(): leaf()\n"}
@@ -89,6 +89,7 @@ def test_the_default_model_is_asked_for_by_revision_and_without_a_token(reposito
 
 
 @pytest.mark.parametrize("is_own", [is_own_connection, is_held_by_own_process])
+@not_under_wine("Wine lists no connections of a process")
 def test_only_a_connection_that_this_user_holds_is_its_own(is_own):
     with socket.create_server(("127.0.0.1", 0)) as server:
         with socket.create_connection(server.getsockname()) as client:

@@ -9,6 +9,7 @@ import pytest
 
 from contextshrinker.usage import hook
 from contextshrinker.usage.history import history_folder, recent, record, summarize
+from support import not_under_wine
 
 
 @pytest.fixture(autouse=True)
@@ -59,6 +60,7 @@ def test_the_feed_gives_the_latest_events_in_order(tmp_path):
     assert recent(tmp_path, since=events[-1].time) == []
 
 
+@not_under_wine("Wine appends in two steps, where Windows takes one")
 def test_many_processes_lose_no_event(tmp_path):
     script = (
         "import sys, pathlib; from contextshrinker.usage.history import record\n"
