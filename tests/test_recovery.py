@@ -150,7 +150,8 @@ def test_a_damaged_index_is_rebuilt(project, how):
     running = project(SHOP)
     expected = running.get_symbol("Store.save"), whole_graph(running)
     for suffix in ("manifest", "kuzu", "cache"):
-        (path,) = running.db.glob(f"*.{suffix}")
+        # On Windows, an old file stays for as long as it is open.
+        path = max(running.db.glob(f"*.{suffix}"), key=lambda file: file.stat().st_mtime_ns)
         damage(path, how, random.Random(1))
         assert running.get_symbol("Store.save") == expected[0]
         with Project(running.root) as restarted:

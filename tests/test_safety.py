@@ -179,6 +179,7 @@ with IndexFolder(pathlib.Path(sys.argv[1])).lock("writer", print):
 """
 
 
+@not_under_wine("Wine does not show that a process is suspended")
 def test_a_suspended_writer_is_named(repository, monkeypatch):
     monkeypatch.setattr(locks, "SUSPENDED_SECONDS", 0.3)
     root, stages = repository(TREE), []

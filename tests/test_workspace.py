@@ -186,7 +186,8 @@ def test_every_write_is_noticed_however_soon_it_follows(root):
     assert scan(root, installed(), state) is state
     for number in range(100):
         write(root, {"a.rb": str(number % 10)})
-        os.utime(root / "a.rb", ns=(1, 1))
+        if os.name != "nt":  # which keeps no time of the last change, apart from this one
+            os.utime(root / "a.rb", ns=(1, 1))
         old, state = state, scan(root, installed(), state)
         assert state.changed_since(old) == {"a.rb"}
 
@@ -323,6 +324,7 @@ def test_malformed_settings_name_the_file_line_and_cause(root, text, message):
         scan(root, installed())
 
 
+@support.not_under_wine("Wine reports no change in a folder that was there before")
 def test_the_watcher_reports_kept_folders_only(root):
     write(root, ["web/src/a.js", "web/node_modules/b/i.js"])
     called = threading.Event()
