@@ -14,7 +14,7 @@ from contextlib import closing
 import pytest
 from mcp import Client, StdioServerParameters
 
-from browsing import SHOP, TOKEN
+from browsing import PATIENCE_SECONDS, SHOP, TOKEN
 from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.dashboard import address
 from contextshrinker.dashboard.server import Dashboard
@@ -33,7 +33,9 @@ def dashboard(shop):
 
 
 def fetch(port, path, **headers):
-    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+    with closing(
+        http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE_SECONDS)
+    ) as connection:
         connection.request(
             "GET", path, headers={k.replace("_", "-"): v for k, v in headers.items()}
         )
@@ -120,15 +122,17 @@ def test_it_runs_with_the_server(shop, options):
         command=sys.executable, args=arguments + options, env=dict(os.environ)
     )
 
-    shop.index(quick=True)  # or a busy machine may reply that it is still indexing
+    shop.index(quick=True)
 
     async def session():
         async with Client(server) as client:
-            report = await client.call_tool("get_architecture_report", {})
-            assert "_odd" in report.content[0].text
+            reply = "Ask again"
+            while "Ask again" in reply:  # as a busy machine may say
+                reply = (await client.call_tool("get_architecture_report", {})).content[0].text
+            assert "_odd" in reply
             prompt = await client.get_prompt("architect")
             assert "domain-driven" in prompt.messages[0].content.text
             return [json.loads(fetch(p, "/api/activity")[1]) for p in address.running(shop.root)]
 
-    seen = [[event["tool"] for event in events] for events in asyncio.run(session())]
-    assert seen == ([] if options else [["get_architecture_report"]])
+    seen = [{event["tool"] for event in events} for events in asyncio.run(session())]
+    assert seen == ([] if options else [{"get_architecture_report"}])

@@ -98,6 +98,7 @@ def test_projects_of_one_name_are_told_apart(repository, served, page):
 def test_the_findings_follow_an_edit_and_a_mended_setting(visit, page):
     root, main = visit({"a.py": "import b\n", "b.py": ""}).root, page.locator("main")
     expect(main).to_contain_text("Import cycles · 0")
+    expect(main).to_contain_text("boundaries.json has no rules")
     write(root, {"b.py": "import a\ndef _unused(): ...\n"})
     expect(main).to_contain_text("Import cycles · 1")
     expect(main).to_contain_text("Dead private functions · 1")
@@ -130,8 +131,10 @@ def test_a_hit_opens_at_its_chunk_and_another_file_at_its_top(visit, page):
     expect(page.get_by_text("def term_0():")).to_be_in_viewport()
 
 
-def test_a_view_of_the_graph_survives_a_reload_back_and_sharing(visit, page):
-    commit(visit(SHOP, "graph").root)
+def test_a_view_of_the_graph_survives_a_reload_back_and_sharing(project, served, page):
+    opened = project(SHOP)
+    commit(opened.root)  # before a page starts the index, whose files come and go
+    page.goto(f"{served(opened).url}#graph")
     graph = page.frame_locator("iframe")
     expect(graph.locator("body[aria-busy=false]")).to_be_attached()
     graph.get_by_text("Show changes").click()

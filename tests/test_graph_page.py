@@ -316,3 +316,16 @@ def test_call_chain_takes_the_id_that_the_page_shows_for_a_titled_test(graph, pa
     id = page.locator("#card a.row", has_text="pays for it").get_attribute("title")
     (tree,) = opened.get_call_chain(id, direction="callees").trees
     assert (tree.symbol.id, [call.symbol.name for call in tree.children]) == (id, ["pay"])
+
+
+def test_a_rendered_template_is_a_page_and_what_links_to_a_route_is_no_client(graph, page):
+    files = {
+        "app.py": "from flask import Flask, render_template\nfrom links import home\n"
+        "app = Flask(__name__)\n@app.get('/')\n"
+        "def index(): return render_template('index.html', home=home())\n",
+        "links.py": "from flask import url_for\ndef home(): return url_for('index')\n",
+        "templates/index.html": "<p>{{ home }}</p>\n",
+    }
+    graph(files, system="")
+    expect(column(page, "Pages")).to_have_text(["index.html"])
+    expect(column(page, "Services")).to_have_text(["links.py"])

@@ -348,6 +348,9 @@ def test_entities_vendored_scripts_and_end_to_end_tests_get_no_advice(project):
         "js/kit.js": "/*! Kit 2.0 */\nexport const kit = 1\nfunction unused() {}" + "\n" * 1000,
         "docs/_static/search.js": "export const search = 1\nfunction unused() {}\n",
         "public/tabs.js": "/*! Tabs 1.0 */\nexport const tabs = 1\nfunction unused() {}\n",
+        "static/rules.js": "export const umd = define.amd\nfunction unused() {}\n",
+        "src/editor/LICENSE": "MIT",
+        "src/editor/nodes/text.py": "# Copyright (c) Others\ndef _unused(): ...\n",
         "tests_e2e/helpers.py": "def _unused(): ...\n",
     }
     report = project(files).get_architecture_report()
@@ -379,9 +382,10 @@ def test_in_a_large_project_only_what_has_substance_is_a_god_or_a_black_hole(pro
         return f"class {name}:\n{''.join(jobs)}"
 
     steps = "".join(f"    if n > {n}:\n        n -= {n}\n" for n in range(5))
-    calls = "".join(f"def use{n}(): tiny(); weigh({n})\n" for n in range(5))
-    files = {f"user{n}.py": f"from shared import tiny, weigh\n{calls}" for n in range(3)}
+    calls = "".join(f"def use{n}(): tiny(); logger({n}); weigh({n})\n" for n in range(5))
+    files = {f"user{n}.py": f"from shared import logger, tiny, weigh\n{calls}" for n in range(3)}
     files["shared.py"] = f"def tiny(): pass\ndef weigh(n):\n{steps}def local(n):\n{steps}"
+    files["shared.py"] += f"def logger(n):\n{steps}"
     files["shared.py"] += "".join(f"def near{n}(): local({n})\n" for n in range(15))
     files["rest.py"] = "".join(f"def filler{n}(): pass\n" for n in range(200))
     padding = "        self.n += 1\n" * 25
@@ -401,6 +405,7 @@ def test_tables_sample_data_and_migrations_get_no_advice(project):
         "cards.ts": table.format("cards", "lists"),
         "lists.ts": table.format("lists", "cards"),
         "db/seeds/sums.py": PYTHON.files["app/sums.py"],
+        "db/mysql/sums.py": PYTHON.files["app/sums.py"],
     }
     for folder in ("migrations", "billing"):
         files[f"{folder}/runner.py"] = "def run(): pass\n"
@@ -435,3 +440,13 @@ def test_tables_overloads_and_previews_are_no_clones(project):
     }
     groups = project(files).get_architecture_report().clones
     assert [[each.name for each in group] for group in groups] == [["left", "opening"]]
+
+
+def test_components_with_one_script_are_clones_only_with_one_template(project):
+    script = "".join(f"const a{n} = ref(props.size * {n} + 1)\n" for n in range(8))
+    files = {
+        f"{name}.vue": f"<template><{tag} /></template>\n<script setup>\n{script}</script>"
+        for name, tag in (("Tags", "ul"), ("Labels", "ul"), ("Chart", "svg"))
+    }
+    groups = project(files).get_architecture_report().clones
+    assert [[each.file for each in group] for group in groups] == [["Labels.vue", "Tags.vue"]]

@@ -81,3 +81,13 @@ def paint(shape: Shape): shape.draw()
 """
     markdown = cli(repository({"a.py": source}), "impact", "Square.draw", "--markdown").stdout
     assert '  n0["Square.draw"]:::changed\n  n1["paint"]\n  n1 --> n0\n' in markdown
+
+
+def test_a_mention_shows_its_line_and_a_default_export_has_none(repository, cli):
+    source = "export function ship() {{ return {0} }}\nexport default {{ size: {0} }}\n"
+    root = repository({"a.ts": source.format(1), "jobs.yml": "run: ship\nmode: default\n"})
+    commit(root)
+    write(root, {"a.ts": source.format(2), "notes.txt": "new"})
+    markdown = cli(root, "impact", "--diff", "HEAD", "--markdown").stdout
+    assert "2 symbols and 1 other file changed" in markdown
+    assert sections(markdown)["May be affected, by name only"] == ["- `jobs.yml:1`: `run: ship`"]

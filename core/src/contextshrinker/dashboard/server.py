@@ -36,7 +36,7 @@ class Dashboard:
         self.url = address.url(self.port)
         self._claim = address.claim(project.root, self.port)
         with suppress(OSError):  # it only lets `dashboard` find this one
-            self._claim.acquire(timeout=1)
+            self._claim.acquire(timeout=10)  # `address.running` holds it for a moment
         self._closed = False
         self._thread = threading.Thread(target=self._serve, name="dashboard", daemon=True)
         self._thread.start()

@@ -41,7 +41,7 @@ def render_review(review: Review) -> str:
         "Affected": list(map(_user, impact.affected)),
         "May be affected, by name only": [
             *map(_user, likely),
-            *(_code(f"{each.file}:{each.line}") for each in mentions),
+            *(f"{_code(f'{m.file}:{m.line}')}: {_code(m.text.strip())}" for m in mentions),
         ],
         "Routes affected": [_code(f"{each.method} {each.path}".lstrip()) for each in impact.routes],
         "Tests to run": _test_files(impact.tests),
@@ -54,10 +54,15 @@ def render_review(review: Review) -> str:
 
 def _summary(impact: Impact) -> str:
     changed = words.count(len(impact.changed) + len(impact.removed), "symbol")
+    if impact.other_files:
+        changed += f" and {words.count(len(impact.other_files), 'other file')}"
     within = words.count(impact.depth, "step")
+    tests = words.count(len(impact.tests), "test")
+    if impact.tests:
+        tests += f" in {words.count(len({test.symbol.file for test in impact.tests}), 'file')}"
     return (
         f"{changed} changed, {len(impact.affected):,} affected within {within}, "
-        f"{words.count(len(impact.routes), 'route')}, {words.count(len(impact.tests), 'test')}."
+        f"{words.count(len(impact.routes), 'known route')}, {tests}."
     )
 
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from contextshrinker.core.analysis.production import Production
 from contextshrinker.core.analysis.results import BlackHole, GodObject, Violation
+from contextshrinker.core.analysis.tokens import COMPONENT_FILES
 from contextshrinker.core.facts import CALLABLE_KINDS, Declaration, Kind, Trait
 from contextshrinker.core.links import EdgeKind
 
@@ -17,10 +18,11 @@ BLACK_HOLE_CALLERS, BLACK_HOLE_FILES = 15, 3
 _CENTRAL_SHARE = 0.15
 
 _CLASSES = (Kind.CLASS, Kind.STRUCT)
-_MARKUP = (".jsx", ".tsx", ".vue", ".svelte", ".astro")
+_MARKUP = (".jsx", ".tsx", *COMPONENT_FILES)
 _HOOK = re.compile(r"\.[cm]?[jt]sx?::use[A-Z]|\.(vue|svelte)::use[A-Z]")
 # These have a method for each query, rule or option, and still one job.
 _ONE_JOB = re.compile(r"(Repository|Repo|Dao|DAO|Parser|Lexer|Tokenizer|Visitor|Builder)(Impl)?$")
+_LOGGER = re.compile(r"(?i)(get_?)?log(ger)?")
 _WRAPPER_LINES = 5
 _ACCESSOR = re.compile(r"(?i:get|set|is)[A-Z]")
 _PASSES_ON = re.compile(
@@ -72,6 +74,11 @@ def god_objects(code: Production) -> list[GodObject]:
 
 def black_holes(code: Production, with_logic: set[str]) -> list[BlackHole]:
     """A small helper that many call is doing its job. Logic that many rely on is a risk."""
+
+    def is_risky(id: str, files: list[str]) -> bool:
+        is_logger = _LOGGER.fullmatch(code.functions[id].name)
+        return id in with_logic and len(set(files)) >= BLACK_HOLE_FILES and not is_logger
+
     callers = defaultdict(list)
     for source, target in code.within(EdgeKind.CALLS):
         callers[target].append(code.file_of[source])
@@ -81,10 +88,7 @@ def black_holes(code: Production, with_logic: set[str]) -> list[BlackHole]:
         if len(files) >= BLACK_HOLE_CALLERS
         and id in code.functions
         and code.functions[id].kind is not Kind.PROPERTY
-        and (
-            (id in with_logic and len(set(files)) >= BLACK_HOLE_FILES)
-            or _is_central(code, len(files))
-        )
+        and (_is_central(code, len(files)) or is_risky(id, files))
         and not (code.is_boilerplate(id) or _is_widget(code, id) or _is_wrapper(code, id))
     ]
     return sorted(found, key=lambda each: (-each.callers, each.symbol.id))

@@ -12,7 +12,7 @@ from contextshrinker.core.query.symbols import declared, top_level
 
 _BOILERPLATE = re.compile(
     r"(?i)(^|/)(migrations?|migrate|alembic|icons?|components/ui|ui/components)/|icons?\.\w+x$"
-    r"|(^|/)(database/factories|seeders|seeds)/|\.sql$"
+    r"|(^|/)(database/factories|seeders|seeds|mysql|postgres(ql)?|sqlite3?)/|\.sql$"
 )
 _VENDORED = re.compile(
     r"(?i)(^|/)(vendor(ed)?|third[_-]?party|bower_components|_static|_site)/"
@@ -20,6 +20,8 @@ _VENDORED = re.compile(
 )
 _BUNDLE_LINES, _BUNDLE_WIDTH = 1000, 80
 _BANNER = re.compile(r"/\*!|@license|@preserve")
+_LICENCE = re.compile(r"\b(LICEN[CS]E|COPYING)\b")
+_BUNDLER = re.compile(r"__webpack_require__|define\.amd|//# sourceMappingURL=")
 _SERVED = re.compile(r"(^|/)(static|public|assets|wwwroot|webapp)/")
 _FILES = "MATCH (s:Symbol) WHERE s.line = 0 AND NOT s.is_test AND NOT s.is_generated RETURN s.id"
 _ENTRIES = """
@@ -42,16 +44,31 @@ class Dependency(NamedTuple):
     evidence: str
 
 
-def _is_vendored(snapshot: Snapshot, path: str) -> bool:
-    """By its folder, or as a script with a library's banner or a bundler's many full lines."""
+def _is_vendored(snapshot: Snapshot, path: str, forks: tuple[str, ...]) -> bool:
+    """By its folder, or as a script with a library's banner or a bundler's marks or full lines."""
     if _VENDORED.search(path):
+        return True
+    if path.startswith(forks) and "Copyright" in snapshot.text(path)[:500]:
         return True
     lines = snapshot.entries[path].lines
     is_long = lines >= _BUNDLE_LINES
     if not path.endswith(".js") or not (is_long or _SERVED.search(path)):
         return False
     text = snapshot.text(path)
-    return bool(_BANNER.search(text, 0, 500)) or (is_long and len(text) > lines * _BUNDLE_WIDTH)
+    is_bundle = _BUNDLER.search(text) or (is_long and len(text) > lines * _BUNDLE_WIDTH)
+    return bool(is_bundle or _BANNER.search(text, 0, 500))
+
+
+def _forks(snapshot: Snapshot) -> tuple[str, ...]:
+    """The inner folders that have a licence of their own, and are no package of the project."""
+    licensed, packages = set(), {""}
+    for path, entry in snapshot.entries.items():
+        folder, _, name = path.rpartition("/")
+        if entry.language and not entry.is_source:
+            packages.add(folder)
+        elif not entry.is_source and _LICENCE.search(name):
+            licensed.add(folder)
+    return tuple(f"{folder}/" for folder in licensed - packages if "/" in folder)
 
 
 class Production:
@@ -59,7 +76,8 @@ class Production:
         self.snapshot = snapshot
         graph = snapshot.graph()
         paths = (path for (path,) in graph.run(_FILES))
-        self.files: list[str] = sorted(path for path in paths if not _is_vendored(snapshot, path))
+        forks = _forks(snapshot)
+        self.files: list[str] = sorted(p for p in paths if not _is_vendored(snapshot, p, forks))
         self.file_of = {path: path for path in self.files}
         self.declarations: dict[str, Declaration] = {}
         outlines = snapshot.outlines(self.files)
@@ -105,7 +123,7 @@ class Production:
                     self.members[owner].append(each)
 
     def is_boilerplate(self, id: str) -> bool:
-        """Constructors, migrations, sample data, icons and a UI kit repeat themselves by design."""
+        """Constructors, migrations, seeds, SQL dialects, icons and a UI kit repeat by design."""
         is_constructor = self.declarations[id].kind is Kind.CONSTRUCTOR
         return is_constructor or _BOILERPLATE.search(self.file_of[id]) is not None
 

@@ -24,6 +24,7 @@ from contextshrinker.core.text import decode
 from contextshrinker.core.workspace.kinds import read_source
 
 CLONE_TOKENS, CLONE_LINES = 40, 5
+COMPONENT_FILES = (".vue", ".svelte", ".astro")
 # Below these sizes, many functions have one shape and nothing else in common.
 _IDIOM_TOKENS, _IDIOM_LINES = 100, 8
 
@@ -35,6 +36,7 @@ _MARK, _NAME, _STRING, _COMMENT = range(4)
 _WORDS_ONLY = bytes(
     byte if byte > 127 or chr(byte).isalnum() or byte in b"_$" else 32 for byte in range(256)
 )
+_TAG = re.compile(r"</?[\w.:-]+")
 _CALLED = re.compile(rb"([\w$]+)\(")
 _DIRECTIVE = re.compile(rb"[^\w\s]+\w+:\w+ ")  # no space after the comment's mark, then `tool:verb`
 _HOLE = re.compile(rb"%(?:\(\w+\))?[sdv]|\$?\{[^{}]*\}")
@@ -94,6 +96,9 @@ class Read(Struct):
             if len(shapes) >= CLONE_TOKENS and lines >= CLONE_LINES:
                 table = _table(file.source, tokens, first, last, lines)
                 reading.fingerprints[id] = _fingerprint(id, lines, shapes, tokens.opening) + table
+                if first == 1 and path.endswith(COMPONENT_FILES):  # its template has no tokens
+                    tags = "".join(_TAG.findall(text))
+                    reading.fingerprints[id] += xxhash.xxh3_64_digest(tags.encode())
             if lines >= _LOGIC_LINES and not branches.isdisjoint(shapes):
                 reading.with_logic.append(id)
         if names:

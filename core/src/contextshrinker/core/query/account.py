@@ -34,7 +34,7 @@ def subjects_of(snapshot: Snapshot, symbols: Sequence[Symbol]) -> list[Subject]:
     return [
         Subject(word, snapshot.entries[namesakes[0].file].language, namesakes, {})
         for word, namesakes in by_word.items()
-        if word
+        if word and word != "default"  # a default export is imported under any name
     ]
 
 

@@ -102,14 +102,15 @@ function reportCards({ report, figures }) {
       findings("Import cycles", report.cycles, (files) => el(".item", joined([...files, files[0]].map(fileLink), " → "))),
       findings("Dead private functions", report.dead_code, (each) => item(symbolLink(each), wrapped(place(each)))),
       findings("Clone groups", report.clones, (group) => el(".item", joined(group.map(symbolLink), " ≈ "))),
-      findings("Boundary violations", report.violations, (each) =>
-        item(`${each.file}:${each.line}`, `${each.kind} ${each.target}`))),
+      report.rules
+        ? findings("Boundary violations", report.violations, (each) => item(`${each.file}:${each.line}`, `${each.kind} ${each.target}`))
+        : card("Boundary violations", el("p.soft", "Not checked: .contextshrinker/boundaries.json has no rules."))),
     el("p.soft", "For orientation: what follows describes the structure, and names no fault."),
     el(".columns",
       findings("Candidate modules", report.modules, (each) =>
         item(inGraph(each.folders[0].replace(/^\.$/, ""), each.folders[0]), `${count(each.files.length, "file")} in ${count(each.folders.length, "folder")}, cohesion ${Math.round(each.cohesion * 100)}%`)),
       findings("Deepest call chains", report.deepest_chains, (each) =>
-        item(symbolLink(each.steps[0].symbol), `${count(each.depth, "call")} to ${each.steps.at(-1).symbol.name}`))),
+        item(symbolLink(each.steps[0].symbol), `${count(each.depth, "call")} deep, to ${each.steps.at(-1).symbol.name}`))),
   ];
 }
 

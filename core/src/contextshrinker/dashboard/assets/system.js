@@ -3,6 +3,7 @@
 
 const MODEL_FILE = /(^|[/._-])(models?|entit(y|ies)|schemas?|repo|repositor(y|ies)|dao|dtos?|domain)([/._-]|$)|Repository\./i;
 const PAGE_FILE = /\.([jt]sx|vue|svelte|astro|html?|erb|component\.ts|blade\.php)$/;
+const SCRIPT_FILE = /\.[cm]?[jt]s$/;
 const LAYERS = ["Pages", "Clients", "Routes", "Services", "Tasks", "Models"], ROUTES = 2;
 const LEADING_FILES = 8;
 const MOST_STEPS = 3;
@@ -20,9 +21,12 @@ function layers() {
   const reached = (starts, step) => [...closure(starts, (node) => (node === starts ? starts : step(node).filter(isProduction)))].slice(1);
   const senders = handlers().flatMap((node) => ends(node, "in", "sends").filter(isProduction));
   const below = reached(handlers(), callees), isTask = (node) => node.in?.sends;
-  const pages = reached(senders, callers).filter((node) => PAGE_FILE.test(node.file.id) && !node.routes);
+  const routed = new Set(handlers().map((node) => node.file)), rendered = below.filter((node) => !routed.has(node.file));
+  const pages = [...reached(senders, callers), ...rendered].filter((node) => PAGE_FILE.test(node.file.id) && !node.routes);
+  // The server's own code names routes too, to link to them.
+  const served = new Set(below.map((node) => node.file).filter((file) => !SCRIPT_FILE.test(file.id)));
   const members = [
-    pages, senders.filter((node) => !node.routes), handlers(),
+    pages, senders.filter((node) => !node.routes && !served.has(node.file)), handlers(),
     below.filter((node) => !MODEL_FILE.test(node.file.id) && !isTask(node)), below.filter(isTask), below,
   ];
   const placed = new Set();
