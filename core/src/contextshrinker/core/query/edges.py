@@ -35,8 +35,11 @@ def neighbors(
     edge = f"-[r:{'|'.join(tables)}]-"
     step = f"<{edge}" if incoming else f"{edge}>"
     starts = {symbol.id: symbol for symbol in symbols}
-    returns = f"r.line_offset, s.id, label(r), r.evidence, {via}, {columns('o')}"
-    rows = snapshot.graph().for_each(f"(s:Symbol){step}(o:Symbol)", returns, starts)
+    pattern, own = (
+        f"(s:Symbol){step}(o:Symbol)",
+        ["r.line_offset", "s.id", "label(r)", "r.evidence", via],
+    )
+    rows = snapshot.graph().for_each_with_ends(pattern, own, columns("o"), starts)
 
     found: defaultdict[str, list[Neighbor]] = defaultdict(list)
     for (id, label, evidence, key, *other), offsets in _gathered(rows):

@@ -23,7 +23,8 @@ from contextshrinker.core.resolve.lookups import shared_depth
 
 _SITES = (
     "(o:Symbol)-[u:UNRESOLVED]->(s:Name)",
-    f"s.id, u.line_offset, u.role, u.arguments, u.is_member, {columns('o')}",
+    ["s.id", "u.line_offset", "u.role", "u.arguments", "u.is_member"],
+    columns("o"),
 )
 _PROVEN = "(s:Symbol)<-[r:CALLS|REFERENCES]-(o:Symbol)", "s.id, o.id, r.line_offset"
 _MOST_JUDGED = 300  # sites of one name; a name with more is too common to mean anything
@@ -128,7 +129,7 @@ def ranked(uses: Iterable[Neighbor], symbol: Symbol) -> list[Neighbor]:
 
 def _sites(snapshot: Snapshot, names: Collection[str]) -> dict[str, list[Site]]:
     found: dict[str, list[Site]] = {name: [] for name in names}
-    rows = snapshot.graph().for_each(*_SITES, names, NAME_FAN_OUT)
+    rows = snapshot.graph().for_each_with_ends(*_SITES, names, NAME_FAN_OUT)
     for name, offset, role, arguments, is_member, *row in rows:
         user = to_symbol(row)
         found[name].append(Site(user, user.line + offset, role, arguments, is_member))

@@ -1,7 +1,7 @@
 """A connection to one Kùzu file."""
 
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +11,7 @@ from contextshrinker.core.store.engine import engine, open_database
 _MEMORY = 256 << 20  # a ceiling, where Kùzu's own is most of the machine
 _ROOM_TO_GROW = 16  # times the size of a graph, or of the rows that it is loaded from
 _BYTES_PER_LOOKUP = 1 << 20  # a join that reads so much of a graph takes as long as one lookup
+_EACH = "UNWIND $ids AS each MATCH {} WHERE s.id = each"
 
 _abandoned: list[object] = []  # until the worker is ended, as it is after any error
 
@@ -49,11 +50,30 @@ class Graph:
         self, pattern: str, returns: str, ids: Collection[str], fan_out: int = 1
     ) -> list[list[Any]]:
         """Match a pattern at each of some nodes, which it calls `s`, by the quickest plan."""
-        if len(ids) * fan_out <= self._most_lookups:
+        if self._are_few(ids, fan_out):
             query = f"MATCH {pattern} WHERE s.id = $id RETURN {returns}"
             return [row for id in ids for row in self.stream(query, id=id)]
-        query = f"UNWIND $ids AS each MATCH {pattern} WHERE s.id = each RETURN {returns}"
+        return self.run(f"{_EACH.format(pattern)} RETURN {returns}", ids=list(ids))
+
+    def for_each_with_ends(
+        self, pattern: str, own: Sequence[str], of_end: str, ids: Collection[str], fan_out: int = 1
+    ) -> list[list[Any]]:
+        """The same, where each row goes on with many columns of a symbol `o` at the other end.
+
+        Left to itself, Kùzu would fetch those for every edge in the graph, and filter afterwards.
+        """
+        if self._are_few(ids, fan_out):
+            return self.for_each(pattern, ", ".join([*own, of_end]), ids)
+        aliases = [f"column{number}" for number in range(len(own))]
+        carried = ", ".join(map("{} AS {}".format, own, aliases))
+        query = (
+            f"{_EACH.format(pattern)} WITH {carried}, id(o) AS far "
+            f"MATCH (o:Symbol) WHERE id(o) = far RETURN {', '.join(aliases)}, {of_end}"
+        )
         return self.run(query, ids=list(ids))
+
+    def _are_few(self, ids: Collection[str], fan_out: int) -> bool:
+        return len(ids) * fan_out <= self._most_lookups
 
     def __enter__(self) -> Self:
         return self
