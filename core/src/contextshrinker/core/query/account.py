@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from contextshrinker.core.facts import Kind
 from contextshrinker.core.index.snapshot import Snapshot
@@ -47,6 +48,7 @@ def account_of(
     code = [path for path in snapshot.entries if coverage.is_skipped_code(snapshot, path)]
     lines: dict[tuple[str, int], Occurrence] = {}
     unread, unsorted, room = coverage.blind_spots(snapshot), set(), _BRIEF_BYTES
+    read = cache(snapshot.text)
     for subject in sorted(subjects, key=lambda each: len(holders[each.word])):
         paths = []
         for path in sorted(holders[subject.word], key=lambda p: snapshot.entries[p].is_test):
@@ -58,7 +60,7 @@ def account_of(
                 room -= entry.size
             paths.append(path)
         skipped, failed = in_skipped_files(snapshot, subject.word, code)
-        found = list(occurrences_in(snapshot, subject, paths))
+        found = list(occurrences_in(snapshot, subject, paths, read))
         for each in found + skipped:
             if each.kind not in (SITE, OTHER) and (each.file, each.line) not in known:
                 lines.setdefault((each.file, each.line), each)

@@ -14,7 +14,7 @@ one of those as proof.
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -74,10 +74,14 @@ def lines_with(word: str, text: str) -> dict[int, tuple[str, list[int]]]:
 
 
 def occurrences_in(
-    snapshot: Snapshot, subject: Subject, paths: Iterable[str]
+    snapshot: Snapshot,
+    subject: Subject,
+    paths: Iterable[str],
+    read: Callable[[str], str] | None = None,
 ) -> Iterator[Occurrence]:
+    """`read` stands in for `Snapshot.text`, where many subjects share their files."""
     for path in paths:
-        text = snapshot.text(path)
+        text = (read or snapshot.text)(path)
         lines = lines_with(subject.word, text)
         is_source = lines and snapshot.entries[path].is_source
         source = _Source(snapshot, path, text, subject) if is_source else None
