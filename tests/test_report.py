@@ -364,10 +364,12 @@ def test_a_method_that_may_replace_a_librarys_is_not_dead(project):
         "lib/core_ext/string.rb": f"class String\n{hook}",
         "lib/retrying.rb": "module Retrying\n  private\n  def again; end\nend\n",
         "lib/line_item.rb": "class LineItem\n  private\n  def spare; end\nend\n",
+        "Kernel.php": "<?php class Kernel { use \\Micro; private function routes() {} }",
+        "Plain.php": "<?php class Plain extends \\Base { private function idle() {} }",
         "mixins.py": "import threading\nclass Quiet:\n    def _bootstrap(self): pass\n"
         "class Worker(Quiet, threading.Thread): pass\n",
     }
-    assert dead(project(files)) == ["lib/line_item.rb::LineItem.spare"]
+    assert dead(project(files)) == ["Plain.php::Plain.idle", "lib/line_item.rb::LineItem.spare"]
 
 
 def test_a_function_that_carries_an_apis_documentation_is_not_dead(project):
@@ -382,10 +384,14 @@ def test_in_a_large_project_only_what_has_substance_is_a_god_or_a_black_hole(pro
         return f"class {name}:\n{''.join(jobs)}"
 
     steps = "".join(f"    if n > {n}:\n        n -= {n}\n" for n in range(5))
-    calls = "".join(f"def use{n}(): tiny(); logger({n}); weigh({n})\n" for n in range(5))
-    files = {f"user{n}.py": f"from shared import logger, tiny, weigh\n{calls}" for n in range(3)}
+    calls = "".join(
+        f"def use{n}(): tiny(); logger({n}); build({n}); weigh({n})\n" for n in range(5)
+    )
+    files = {
+        f"user{n}.py": f"from shared import build, logger, tiny, weigh\n{calls}" for n in range(3)
+    }
     files["shared.py"] = f"def tiny(): pass\ndef weigh(n):\n{steps}def local(n):\n{steps}"
-    files["shared.py"] += f"def logger(n):\n{steps}"
+    files["shared.py"] += f"def logger(n):\n{steps}def build(n):\n{steps}"
     files["shared.py"] += "".join(f"def near{n}(): local({n})\n" for n in range(15))
     files["rest.py"] = "".join(f"def filler{n}(): pass\n" for n in range(200))
     padding = "        self.n += 1\n" * 25

@@ -11,6 +11,8 @@ from contextshrinker.core import Language, hookimpl, lazy
 if TYPE_CHECKING:
     from contextshrinker.core import Dependencies, FileFacts, Framework, ParsedFile, Workspace
 
+BESIDE_A_TRAIT = "beside a trait"
+"""The flag of a private method whose class uses a trait, which can call it."""
 _BLADE = ".blade.php"
 
 
@@ -29,7 +31,7 @@ def register_languages() -> list[Language]:
         grammar=_grammar,
         tests=r"(^|/)Tests/|Test\.php$",
         resolver=lazy("contextshrinker_php.resolver:PhpResolver"),
-        privacy=lambda _: "keyword",
+        privacy=lambda method: "convention" if BESIDE_A_TRAIT in method.flags else "keyword",
         ignores_case=True,
         sigils="$",
         builtins=Path(__file__).with_name("builtins.php.stub"),

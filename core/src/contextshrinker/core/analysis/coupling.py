@@ -22,7 +22,7 @@ _MARKUP = (".jsx", ".tsx", *COMPONENT_FILES)
 _HOOK = re.compile(r"\.[cm]?[jt]sx?::use[A-Z]|\.(vue|svelte)::use[A-Z]")
 # These have a method for each query, rule or option, and still one job.
 _ONE_JOB = re.compile(r"(Repository|Repo|Dao|DAO|Parser|Lexer|Tokenizer|Visitor|Builder)(Impl)?$")
-_LOGGER = re.compile(r"(?i)(get_?)?log(ger)?")
+_ROUTINE = re.compile(r"(?i)(get_?)?log(ger)?|build")  # a logger, or a builder's last step
 _WRAPPER_LINES = 5
 _ACCESSOR = re.compile(r"(?i:get|set|is)[A-Z]")
 _PASSES_ON = re.compile(
@@ -76,8 +76,8 @@ def black_holes(code: Production, with_logic: set[str]) -> list[BlackHole]:
     """A small helper that many call is doing its job. Logic that many rely on is a risk."""
 
     def is_risky(id: str, files: list[str]) -> bool:
-        is_logger = _LOGGER.fullmatch(code.functions[id].name)
-        return id in with_logic and len(set(files)) >= BLACK_HOLE_FILES and not is_logger
+        is_routine = _ROUTINE.fullmatch(code.functions[id].name)
+        return id in with_logic and len(set(files)) >= BLACK_HOLE_FILES and not is_routine
 
     callers = defaultdict(list)
     for source, target in code.within(EdgeKind.CALLS):

@@ -19,6 +19,7 @@ from contextshrinker.core import (
     children,
     text_of,
 )
+from contextshrinker_php import BESIDE_A_TRAIT
 from contextshrinker_php.lowering.names import FUNCTION
 from contextshrinker_php.lowering.phpdoc import Doc
 from contextshrinker_php.resolver import REFINED
@@ -79,6 +80,9 @@ class Functions:
         function = self.declare(kind, node.children_by_field_name("name")[0], node, FUNCTION)
         if kind is Kind.METHOD and self._in_tests and _is_test(function, node, doc):
             function.traits += (Trait.TEST,)
+        members = children(node.parent) if Trait.PRIVATE in function.traits else ()
+        if any(member.type == "use_declaration" for member in members):
+            function.flags += (BESIDE_A_TRAIT,)
         with walk.inside(function):
             walk.locals = {"$this": walk.this()}
             function.type = self.lower(node, function, doc)
