@@ -38,3 +38,13 @@ def test_a_block_that_is_handed_on_without_parentheses_keeps_its_module(project)
 def test_a_parameter_may_hold_its_default(project):
     found = project({"door.rb": DOOR, "hall.rb": "def enter(way = Door.new) = way.open?\n"})
     assert "Door.open?" in [edge.target.name for edge in found.edges() if edge.kind == "calls"]
+
+
+def test_new_names_the_constructor(project):
+    files = {
+        "month.rb": "module Stats\n  class Month\n    def initialize(year); end\n  end\nend\n",
+        "job.rb": "def run\n  Stats::Month.new(1)\n  Time.new(2)\nend\n",
+    }
+    uses = project(files).get_uses("Stats::Month.new")
+    assert [(each.file, each.line) for each in uses.sites] == [("job.rb", 2), ("month.rb", 3)]
+    assert not uses.possible

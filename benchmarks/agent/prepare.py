@@ -33,7 +33,7 @@ def main() -> None:
     parser.add_argument("run", type=Path)
     parser.add_argument("checkouts", type=Path)
     parser.add_argument("arm", choices=list(GUIDES))
-    parser.add_argument("split", help="of the tasks, such as tuning or aside")
+    parser.add_argument("split", help="of the tasks, such as tuning-1 or aside")
     parser.add_argument("--bin", default="")
     options = parser.parse_args()
     tasks = json.loads((HERE / "tasks.json").read_text(encoding="utf-8"))["tasks"]

@@ -13,15 +13,15 @@ from contextshrinker.render.excerpts import Excerpt
 
 # Measured on fixed bugs: a hit that is a tenth weaker is a third as often the one to change.
 _SHARPNESS = 10
-_SHARE = 0.26  # of the budget, divided among the hits
+_SHARE = 0.28  # of the budget, divided among the hits
 _STRETCH = 2  # times its share, for a hit that it then shows whole
 _BEST_PART, _BEST_WHOLE = 160, 340  # tokens that the best hit may take, however unsure it is
 _ASKED_WHOLE = 260  # and one more, if the query names it
 _SMALL_BUDGET = 1500  # at and below it, shares are of this many tokens, as far as they fit
-_FEWEST_TOKENS = 70  # of an excerpt; less would be shreds
+_FEWEST_TOKENS = 100  # of an excerpt; less would be shreds
 _LINE_TOKENS = 18  # a smaller share than this quotes nothing
 _NAMED_TOKENS = 7  # a smaller share leaves out a hit that `top_k` does not ask for
-_MOST_NAMED, _MOST_BESIDE = 8, 2
+_MOST_NAMED, _MOST_BESIDE = 7, 2
 _WIDTH = 100
 
 

@@ -8,6 +8,8 @@ from contextshrinker.render import words
 from contextshrinker.render.budget import fit
 from contextshrinker.render.uses import render_account
 
+_TEST_NAMES = 2  # for each file, which is what a runner needs; `--json` has all
+
 
 def render_impact(impact: Impact, max_tokens: int) -> str:
     notes = [words.listing(impact.notes, 3, "\n")] if impact.notes else []
@@ -87,7 +89,8 @@ def _test_files(title: str, tests: list[AffectedSymbol], most: int) -> list[str]
     files = defaultdict(list)
     for each in tests:
         files[each.symbol.file].append(words.name(each.symbol))
-    lines = [f" {file}: {words.listing(names, 1 + most // 5)}" for file, names in files.items()]
+    named = min(1 + most // 5, _TEST_NAMES)
+    lines = [f" {file}: {words.listing(names, named)}" for file, names in files.items()]
     # A path is all that a runner needs, so the files that there is no room for still give theirs.
     paths = [f" Also: {words.listing(list(files)[most:], 2 * most)}"] if len(files) > most else []
     return [f"{title} ({len(tests)} in {words.count(len(files), 'file')}):", *lines[:most], *paths]

@@ -136,7 +136,9 @@ def _relations(detail: SymbolDetail, most: int, among: int) -> str:
         hint = " The call chain follows dispatch from what it overrides." if dispatched else ""
         text = [words.no_callers(kind, detail.account, detail.called_unseen) + hint]
     text += words.possible(detail.possible_callers, most)
-    text += words.uses("References", detail.references, (most + 1) // 2)
+    # Beside its callers, the tests that only name it are mocks.
+    are_mocks = detail.callers and all(each.symbol.is_test for each in detail.references)
+    text += words.uses("References", detail.references, 0 if are_mocks else (most + 1) // 2)
     if detail.callees and among == 1:
         callees = [_callee(each.symbol, detail.symbol) for each in detail.callees]
         text.append(f"Calls ({len(callees)}): {words.listing(callees, most)}")

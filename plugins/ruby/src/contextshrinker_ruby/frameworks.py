@@ -19,7 +19,7 @@ from contextshrinker.core import (
 from contextshrinker.core import values as v
 from contextshrinker_ruby.containers import FINDERS, QUERIES, element_of
 from contextshrinker_ruby.rails.views import place_of
-from contextshrinker_ruby.terms import RELATION, RENDER, REQUEST, ROUTE
+from contextshrinker_ruby.terms import CONFIGURING, RELATION, RENDER, REQUEST, ROUTE
 
 _VIEW = "template"
 _ENQUEUING = ("perform_later", "perform_now", "perform_async", "perform_in", "perform_at")
@@ -87,6 +87,9 @@ class Rails(Framework):
         if name in _ENQUEUING:
             return resolver.find_member(instance, "perform")
         libraries = {a.name for a in resolver.lineage(instance) if isinstance(a, v.External)}
+        is_job = name == "set" and resolver.find_member(instance, "perform")
+        if is_job or (name == "with" and "ActionMailer.Base" in libraries):
+            return v.External(CONFIGURING, (owner,), v.Distance.OPAQUE)
         if "ActionMailer.Base" in libraries:
             return resolver.find_member(instance, name)
         if "ActiveRecord.Base" in libraries and (name in FINDERS | QUERIES or name == "find_each"):

@@ -23,6 +23,7 @@ from contextshrinker_ruby.constants import full_name, parts_of, possible_names, 
 from contextshrinker_ruby.rails import views
 from contextshrinker_ruby.terms import (
     CLASS_SIDE,
+    CONFIGURING,
     CONSTANT,
     FULL_NAME,
     FUNCTION,
@@ -95,6 +96,8 @@ class RubyResolver(Resolver):
 
     def external_result(self, callee: v.External, call: Call) -> v.Value:
         owner, _, method = callee.name.rpartition(".")
+        if callee.name == CONFIGURING:
+            return callee.arguments[0]
         if callee.arguments:
             return containers.result(
                 owner, method, callee.arguments[0], has_arguments=call.count > 0

@@ -28,5 +28,8 @@ LEXICAL = "::"
 # The collections whose element is known, and the operation that gives the element.
 ARRAY, RELATION, ELEMENT = "Array", "ActiveRecord.Relation", "element"
 
+CONFIGURING = "<configuring>"
+"""The callee of `Job.set(...)` and `Mailer.with(...)`, whose result answers as the class does."""
+
 # The callees of the calls by which a route, a test's request and a `render` reach the framework.
 ROUTE, REQUEST, RENDER = "<route>", "<request>", "<render>"

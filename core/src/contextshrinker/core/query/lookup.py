@@ -215,6 +215,8 @@ def _named(snapshot: Snapshot, name: str) -> list[Symbol]:
     found = _qualified(snapshot, qualifiers, bare) or _inherited(snapshot, qualifiers, bare)
     for other in _stand_ins(bare) if bare else ():
         found = found or _qualified(snapshot, qualifiers, other)
+    if not found and bare == "new" and qualifiers:  # as Ruby calls a constructor
+        found = _constructors(snapshot, qualifiers)
     while not found and "::" in name and len(qualifiers) > 1 and qualifiers[0].islower():
         del qualifiers[0]  # a namespace or a crate, which is no part of a name
         found = _qualified(snapshot, qualifiers, bare)
@@ -225,6 +227,18 @@ def _named(snapshot: Snapshot, name: str) -> list[Symbol]:
     # A constructor that is named after its class is not another meaning of the class's name.
     owners = {(each.file, f"{each.name}.{bare}") for each in found}
     return [e for e in found if e.kind != Kind.CONSTRUCTOR or (e.file, e.name) not in owners]
+
+
+def _constructors(snapshot: Snapshot, names: list[str]) -> list[Symbol]:
+    """Those of a type, or else the type itself."""
+    types = [e for e in _qualified(snapshot, names[:-1], names[-1]) if e.kind in TYPE_KINDS]
+    constructors = [
+        member
+        for owner in types
+        for member in symbols_in(snapshot, owner.file)
+        if member.kind == Kind.CONSTRUCTOR and member.name.rpartition(".")[0] == owner.name
+    ]
+    return constructors or types
 
 
 def _defined(snapshot: Snapshot, found: list[Symbol]) -> set[Symbol]:

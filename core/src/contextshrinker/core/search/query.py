@@ -35,7 +35,7 @@ _CHANGE_VERBS = """
 _CHANGE_TERMS = frozenset(map(term, _CHANGE_VERBS.split()))
 _SYMBOL = re.compile(r"[\w$]+[?!]?(?:(?:\.|::|#|->|\\)[\w$]+[?!]?)*")
 _CODE_NAME = re.compile(
-    r"\b(?:\w+\.)?\w*(?:[a-z\d][A-Z]|[A-Za-z\d]_[a-z\d])\w*|\b[A-Z]\w+\.[a-z]\w+"
+    r"\b(?:\w{1,80}\.){0,4}\w*(?:[a-z\d][A-Z]|[A-Za-z\d]_[a-z\d])\w*|\b[A-Z]\w+\.[a-z]\w+"
 )
 _CLASS_AND_WORD = r"\b([A-Z][a-z\d]+[A-Z]\w*) (?=([a-z]\w+))"
 _ABOUT = {
@@ -103,6 +103,7 @@ def code_names(text: str) -> list[str]:
 
     A class with a word after it, as in `UpdatePdf post`, may be a method too.
     """
+    text = re.sub(r"(?<=\w)(?:::|#|->)(?=\w)", ".", text)
     methods = [".".join(pair) for pair in re.findall(_CLASS_AND_WORD, text)]
     return list(dict.fromkeys(_CODE_NAME.findall(text) + methods))
 

@@ -18,6 +18,7 @@ _MOST, _MOST_EACH = 11, 4
 _FAINT = 0.3  # a call that is worth less is left out
 _FEW_OVERRIDES, _MOST_OVERRIDES = 3, 8  # up to which all are shown, and all are named
 _TRIVIAL_LINES, _LONG_LINES = 4, 50
+_MOST_TAILS, _LONGEST_TAIL, _THIN_LINES = 2, 3, 20
 _PLUMBING = 25  # callers of a function such as a logger
 _CALLERS = "(s:Symbol)<-[:CALLS]-(o:Symbol {is_test: false})", "DISTINCT s.id, o.id"
 
@@ -30,6 +31,8 @@ class Asides:
         self._steps = {id: list(steps) for tree in trees for id, steps in tree.steps.items()}
         self._asides: set[str] = set()
         chain = [function for tree in trees for function in tree.functions()]
+        for end in interest.best_first(end for tree in trees for end in tree.ends())[:_MOST_TAILS]:
+            chain += self._tail(end)
         calls = neighbors(snapshot, chain, RUNNING, incoming=False)
         # A tree gives each function one caller, and must not seem to say that it has no other.
         self._repeats = {
@@ -59,6 +62,17 @@ class Asides:
             own = step.symbol, step.relation, step.lines, step.evidence
             nodes.append(CallNode(*own, (), repeated=True, via=step.via, is_aside=True))
         return tuple(nodes)
+
+    def _tail(self, end: Symbol) -> list[Symbol]:
+        """A function that only hands the work on is not where a chain ends."""
+        tail: list[Symbol] = []
+        while len(tail) < _LONGEST_TAIL and end.end_line - end.line < _THIN_LINES:
+            calls = neighbors(self._snapshot, [end], RUNNING, incoming=False)[end.id]
+            if len(steps := list(filter(self._is_telling, calls))) != 1:
+                break
+            self._add(end, steps[0], is_aside=False)
+            tail.append(end := steps[0].symbol)
+        return tail
 
     def _is_repeat(self, caller: str, step: Neighbor) -> bool:
         shown = {caller, *(each.symbol.id for each in self._steps[caller])}
