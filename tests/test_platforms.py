@@ -85,6 +85,12 @@ with Project(sys.argv[1]) as project:
 """
 
 
+def test_a_dependency_is_read(root):
+    with Project(write(root, SCRIPTS)) as project:
+        [detail] = project.get_symbol("boxes.light").matches
+    assert "glow" in detail.source
+
+
 def outcome(project):
     [detail] = project.get_symbol("Lamp.glow").matches
     return callers(project, "Lamp.glow"), {use.symbol.name for use in detail.possible_callers}

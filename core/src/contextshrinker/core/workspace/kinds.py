@@ -102,8 +102,9 @@ def read_source(root: Path, path: str) -> bytes:
 
 def read_text_file(root: Path, path: str, limit: int) -> bytes:
     """The bytes of a regular file of text, of at most `limit` bytes, that is no private key."""
+    full = f"{root}{os.sep}{path}"  # the long spelling of a path on Windows takes no other slash
     try:
-        with open(f"{root}/{path}", "rb", 0, opener=lambda name, _: os.open(name, _OPEN)) as file:
+        with open(full, "rb", 0, opener=lambda name, _: os.open(name, _OPEN)) as file:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
                 raise UnreadableFileError("not a regular file")
