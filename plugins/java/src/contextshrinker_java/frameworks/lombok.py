@@ -43,8 +43,7 @@ class Lombok(Framework):
         """Within a class, its builder goes by its bare name."""
         if (built := name.removesuffix("Builder")) == name:
             return None
-        ids = [id for id, each in unit.by_id.items() if each.name == built]
-        classes = (v.Instance(resolver.catalog.symbol(unit, id)) for id in ids)
+        classes = [v.Instance(symbol) for symbol in unit.symbols.values() if symbol.name == built]
         return next(filter(None, (_builder(resolver, each, name) for each in classes)), None)
 
     @on_call("lombok.*.build")
