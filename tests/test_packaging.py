@@ -42,10 +42,10 @@ def clone(tmp_path_factory):
 def test_a_release_holds_every_file_and_no_local_path(clone, tmp_path):
     for project in (clone, *clone.glob("plugins/*")):
         out = tmp_path / project.name
-        run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", out, cwd=project)
+        run(sys.executable, "-m", "uv", "build", "-q", "--wheel", "--out-dir", out, cwd=project)
         source = project / ("core/src" if project == clone else "src")
         expected = {p.relative_to(source).as_posix() for p in source.rglob("*") if p.is_file()}
-        with zipfile.ZipFile(*out.iterdir()) as wheel:
+        with zipfile.ZipFile(*out.glob("*.whl")) as wheel:
             assert expected <= set(wheel.namelist())
             (metadata,) = [name for name in wheel.namelist() if name.endswith("/METADATA")]
             assert not re.search(r"(?m)^Requires-Dist:.*@", wheel.read(metadata).decode())
