@@ -117,3 +117,12 @@ def test_the_two_ends_of_an_unknown_queue_are_not_joined_by_a_detour(project):
     }
     trees = project(files).get_call_chain("post_comment store_comment mail_digest").trees
     assert len(trees) == 2
+
+
+def test_a_function_that_only_a_test_calls_is_reached_from_where_it_is_passed(project):
+    files = {
+        "jobs.py": "def alert(): ...\ndef digest(later):\n    later(alert)\n",
+        "test_jobs.py": "from jobs import alert\ndef test_alert(): alert()\n",
+    }
+    (tree,) = project(files).get_call_chain("alert").trees
+    assert {node.symbol.name for node in tree.children} == {"digest", "test_alert"}

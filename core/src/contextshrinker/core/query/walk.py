@@ -3,7 +3,7 @@
 Beside calls and `sends` edges, it takes these steps. Going up, from a function to what runs it:
 
     dispatch   from a method to those that it overrides; it costs no depth
-    passing    to the code that names it as a value, if nothing calls it
+    passing    to the code that names it as a value, if only tests call it, or nothing
     declaring  from a callback to the function or object around it; it costs no depth
     possible   to a likely caller that only shares the name; all beyond is possible too
 
@@ -141,6 +141,9 @@ class Walk:
                 found = self._reaching_our_overrides(parent.symbol, found)
             elif not found and (parent.parent or parent.symbol.kind in CALLABLE_KINDS):
                 found = [each for each in users if each.symbol != parent.symbol]
+            elif parent.symbol.kind in CALLABLE_KINDS and all(e.symbol.is_test for e in found):
+                # That a test calls a task does not make its queue any less the way to it.
+                found += [e for e in users if not e.symbol.is_test and e.symbol != parent.symbol]
             for step in found:
                 reached += self.step(parent, step)
         return reached
