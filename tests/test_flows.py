@@ -126,3 +126,23 @@ def test_a_function_that_only_a_test_calls_is_reached_from_where_it_is_passed(pr
     }
     (tree,) = project(files).get_call_chain("alert").trees
     assert {node.symbol.name for node in tree.children} == {"digest", "test_alert"}
+
+
+def test_a_chain_that_does_not_fit_loses_whole_lines_and_counts_them(project):
+    shop, words = project(SHOP), "cancel order refund mail receipt"
+    whole = questions.get_call_chain(shop, words).render().split("\n")
+    *kept, last = questions.get_call_chain(shop, words, max_tokens=70).render().split("\n")
+    assert 1 < len(kept) < len(whole)
+    assert kept == whole[: len(kept)]
+    assert last == f"+{len(whole) - len(kept)} lines (raise max_tokens)"
+
+
+@pytest.mark.parametrize(
+    "noise",
+    ["\udcff", "a(" * 49_000, "::" * 49_000, " ".join(f"foo{n}Bar" for n in range(8000))],
+    ids=["undecodable", "brackets", "colons", "names"],
+)
+def test_words_give_their_chain_whatever_is_pasted_after_them(project, noise):
+    arguments = {"target_function": f"cancel order refund mail receipt {noise}"}
+    reply = questions.respond(project(SHOP), questions.get_call_chain, arguments, "test", True)
+    assert "billing.py::refund_order" in reply

@@ -212,8 +212,23 @@ def test_a_runtimes_own_words_in_an_error_find_nothing(project):
         "guard.js": "export function readProperties(type) {\n"
         "  if (type === undefined) throw new TypeError('cannot read')\n}",
     }
-    pasted = "album TypeError: Cannot read properties of undefined (reading 'tracks')"
-    assert [hit.name for hit in project(files).search_code(pasted).results] == ["firstSong"]
+    player = project(files)
+    error = "TypeError: Cannot read properties of undefined (reading 'tracks')"
+    for pasted in (error, f"album {error}"):
+        assert [hit.name for hit in player.search_code(pasted).results] == ["firstSong"]
+
+
+@pytest.mark.parametrize(
+    ("query", "name"),
+    [
+        ("chart axis not defined label", "axis"),
+        ("default for nilable column", "nilable"),
+        ("reindex out of range rows", "reindex"),
+    ],
+)
+def test_a_word_that_overlaps_a_runtime_s_message_is_kept(project, query, name):
+    source = "def axis(): ...\ndef nilable(): ...\ndef reindex(): ...\n"
+    assert [hit.name for hit in project({"a.py": source}).search_code(query).results] == [name]
 
 
 def test_a_word_with_a_mark_inside_points_at_the_line_that_spells_it(project):

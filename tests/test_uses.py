@@ -358,3 +358,12 @@ def test_lines_that_read_the_same_are_one_entry_and_unlikely_ones_name_their_rec
     reply = questions.get_uses(project(files), "Door.close").render()
     assert "\n4,5 door.close(1)\n" in reply
     assert "other.py:2,4,6,8,10 thing0.close\n3,5,7,9,11 thing1.close\n" in reply
+
+
+def test_namesakes_that_do_not_fit_are_counted_and_hide_no_likely_use(project):
+    source = "class Ledger{0}:\n    def settle_up(self): ...\nLedger{0}().settle_up()\n"
+    files = {f"ledger{n}.py": source.format(n) for n in range(9)}
+    files["pay.py"] = "def pay(ledger0):\n    ledger0.settle_up()\n"
+    text = reply(project(files), questions.get_uses, name="settle_up", max_tokens=120)
+    assert f"+{9 - text.count('# ledger')} namesakes" in text
+    assert "Possible:\npay.py:2" in text

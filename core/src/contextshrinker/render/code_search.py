@@ -52,7 +52,7 @@ def _shares(result: CodeSearch, budget: float) -> dict[CodeHit, int]:
     sharpness = _SHARPNESS * min(_SMALL_BUDGET / budget, 1) ** 0.5
     odds = {hit: math.exp(sharpness * hit.strength) for hit in (best, *others)}
     total = sum(odds.values())
-    return {hit: int(_SHARE * budget * each / total) for hit, each in odds.items()}
+    return {hit: int(_SHARE * budget * odds[hit] / total) for hit in odds}
 
 
 def _source(hit: CodeHit, share: int, whole: int) -> list[str]:
@@ -90,7 +90,9 @@ def _surroundings(
     shown = "\n".join(f"\n{line}" for lines in sources.values() for line in lines)
     named = {hit.symbol for hit in sources}
     quoted = {hit.symbol for hit, lines in sources.items() if lines}
-    constants = [e for e in result.constants if e.caller in named and e.source not in shown]
+    constants = [
+        read for read in result.constants if read.caller in named and read.source not in shown
+    ]
     callers = [call for call in result.callers if call.source[:_WIDTH] not in shown]
     told = {call.caller for call in callers}
     links = [
@@ -101,9 +103,9 @@ def _surroundings(
         and f"\n{call.line} " not in shown
     ]
     return [
-        *_beside("Constants:", [_constant(each, paths) for each in constants]),
-        *_beside("Calls:", [_link(each, paths) for each in links[:1]]),
-        *_beside("The first is also called at:", [_caller(each, paths) for each in callers]),
+        *_beside("Constants:", [_constant(read, paths) for read in constants]),
+        *_beside("Calls:", [_link(call, paths) for call in links[:1]]),
+        *_beside("The first is also called at:", [_caller(call, paths) for call in callers]),
     ]
 
 

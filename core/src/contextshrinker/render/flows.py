@@ -19,7 +19,14 @@ def render_flow(chain: CallChain, max_tokens: int) -> str:
         handles = f" (handles {words.listing(routes, 2)})" if routes else ""
         text.append(f"{_name(tree.symbol)} {places.of(tree.symbol)}{handles}")
         text += _lines(tree.symbol, tree.children, 1, places, chain.quotes)
-    return fit(lambda _: "\n".join(text), 0, max_tokens)
+
+    def render(most: int) -> str:
+        """Whole lines only, since a number that is cut short reads as another line's."""
+        left = len(text) - 1 - most
+        more = [f"+{words.count(left, 'line')} (raise max_tokens)"] if left else []
+        return "\n".join([*text[: most + 1], *more])
+
+    return fit(render, len(text) - 1, max_tokens)
 
 
 class _Places:

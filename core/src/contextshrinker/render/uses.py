@@ -1,7 +1,7 @@
 """The lines that hold a name, and the account that shows that none is left out."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -12,31 +12,33 @@ from contextshrinker.render.budget import fit, fits
 _WIDTH = 140
 _FEW = 8  # unlikely uses or mentions; of more, only the places are given
 _FEW_FILES, _FEW_PLACES = 10, 2
+_FEWEST_NAMESAKES = 2  # that are shown, however small the budget
 _IMPORT = r"(?:from \S+ )?import (?!.* as )"  # one that renames says more than its place does
 
 
 def render_uses(uses: Uses, max_tokens: int) -> str:
     """Lines lose their text from the last one up, and only then their places."""
-    likely = [each for each in uses.possible if each.is_likely]
-    unlikely = [each for each in uses.possible if not each.is_likely]
-    in_code = [each for each in uses.mentions if each.kind in ("file", "string")]
-    in_prose = [each for each in uses.mentions if each.kind in ("comment", "doc")]
-    sections = [*_by_namesake(uses), ("Possible:", likely)]
+    likely = [use for use in uses.possible if use.is_likely]
+    unlikely = [use for use in uses.possible if not use.is_likely]
+    in_code = [use for use in uses.mentions if use.kind in ("file", "string")]
+    in_prose = [use for use in uses.mentions if use.kind in ("comment", "doc")]
+    sections = _by_namesake(uses)
     asides = [("Possible, but unlikely:", unlikely), ("In strings and other files:", in_code)]
     is_everyday = _is_everyday(uses.name, uses.mentions)
     if is_everyday:
         asides.pop()
     # What needs a decision keeps its text longer than one more site of many.
     quoted = [*uses.sites[:_FEW], *likely, *uses.sites[_FEW:]]
-    quoted += [each for _, lines in asides if len(lines) <= _FEW for each in lines]
+    quoted += [use for _, lines in asides if len(lines) <= _FEW for use in lines]
 
     def render(with_text: int, most_files: int) -> str:
         shown = set(quoted[:with_text])
         text = []
-        for title, lines in sections[: max(most_files, 2)]:
+        for title, lines in sections[: max(most_files, _FEWEST_NAMESAKES)]:
             text += _section(title, lines, shown, most_files)
-        if (left := len(sections) - max(most_files, 2)) > 0:
-            text.append(f"+{left} namesakes: qualify the name.")
+        if (left := len(sections) - max(most_files, _FEWEST_NAMESAKES)) > 0:
+            text.append(f"+{words.count(left, 'namesake')}: qualify the name.")
+        text += _section("Possible:", likely, shown, most_files)
         for title, lines in asides:
             most = most_files if lines is unlikely else min(most_files, _FEW_FILES)
             text += _section(title, lines, shown, most, uses.name if lines is unlikely else "")
@@ -57,20 +59,22 @@ def _by_namesake(uses: Uses) -> list[tuple[str, list[Occurrence]]]:
     if len(uses.symbols) == 1:
         return [("", list(uses.sites))]
     sites = defaultdict(list)
-    for each in uses.sites:
-        sites[each.target].append(each)
+    for use in uses.sites:
+        sites[use.target].append(use)
     unused = [symbol for symbol in uses.symbols if len(sites[symbol.id]) == 1]
     if len(unused) <= 1:
         unused = []
-    sections = [(_heading(s, uses.symbols), sites[s.id]) for s in uses.symbols if s not in unused]
+    files = Counter(file.rpartition("/")[2] for file in {symbol.file for symbol in uses.symbols})
+    skipped = set(unused)
+    sections = [(_heading(s, files), sites[s.id]) for s in uses.symbols if s not in skipped]
     declarations = [line for symbol in unused for line in sites[symbol.id]]
     return [*sections, ("# Declared, with no proven use", declarations)] if unused else sections
 
 
-def _heading(symbol: Symbol, namesakes: Sequence[Symbol]) -> str:
+def _heading(symbol: Symbol, files_by_name: Counter[str]) -> str:
     """The file's name is mostly enough to ask again by, and the lines below give its folder."""
     name = symbol.file.rpartition("/")[2]
-    is_shared = any(s.file != symbol.file and f"/{s.file}".endswith(f"/{name}") for s in namesakes)
+    is_shared = files_by_name[name] > 1
     return f"# {symbol.file if is_shared else name}::{words.clip(words.exact_name(symbol), 100)}"
 
 
@@ -87,12 +91,12 @@ def _section(
     member: str = "",
 ) -> list[str]:
     """Lines of one file that read the same are one entry. So are those without their text."""
-    files = [(file, list(run)) for file, run in groupby(lines, lambda each: each.file)]
+    files = [(file, list(run)) for file, run in groupby(lines, lambda use: use.file)]
     text = [title] if title and lines else []
     for file, run in files[:most]:
         numbers = defaultdict(list)
-        for each in run:
-            numbers[_quoted(each) if each in shown else _receiver(each, member)].append(each.line)
+        for use in run:
+            numbers[_quoted(use) if use in shown else _receiver(use, member)].append(use.line)
         entries = [f"{','.join(map(str, at))} {said}".rstrip() for said, at in numbers.items()]
         text += [f"{file}:{entries[0]}", *entries[1:]]
     if left := files[most:]:
@@ -110,10 +114,12 @@ def _quoted(line: Occurrence) -> str:
 
 def _receiver(line: Occurrence, member: str) -> str:
     """What an unproved use is called on, which is mostly enough to judge it by."""
+    if not member:
+        return ""
     found = re.search(
         rf"(?<![\w$])[\w$]+(?:\[\w*\])?[?!&]?(?:\.|->|::){re.escape(member)}\b", line.text
     )
-    return words.clip(found[0], _WIDTH) if member and found else ""
+    return words.clip(found[0], _WIDTH) if found else ""
 
 
 def _totals(uses: Uses) -> str:
@@ -139,12 +145,12 @@ def render_account(account: Account, most: int, name: str = "") -> list[str]:
         ("outside the graph", ("file",)),
         ("in strings", ("string",)),
     ):
-        if lines := [each for each in account.lines if each.kind in kinds]:
+        if lines := [use for use in account.lines if use.kind in kinds]:
             # Of a plain word's many other senses, one place would tell nothing.
             is_noise = is_everyday and len(lines) > _FEW_PLACES and title != "unproved"
             where = f"{len(lines)} times" if is_noise else _places(lines, max(most, 1))
             parts.append(f"{title} {where}")
-    if prose := sum(each.kind in ("comment", "doc") for each in account.lines):
+    if prose := sum(use.kind in ("comment", "doc") for use in account.lines):
         parts.append(f"in {words.count(prose, 'line')} of comments and docs")
     if account.unsorted_files:
         files = words.count(account.unsorted_files, "more source file")
@@ -159,7 +165,7 @@ def render_account(account: Account, most: int, name: str = "") -> list[str]:
 
 def _places(lines: Sequence[Occurrence], most: int) -> str:
     numbers = defaultdict(list)
-    for each in lines:
-        numbers[each.file].append(each.line)
+    for use in lines:
+        numbers[use.file].append(use.line)
     places = [f"{file}:{words.numbers(found)}" for file, found in numbers.items()]
     return words.listing(places, most)

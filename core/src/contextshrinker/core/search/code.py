@@ -77,22 +77,22 @@ def search_code(
 
     is_named = np.zeros_like(allowed) if asked.is_report else named_functions(index, asked) == 1
 
-    def hit(each: Ranked) -> CodeHit:
-        found = _hit(index, each.chunk, scores, each.score / ranked[0].score)
-        return evolve(found, is_named=bool(is_named[each.chunk]))
+    def hit(place: Ranked) -> CodeHit:
+        found = _hit(index, place.chunk, scores, place.score / ranked[0].score)
+        return evolve(found, is_named=bool(is_named[place.chunk]))
 
     def with_source(found: CodeHit) -> CodeHit:
         return _with_source(found, lines_of(found.file), rarities, pointed[found.file])
 
-    results = tuple(with_source(hit(each)) for each in ranked[:count])
-    made = (
-        sorted(calls([id for each in ranked if (id := index.id_of(each.chunk))])) if ranked else []
-    )
-    leaned_on = _helpers(index, results, made, np.where(allowed, scores.order, 0), ranked)
-    helpers = tuple(with_source(hit(each)) for each in leaned_on)
-    shown = {each.symbol for each in helpers}
-    more = tuple(with_source(e) for e in map(hit, ranked[count:]) if e.symbol not in shown)
-    links = _links(results, [*helpers, *more], made)
+    results = tuple(with_source(hit(place)) for place in ranked[:count])
+    ids = [id for place in ranked if (id := index.id_of(place.chunk))]
+    made_calls = sorted(calls(ids)) if ids else []
+    leaned_on = _helpers(index, results, made_calls, np.where(allowed, scores.order, 0), ranked)
+    helpers = tuple(with_source(hit(place)) for place in leaned_on)
+    shown = {helper.symbol for helper in helpers}
+    others = map(hit, ranked[count:])
+    more = tuple(with_source(other) for other in others if other.symbol not in shown)
+    links = _links(results, [*helpers, *more], made_calls)
     results = tuple(_with_links_first(hit, links) for hit in results)
     return CodeSearch(asked.text, results, links, more, _caution(index, asked, results), helpers)
 
@@ -127,9 +127,12 @@ def _pointed_at(
         scores.order[chunk] += best * weight * share / rivals**0.25
         scores.evidence[chunk] = max(scores.evidence[chunk], share)
         lines[file].append(phrase.line)
-    for spelling in () if query.is_report else spellings(query.text)[:_MOST_SPELLINGS]:
+    spelt = [] if query.is_report else spellings(query.text)[:_MOST_SPELLINGS]
+    for spelling in spelt:
         holders = _lines_holding(index, spelling, candidates, lines_of)
-        for chunk, line in holders.items() if len(holders) <= _FEW_HOLDERS else ():
+        if len(holders) > _FEW_HOLDERS:
+            continue
+        for chunk, line in holders.items():
             scores.order[chunk] *= 1 + _SPELLING_BONUS / len(holders) ** 0.5
             lines[index.paths[index.chunk_files[chunk]]].append(line)
     for number, frame in enumerate(frames, 1):
@@ -172,7 +175,7 @@ def _helpers(
         if len(chunks) and index.chunk_marks[chunks[0]] & Mark.FUNCTION and order[chunks].any():
             score = float(order[chunks].max()) + _HELPER_BONUS * ranked[0].score
             found.append(Ranked(int(chunks[order[chunks].argmax()]), min(score, ranked[0].score)))
-    return sorted(found, key=lambda each: -each.score)[:_MOST_HELPERS]
+    return sorted(found, key=lambda helper: -helper.score)[:_MOST_HELPERS]
 
 
 def _hit(index: SearchIndex, chunk: int, scores: Scores, strength: float) -> CodeHit:

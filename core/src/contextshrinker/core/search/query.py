@@ -11,9 +11,9 @@ from contextshrinker.core.search.runtime_errors import without_runtime_words
 from contextshrinker.core.search.terms import COMMON, joined_term, parts_of, spaced, term
 
 MAX_LENGTH = 100_000
-_REPORT_WORDS = 40
+_REPORT_WORDS, _REPORT_WORDS_IN_LINES = 40, 12
 _MAX_WORDS = 400
-_FEWEST_KEYWORDS = 5  # fewer name a topic
+_FEWEST_KEYWORDS, _FEWEST_WITH_NAME = 5, 3  # fewer name a topic
 
 _FILLER = """
     how what where when which who why does do did done can could should would will has have had
@@ -84,17 +84,20 @@ def parse(text: str) -> Query:
     telling = [parts for parts in written if len(parts) > 1 or parts[0] not in FILLER_WORDS]
     words = _words(telling) or _words(written)
     symbol = text.strip("`'\"").removesuffix("()")
+    starts_with_word = len(written) > 2 and len(written[0]) == 1
     return Query(
         text,
         words,
-        _joined([parts for parts in written if len(parts) > 1]),
-        _joined([left + right for left, right in pairwise(written)]),
-        tuple(term(word[:n]) for word in words.values() for n in range(3, min(len(word) - 2, 7))),
-        tuple(re.findall(r"[\w$]+[?!]?", symbol)) if _SYMBOL.fullmatch(symbol) else (),
-        len(written) > 2 and term(written[0][0]) in _CHANGE_TERMS and len(written[0]) == 1,
-        _is_keywords(own),
-        Mark(sum(mark for mark, words in _ABOUT.items() if words.search(text))),
-        len(written) > _REPORT_WORDS or (len(written) > 12 and "\n" in text),
+        wholes=_joined([parts for parts in written if len(parts) > 1]),
+        pairs=_joined([left + right for left, right in pairwise(written)]),
+        abbreviations=tuple(
+            term(word[:size]) for word in words.values() for size in range(3, min(len(word) - 2, 7))
+        ),
+        symbol=tuple(re.findall(r"[\w$]+[?!]?", symbol)) if _SYMBOL.fullmatch(symbol) else (),
+        is_task=starts_with_word and term(written[0][0]) in _CHANGE_TERMS,
+        is_keywords=_is_keywords(own),
+        wants=Mark(sum(mark for mark, pattern in _ABOUT.items() if pattern.search(text))),
+        is_report=len(written) > (_REPORT_WORDS_IN_LINES if "\n" in text else _REPORT_WORDS),
     )
 
 
@@ -116,7 +119,7 @@ def spellings(text: str) -> list[str]:
 
 def _is_keywords(text: str) -> bool:
     words = text.lower().split()
-    fewest = _FEWEST_KEYWORDS - 2 * bool(_CODE_NAME.search(text))
+    fewest = _FEWEST_WITH_NAME if _CODE_NAME.search(text) else _FEWEST_KEYWORDS
     return len(words) >= fewest and _SENTENCE_WORDS.isdisjoint(words)
 
 

@@ -6,7 +6,7 @@ project's. The rest would find every function that checks for `undefined`.
 
 import re
 
-_MESSAGES = r"""(?x)
+_MESSAGES = r"""
       Cannot[ ](?:read|set)[ ]propert(?:y|ies)(?:[ ]of[ ](?:undefined|null))?
       (?:[ ]\(?(?:reading|setting)(?=[ ]))?
     | (?<=['"][ ])of[ ](?:undefined|null)
@@ -20,13 +20,20 @@ _MESSAGES = r"""(?x)
     | Call[ ]to[ ]a[ ]member[ ]function | Undefined[ ](?:array[ ]key|index)
     | Attempt[ ]to[ ]read[ ]property
     | Object[ ]reference[ ]not[ ]set[ ]to[ ]an[ ]instance[ ]of[ ]an[ ]object
-    | \b(?:java\.lang\.|System\.)?
-      (?:Type|Reference|Attribute|Key|Index|Value|NoMethod|NullPointer|NullReference)
-      (?:Error|Exception):
 """
+_CLASSES = r"""
+    (?:java\.lang\.|System\.)?
+    (?:Type|Reference|Attribute|Key|Index|Value|NoMethod|NullPointer|NullReference)
+    (?:Error|Exception):
+"""
+# Whole words only, since "axis not defined" holds "is not defined".
+_RUNTIME_WORDS = rf"(?x) (?<![A-Za-z]) (?:{_MESSAGES}) (?![a-z]) | \b{_CLASSES}"
+_QUOTED_NAME = r"""['"`]\w{2,}['"`]"""
 
 
 def without_runtime_words(text: str) -> str:
-    """The text as it is, if nothing else would be left."""
-    rest = re.sub(_MESSAGES, " ", text)
-    return rest if len(re.findall(r"\w{2,}", rest)) > 1 else text
+    """The text as it is, unless several words or a quoted name would be left."""
+    rest = re.sub(_RUNTIME_WORDS, " ", text)
+    if len(re.findall(r"\w{2,}", rest)) > 1 or re.search(_QUOTED_NAME, rest):
+        return rest
+    return text

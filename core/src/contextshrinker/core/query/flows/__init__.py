@@ -14,7 +14,7 @@ from contextshrinker.core.query.calls import RUNNING
 from contextshrinker.core.query.details import members
 from contextshrinker.core.query.edges import neighbors, routes_of
 from contextshrinker.core.query.flows.asides import Asides
-from contextshrinker.core.query.flows.interest import Interest
+from contextshrinker.core.query.flows.interest import MOST_WORDS, Interest
 from contextshrinker.core.query.flows.trees import grow_trees
 from contextshrinker.core.query.flows.ways import DEEPEST, Ways, runs
 from contextshrinker.core.query.symbols import bearing, columns, to_symbol
@@ -27,6 +27,7 @@ _MOST_NAMESAKES, _MOST_METHODS, _MOST_QUOTES = 6, 30, 2
 
 
 def flow(snapshot: Snapshot, words: str, found: Sequence[CodeHit]) -> CallChain:
+    words = words.encode(errors="replace").decode()  # JSON takes no lone surrogate
     by_id = {hit.symbol: hit for hit in found if hit.symbol}
     rows = snapshot.graph().for_each("(s:Symbol)", columns("s"), by_id)
     hits = {symbol: by_id[symbol.id] for symbol in map(to_symbol, rows) if runs(symbol)}
@@ -40,21 +41,28 @@ def flow(snapshot: Snapshot, words: str, found: Sequence[CodeHit]) -> CallChain:
         nodes, routes = asides.nodes(tree.root), routes_of(snapshot, tree.root)
         trees.append(CallTree(tree.root, nodes, (), (), (), 0, False, routes=routes))
     ends = interest.best_first(end for tree in grown for end in tree.ends() if end in hits)
-    ours = neighbors(snapshot, ends := ends[:_MOST_QUOTES], RUNNING, incoming=False)
-    quotes = {end.id: line for end in ends if (line := _telling_line(hits[end], ours[end.id]))}
+    quotes = _quotes(snapshot, {end: hits[end] for end in ends[:_MOST_QUOTES]})
     return CallChain("callees", DEEPEST, tuple(trees), False, words, quotes)
 
 
 def _named_in(snapshot: Snapshot, words: str) -> list[Symbol]:
     """The functions that some words name, or whose class, by a name too rare to be a mere word."""
     functions = []
-    for name in code_names(words):
+    for name in code_names(words)[:MOST_WORDS]:
         bearers = bearing(snapshot, name.rpartition(".")[2])
         namesakes = [s for s in bearers if not s.is_test and f".{s.name}".endswith(f".{name}")]
-        for symbol in namesakes if len(namesakes) <= _MOST_NAMESAKES else ():
+        if len(namesakes) > _MOST_NAMESAKES:
+            continue
+        for symbol in namesakes:
             inside = members(snapshot, symbol) if symbol.kind in TYPE_KINDS else [symbol]
             functions += list(filter(runs, inside))[:_MOST_METHODS]
     return functions
+
+
+def _quotes(snapshot: Snapshot, ends: dict[Symbol, CodeHit]) -> dict[str, str]:
+    calls = neighbors(snapshot, list(ends), RUNNING, incoming=False)
+    lines = {end.id: _telling_line(hit, calls[end.id]) for end, hit in ends.items()}
+    return {id: line for id, line in lines.items() if line}
 
 
 def _telling_line(hit: CodeHit, calls: list[Neighbor]) -> str:

@@ -75,7 +75,7 @@ class Asides:
         return tail
 
     def _is_repeat(self, caller: str, step: Neighbor) -> bool:
-        shown = {caller, *(each.symbol.id for each in self._steps[caller])}
+        shown = {caller, *(child.symbol.id for child in self._steps[caller])}
         return step.symbol.id in self._steps and step.symbol.id not in shown and not step.is_by_name
 
     def _best_calls(

@@ -17,6 +17,7 @@ from contextshrinker.core.search.query import FILLER_WORDS
 from contextshrinker.core.search.results import CodeHit
 from contextshrinker.core.search.terms import terms_of
 
+MOST_WORDS = 100  # of a pasted text, as each is compared with each function
 # How well a place answers a plain word, and an identifier of several words.
 _WHOLE_NAME, _IN_NAME, _IN_OWNER, _IN_BODY = (0.7, 1.2), (0.5, 0.5), (0.3, 0.8), (0.25, 0.3)
 _NEAR_NAME = 0.5  # for a name that is made of an identifier's words
@@ -28,7 +29,7 @@ class Interest:
         written = dict.fromkeys(re.findall(r"\w+", words))
         telling = (terms_of(word) for word in written if word.lower() not in FILLER_WORDS)
         # The terms of an identifier are those of its words, and then one for the whole.
-        self._words = list(filter(None, telling))
+        self._words = list(filter(None, telling))[:MOST_WORDS]
         self._asked = {term for terms in self._words for term in terms}
         self._sources = {symbol.id: hit.source for symbol, hit in hits.items()}
         self._weights = _weights(hits)

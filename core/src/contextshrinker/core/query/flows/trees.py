@@ -75,7 +75,7 @@ class Tree:
                 if len(new) > 1 and self._interest.news(functions, answered) < _NEWS:
                     continue
                 # Any two functions meet somewhere. The ends of an unknown queue are better apart.
-                dull = sum(self._interest.alone(each) < _DULL for each in functions)
+                dull = sum(self._interest.alone(function) < _DULL for function in functions)
                 is_fork = bool(climb or self.steps[descent[0]])
                 if dull > (_MOST_DULL if is_fork else 2 * _MOST_DULL):
                     continue
@@ -87,7 +87,7 @@ class Tree:
         """One override stands for all, unless the words ask for another too."""
         shown = [step.relation for step in self.steps.get(descent[0], ())]
         steps = [self._ways.callees[a][b].relation for a, b in pairwise(descent[:2])]
-        return _SIBLING_COST * (EdgeKind.OVERRIDES in shown and EdgeKind.OVERRIDES in steps)
+        return _SIBLING_COST if EdgeKind.OVERRIDES in shown and EdgeKind.OVERRIDES in steps else 0
 
     def _entries(self) -> Iterator[_Addition]:
         ways = self._ways
@@ -102,14 +102,14 @@ class Tree:
                 prize = _HANDLER_PRIZE if self.root.id not in ways.handlers else 0
                 if relations[0] == EdgeKind.SENDS and climb[1] in ways.handlers:
                     prize += _SENDER_PRIZE
-            cost += _RIVAL_COST * sum(len(ways.callers[id]) - 1 for id in climb[1:])
+            cost += self._rival_cost(climb)
             gain = self._interest.gain([ways.symbols[id] for id in climb[:-1]], answered)
             yield _Addition(prize + gain - cost, climb)
 
     def other_entry(self) -> "Tree | None":
         """The way from another route to a function that matters here, if it is a likely one."""
         ways, interest, shown = self._ways, self._interest, [*self._earlier, *self.functions()]
-        core = [each.id for each in self.functions() if interest.alone(each) >= _CORE]
+        core = [function.id for function in self.functions() if interest.alone(function) >= _CORE]
         answered = interest.answered(shown)
         prize = _HANDLER_PRIZE if ways.handlers.isdisjoint(self.steps) else -_TOP_PRIZE
         best = _Addition(0)
@@ -117,14 +117,16 @@ class Tree:
             is_entry = top in ways.handlers and interest.alone(ways.symbols[top]) >= _DULL
             if is_entry and len(climb) > 1 and self._are_new(climb[:-1]):
                 gain = interest.gain([ways.symbols[id] for id in climb[:-1]], answered) - cost
-                cost = _RIVAL_COST * sum(len(ways.callers[id]) - 1 for id in climb[1:])
-                best = max(best, _Addition(prize + gain - cost, climb))
+                best = max(best, _Addition(prize + gain - self._rival_cost(climb), climb))
         if not best.climb:
             return None
         # Its last call is to a function that is shown, which `asides` tells of.
         tree = Tree(ways.symbols[best.climb[-2]], ways, interest, shown)
         tree._add(_Addition(best.gain, best.climb[:-1]))
         return tree
+
+    def _rival_cost(self, climb: Sequence[str]) -> float:
+        return _RIVAL_COST * sum(len(self._ways.callers[id]) - 1 for id in climb[1:])
 
     def _are_new(self, ids: Sequence[str]) -> bool:
         return len(set(ids) - self._taken) == len(ids)
