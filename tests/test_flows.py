@@ -146,3 +146,9 @@ def test_words_give_their_chain_whatever_is_pasted_after_them(project, noise):
     arguments = {"target_function": f"cancel order refund mail receipt {noise}"}
     reply = questions.respond(project(SHOP), questions.get_call_chain, arguments, "test", True)
     assert "billing.py::refund_order" in reply
+
+
+def test_a_chain_that_lacks_most_of_the_words_says_so(project):
+    shop = project(SHOP)
+    assert shop.get_call_chain("refund_order zebra quartz xylophone").is_weak
+    assert not shop.get_call_chain("cancel order refund mail receipt").is_weak

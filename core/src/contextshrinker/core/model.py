@@ -211,6 +211,7 @@ class CallChain:
     complete: bool  # False if the limit stopped the walk, or if it was asked for in words
     words: str = ""  # if it was asked for in words, these; its trees then hold only chosen calls
     quotes: dict[str, str] = Factory(dict)  # then, a telling line of some functions, by their IDs
+    is_weak: bool = False  # then, whether most of the words are in none of its functions
 
 
 @frozen

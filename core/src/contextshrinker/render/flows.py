@@ -14,6 +14,8 @@ def render_flow(chain: CallChain, max_tokens: int) -> str:
     if not chain.trees:
         return f"No function fits {words.clip(chain.words)!r}. Try other words, or a name."
     text, places = [_HEADING], _Places()
+    if chain.is_weak:
+        text[0] += " Weak matches: most of the words are not in this code."
     for tree in chain.trees:
         routes = [route for route in tree.routes if route != tree.symbol.name]
         handles = f" (handles {words.listing(routes, 2)})" if routes else ""
@@ -81,7 +83,7 @@ def _aside(node: CallNode, caller: Symbol) -> str:
     """A file's name is enough to ask for it by, and often says its class."""
     name, file = _name(node.symbol), node.symbol.file.rpartition("/")[2]
     if node.repeated:
-        return f"{name} (at {words.numbers(node.lines)})"
+        return f"{name} (at {words.numbers(node.lines)})" if node.lines else name
     name = name.removeprefix(file.partition(".")[0] + ".")
     return f"{name} {'' if node.symbol.file == caller.file else file}:{node.symbol.line}"
 

@@ -57,4 +57,5 @@ def _terms(text: str) -> set[int]:
 
 def _holds_number(declaration: str) -> bool:
     """A limit or a size, which its name does not give away as it does a string's text."""
-    return _LIMIT.match(declaration.partition("=")[2]) is not None
+    name, _, value = declaration.partition("=")
+    return '"' not in name and _LIMIT.match(value) is not None

@@ -22,7 +22,7 @@ from contextshrinker.core.search.query import code_names
 from contextshrinker.core.search.results import CodeHit
 
 MOST_HITS = 50
-_SAYS_ONLY = re.compile(r"(?i)^(#|//|\*)|\blog|console\.|print|error|exception")
+_SAYS_ONLY = re.compile(r"(?i)^(#|//|\*)|\b(log(ger|ging)?|console)\.|\bprint|error|exception")
 _MOST_NAMESAKES, _MOST_METHODS, _MOST_QUOTES = 6, 30, 2
 
 
@@ -42,7 +42,9 @@ def flow(snapshot: Snapshot, words: str, found: Sequence[CodeHit]) -> CallChain:
         trees.append(CallTree(tree.root, nodes, (), (), (), 0, False, routes=routes))
     ends = interest.best_first(end for tree in grown for end in tree.ends() if end in hits)
     quotes = _quotes(snapshot, {end: hits[end] for end in ends[:_MOST_QUOTES]})
-    return CallChain("callees", DEEPEST, tuple(trees), False, words, quotes)
+    answered = interest.answered(each for tree in grown for each in tree.functions())
+    is_weak = 2 * int((answered > 0).sum()) < len(answered)
+    return CallChain("callees", DEEPEST, tuple(trees), False, words, quotes, is_weak)
 
 
 def _named_in(snapshot: Snapshot, words: str) -> list[Symbol]:

@@ -113,6 +113,8 @@ class Asides:
 
     def _add_others(self, method: Symbol, overrides: list[Neighbor], in_full: bool) -> None:
         """An override that calls the method again chooses among the rest, and is on the way."""
+        shown = {step.symbol.id: step for step in overrides if self._is_repeat(method.id, step)}
+        self._repeats.setdefault(method.id, {}).update(shown)
         others = [step for step in overrides if step.symbol.id not in self._steps]
         calls = neighbors(self._snapshot, [s.symbol for s in others], RUNNING, incoming=False)
         for step in others:
