@@ -35,12 +35,7 @@ def render_code_search(result: CodeSearch, max_tokens: int = 1500) -> str:
     for place, (hit, share) in enumerate(shares.items()):
         is_likely = share >= _NAMED_TOKENS and place < _MOST_NAMED
         if hit in result.results or hit.is_named or is_likely:
-            # An agent reads the best hit again unless it is whole, and so one that it has named.
-            whole = share * _STRETCH if share >= _FEWEST_TOKENS and place == 1 else share
-            if not place:
-                share, whole = max(share, _BEST_PART), max(share * _STRETCH, _BEST_WHOLE)
-            elif hit in asked_for:
-                share, whole = max(share, 2 * _LINE_TOKENS), max(whole, _ASKED_WHOLE)
+            share, whole = _limits(place, share, is_asked_for=hit in asked_for)
             sources[hit] = _source(hit, min(share, ceiling), min(whole, ceiling))
     return fit(lambda most: _reply(result, sources, most), len(sources), max_tokens)
 
@@ -53,6 +48,19 @@ def _shares(result: CodeSearch, budget: float) -> dict[CodeHit, int]:
     odds = {hit: math.exp(sharpness * hit.strength) for hit in (best, *others)}
     total = sum(odds.values())
     return {hit: int(_SHARE * budget * odds[hit] / total) for hit in odds}
+
+
+def _limits(place: int, share: int, *, is_asked_for: bool) -> tuple[int, int]:
+    """The tokens that a hit may take in part, and whole.
+
+    An agent reads the best hit again unless it is whole, and so one that it has named.
+    """
+    if place == 0:
+        return max(share, _BEST_PART), max(share * _STRETCH, _BEST_WHOLE)
+    whole = share * _STRETCH if place == 1 and share >= _FEWEST_TOKENS else share
+    if is_asked_for:
+        return max(share, 2 * _LINE_TOKENS), max(whole, _ASKED_WHOLE)
+    return share, whole
 
 
 def _source(hit: CodeHit, share: int, whole: int) -> list[str]:

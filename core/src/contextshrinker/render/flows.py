@@ -80,12 +80,12 @@ def _via(node: CallNode) -> str:
 
 
 def _aside(node: CallNode, caller: Symbol) -> str:
-    """A file's name is enough to ask for it by, and often says its class."""
+    """Its class is left out where its file's name says it."""
     name, file = _name(node.symbol), node.symbol.file.rpartition("/")[2]
     if node.repeated:
         return f"{name} (at {words.numbers(node.lines)})" if node.lines else name
     name = name.removeprefix(file.partition(".")[0] + ".")
-    return f"{name} {'' if node.symbol.file == caller.file else file}:{node.symbol.line}"
+    return f"{name} {words.brief_place(node.symbol, caller)}"
 
 
 def _name(symbol: Symbol) -> str:

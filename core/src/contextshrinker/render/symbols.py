@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Container
 from itertools import groupby
 
-from contextshrinker.core.model import Symbol, SymbolDetail, SymbolHit, SymbolReport, SymbolSearch
+from contextshrinker.core.model import SymbolDetail, SymbolHit, SymbolReport, SymbolSearch
 from contextshrinker.render import words
 from contextshrinker.render.budget import fit, fits, tokens
 from contextshrinker.render.outline import fit_outline
@@ -114,12 +114,6 @@ def _numbered(lines: dict[int, str], kept: Container[int]) -> list[str]:
     return text
 
 
-def _callee(callee: Symbol, caller: Symbol) -> str:
-    """A file's name is enough to ask for it by."""
-    file = "" if callee.file == caller.file else callee.file.rpartition("/")[2]
-    return f"{words.name(callee)} {file}:{callee.line or 1}"
-
-
 def _relations(detail: SymbolDetail, most: int, among: int) -> str:
     """Where several symbols are read at once, their source shows what they call."""
     is_method = any(e.relation == "overrides" for e in detail.supertypes + detail.subtypes)
@@ -140,7 +134,10 @@ def _relations(detail: SymbolDetail, most: int, among: int) -> str:
     are_mocks = detail.callers and all(each.symbol.is_test for each in detail.references)
     text += words.uses("References", detail.references, 0 if are_mocks else (most + 1) // 2)
     if detail.callees and among == 1:
-        callees = [_callee(each.symbol, detail.symbol) for each in detail.callees]
+        callees = [
+            f"{words.name(each.symbol)} {words.brief_place(each.symbol, detail.symbol)}"
+            for each in detail.callees
+        ]
         text.append(f"Calls ({len(callees)}): {words.listing(callees, most)}")
     for title, found in (
         ("Overrides" if is_method else "Supertypes", detail.supertypes),

@@ -50,6 +50,12 @@ def exact_name(symbol: Symbol) -> str:
     return clip(symbol.id[len(symbol.file) + 2 :]) or "(top level)"
 
 
+def brief_place(symbol: Symbol, beside: Symbol) -> str:
+    """Its file's name is enough to ask for it by, and even that is left out if they share it."""
+    file = "" if symbol.file == beside.file else symbol.file.rpartition("/")[2]
+    return f"{file}:{symbol.line or 1}"
+
+
 def span(symbol: Symbol) -> str:
     first = symbol.line or 1
     return f"{first}-{symbol.end_line}" if symbol.end_line > first else str(first)

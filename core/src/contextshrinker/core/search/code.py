@@ -62,24 +62,23 @@ def search_code(
         return CodeSearch(asked.text, (), note=path and f"No indexed file is under {path}.")
     lines_of = cache(lambda file: read(file).split("\n"))
     frames = frames_in(asked.text, index.paths)
+    sureness = np.zeros(len(allowed)) if asked.is_report else named_functions(index, asked)
     if asked.is_report:
         scores = report_scores(index, asked.text, frames, calls)
     elif semantics:
         similarity = semantics.similarity(index, asked.text)
-        scores = question_scores(index, asked, similarity, semantics.summary_terms(index))
+        scores = question_scores(index, asked, sureness, similarity, semantics.summary_terms(index))
     else:
-        scores = question_scores(index, asked, None, None)
+        scores = question_scores(index, asked, sureness, None, None)
     pointed = _pointed_at(index, asked, scores, frames, allowed, lines_of)
     allowed &= (scores.evidence > 0) & (scores.evidence >= settings.search.min_score)
     ranked = rank(index, scores, allowed, count + _MORE)
 
     rarities = term_rarities(index, {*asked.words, *asked.wholes, *asked.pairs})
 
-    is_named = np.zeros_like(allowed) if asked.is_report else named_functions(index, asked) == 1
-
     def hit(place: Ranked) -> CodeHit:
         found = _hit(index, place.chunk, scores, place.score / ranked[0].score)
-        return evolve(found, is_named=bool(is_named[place.chunk]))
+        return evolve(found, is_named=bool(sureness[place.chunk] == 1))
 
     def with_source(found: CodeHit) -> CodeHit:
         return _with_source(found, lines_of(found.file), rarities, pointed[found.file])
@@ -111,7 +110,8 @@ def _pointed_at(
     holding = np.where(allowed, scores.words, 0)
     candidates = index.best(holding, index.chunk_files, _PHRASE_CANDIDATES)
     is_declared = query.symbol and len(index.definitions_named(query.symbol[-1]))
-    phrases = {} if is_declared else PhraseSearch(index, query.text, lines_of).find(candidates)
+    search = PhraseSearch(index, query.text, lines_of)
+    phrases = {} if is_declared else search.find(candidates)
     quoted = re.findall(r'"[^"\n]+"', query.text) if not query.is_report else []
     total = len(max(quoted, key=len, default=query.text).split())
     for chunk, phrase in phrases.items():
@@ -129,7 +129,7 @@ def _pointed_at(
         lines[file].append(phrase.line)
     spelt = [] if query.is_report else spellings(query.text)[:_MOST_SPELLINGS]
     for spelling in spelt:
-        holders = _lines_holding(index, spelling, candidates, lines_of)
+        holders = search.holding(spelling, candidates)
         if len(holders) > _FEW_HOLDERS:
             continue
         for chunk, line in holders.items():
@@ -141,19 +141,6 @@ def _pointed_at(
             scores.evidence[at] = 1
             lines[frame.file].append(frame.line)
     return lines
-
-
-def _lines_holding(
-    index: SearchIndex, text: str, chunks: Array, lines_of: Callable[[str], list[str]]
-) -> dict[int, int]:
-    """For each of some chunks that holds a text, the first line with it."""
-    found = {}
-    for chunk in chunks.tolist():
-        first, last = map(int, index.spans[chunk])
-        lines = lines_of(index.paths[index.chunk_files[chunk]])[first - 1 : last]
-        if numbers := [number for number, line in enumerate(lines, first) if text in line]:
-            found[chunk] = numbers[0]
-    return found
 
 
 def _helpers(

@@ -81,9 +81,9 @@ def match(index: SearchIndex, query: Query, summaries: Postings | None) -> Match
 
 
 def term_rarities(index: SearchIndex, terms: set[int]) -> dict[int, float]:
-    ordered = np.array(sorted(terms), np.uint32)
     if not terms:
         return {}
+    ordered = np.array(sorted(terms), np.uint32)
     holding = np.bincount(index.postings["body"].find_all(ordered)[1], minlength=len(terms))
     total = len(index.chunk_files)
     pairs = zip(ordered.tolist(), holding.tolist(), strict=True)

@@ -59,6 +59,14 @@ class PhraseSearch:
                 found[chunk] = best
         return found
 
+    def holding(self, text: str, chunks: Array) -> dict[int, int]:
+        """For each of some chunks that holds a text, the first line with it."""
+        found = {}
+        for chunk in chunks.tolist():
+            if numbers := [number for number, line in self._lines(chunk) if text in line]:
+                found[chunk] = numbers[0]
+        return found
+
     def _lines(self, chunk: int) -> Iterator[tuple[int, str]]:
         first, last = map(int, self._index.spans[chunk])
         lines = self._lines_of(self._index.paths[self._index.chunk_files[chunk]])

@@ -78,9 +78,16 @@ class Ranked(NamedTuple):
 
 
 def question_scores(
-    index: SearchIndex, query: Query, similarity: Array | None, summaries: Postings | None
+    index: SearchIndex,
+    query: Query,
+    sureness: Array,
+    similarity: Array | None,
+    summaries: Postings | None,
 ) -> Scores:
+    """`sureness` is what `named_functions` gives."""
     values, evidence = signals(index, query, similarity, summaries)
+    if not query.symbol:
+        values["named"] = sureness
     weights, decay = WEIGHTS, _SAME_FILE
     if query.is_task:
         weights, decay = _TASK_WEIGHTS, _TASK_SAME_FILE
@@ -140,7 +147,6 @@ def signals(
         # A question is about what code does. A type's chunk is its heading and its fields.
         values["function"] = marks & int(Mark.FUNCTION) > 0
         values["type"] = marks & int(Mark.TYPE) > 0
-        values["named"] = named_functions(index, query)
     if similarity is not None:
         known = ~np.isnan(similarity)
         above = np.nan_to_num(similarity - np.median(similarity[known]))

@@ -40,12 +40,12 @@ class Interest:
         answers = [np.zeros(len(self._words)), *map(self._answer, functions)]
         return np.asarray(np.max(answers, axis=0))
 
-    def news(self, functions: Iterable[Symbol], answered: Array) -> float:
+    def novelty(self, functions: Iterable[Symbol], answered: Array) -> float:
         """By how much some functions answer the words better than they are answered already."""
         return float(np.maximum(self.answered(functions) - answered, 0).sum())
 
     def gain(self, functions: list[Symbol], answered: Array) -> float:
-        return self.news(functions, answered) + _HIT_WORTH * sum(map(self.weight, functions))
+        return self.novelty(functions, answered) + _HIT_WORTH * sum(map(self.weight, functions))
 
     def weight(self, function: Symbol) -> float:
         """How good a hit it is, from 0 to 1."""
@@ -62,10 +62,10 @@ class Interest:
         if function.id not in self._answers:
             owner, _, bare = function.name.rpartition(".")
             # A class is named for what it does, and not for how it is made.
-            is_maker = function.kind == Kind.CONSTRUCTOR
-            name = () if is_maker else terms_of(bare)
+            is_constructor = function.kind == Kind.CONSTRUCTOR
+            name = () if is_constructor else terms_of(bare)
             stem = function.file.rpartition("/")[2].rpartition(".")[0]
-            owners = () if is_maker else terms_of(f"{owner} {stem}")
+            owners = () if is_constructor else terms_of(f"{owner} {stem}")
             body = set(terms_of(self._sources.get(function.id, "")))
             answers = [self._fit(word, name, owners, body) for word in self._words]
             self._answers[function.id] = np.array(answers)

@@ -18,7 +18,7 @@ from contextshrinker.core.query.flows.ways import STEP_COST, Ways
 _MOST_TREES, _MOST_STARTS, _MOST_ADDITIONS = 3, 4, 11
 _READABLE = 6  # functions; a longer chain asks more of each further one
 _DULL, _MOST_DULL = 0.35, 2  # an interest, and how many such functions a new branch may pass
-_NEWS = 0.1  # the least that a new branch must answer
+_LEAST_NOVELTY = 0.1  # the least that a new branch must answer
 _FAINT = 0.6  # a tree that answers less of what is still open is left out
 _CORE = 1  # the interest of a function that the words are plainly about
 # For a climb to a route's handler, to a client's request of it, and to what nothing calls.
@@ -72,7 +72,7 @@ class Tree:
             if goal in goals and new and self._are_new(new):
                 functions = [self._ways.symbols[id] for id in new]
                 # To be a good hit is enough for a neighbour, but opens no further branch.
-                if len(new) > 1 and self._interest.news(functions, answered) < _NEWS:
+                if len(new) > 1 and self._interest.novelty(functions, answered) < _LEAST_NOVELTY:
                     continue
                 # Any two functions meet somewhere. The ends of an unknown queue are better apart.
                 dull = sum(self._interest.alone(function) < _DULL for function in functions)
@@ -155,7 +155,7 @@ def grow_trees(goals: list[Symbol], ways: Ways, interest: Interest) -> list[Tree
                 tried.append(Tree(start, ways, interest, shown))
                 tried[-1].grow({goal.id for goal in goals})
         best = max(tried, key=lambda tree: tree.worth, default=None)
-        if best is None or (trees and interest.news(best.functions(), answered) < _FAINT):
+        if best is None or (trees and interest.novelty(best.functions(), answered) < _FAINT):
             break
         trees.append(best)
     if len(trees) == 1 and (entry := trees[0].other_entry()):
