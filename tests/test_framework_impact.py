@@ -53,3 +53,42 @@ def test_a_link_to_a_page_does_not_run_its_view(project):
     }
     tests = project(files).get_impact(["help_page"]).tests
     assert [test.symbol.name for test in tests] == ["test_help"]
+
+
+GATES = """
+from fastapi import Depends, FastAPI
+from django import forms
+
+def ticket(): ...
+def inspect(): ticket()
+
+@FastAPI().get("/enter")
+def enter(shown=Depends(ticket)): ...
+
+class Entry(forms.Form):
+    def clean_age(self): ...
+def admit(): Entry()
+"""
+
+
+def test_what_a_framework_runs_is_a_reference_that_chains_follow(project):
+    gates = project({"gates.py": GATES})
+    edges = {(e.source.name, e.target.name): (e.kind, e.evidence) for e in gates.edges()}
+    assert edges["enter", "ticket"] == ("references", "fastapi")
+    assert edges["Entry", "Entry.clean_age"] == ("references", "django")
+
+    [tree] = gates.get_call_chain("ticket").trees
+    assert {node.symbol.name for node in tree.children} == {"inspect", "enter"}
+    [form] = gates.get_call_chain("clean_age").trees[0].children
+    assert [node.symbol.name for node in form.children] == ["admit"]
+
+
+def test_a_wrapped_component_is_called_by_the_frameworks_word(project):
+    page = (
+        "import { memo } from 'react'\nfunction Plain() {}\nconst Quick = memo(Plain)\n"
+        "const Same = Quick\nexport function Page() { return <Quick /> }\n"
+    )
+    calls = {
+        e.target.name: e.evidence for e in project({"a.tsx": page}).edges() if e.kind == "calls"
+    }
+    assert calls == {"Quick": "static", "Plain": "react"}

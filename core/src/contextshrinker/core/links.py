@@ -12,6 +12,7 @@ from contextshrinker.core.facts import Kind, Role
 
 STATIC = "static"
 SUPER = "super"  # a call through `super`, which no override can take
+LSP = "lsp"  # an edge that a language server found
 
 
 class EdgeKind(StrEnum):
@@ -32,6 +33,11 @@ def edge_kind(role: Role, target: str, source: str = "") -> EdgeKind:
     if role is Role.CALL or target == Kind.PROPERTY:  # to read or write one runs an accessor
         return EdgeKind.CALLS
     return EdgeKind.REFERENCES
+
+
+def is_frameworks_reference(kind: str, evidence: str) -> bool:
+    """Whether a framework uses the target on the source's behalf, as a form's hook or a fixture."""
+    return kind == EdgeKind.REFERENCES and evidence not in (STATIC, SUPER, LSP, "http")
 
 
 class Link(Struct, frozen=True, array_like=True, gc=False):

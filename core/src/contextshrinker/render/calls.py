@@ -6,6 +6,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 from contextshrinker.core.facts import TYPE_KINDS, Kind
+from contextshrinker.core.links import is_frameworks_reference
 from contextshrinker.core.model import DECLARES, CallChain, CallNode, CallTree, Symbol
 from contextshrinker.render import words
 from contextshrinker.render.budget import fit
@@ -165,6 +166,8 @@ def _caller(node: CallNode, place: str, indent: int) -> str:
         entry = f"possibly {entry}" if indent > 1 else under_heading
     elif node.relation == DECLARES:
         entry = f"callback in {entry}"
+    elif is_frameworks_reference(node.relation, node.evidence):
+        entry = f"run for {entry}"
     elif node.relation == "references":
         entry = f"named in {entry}"
     return entry + (f" (+{node.unlikely} unlikely possible callers)" if node.unlikely else "")
@@ -176,7 +179,7 @@ def _callee(node: CallNode, place: str) -> str:
         return f"dispatches to {entry}"
     if node.relation == DECLARES:
         return f"callback {entry}"
-    verb = "passes " if node.relation == "references" else ""
+    verb = "passes " if _is_only_named(node) else ""
     if node.evidence == "name":
         verb = "possibly "
     return f"{words.numbers(node.lines)}: {verb}{entry}{words.by(node.via)}"
@@ -187,12 +190,17 @@ def _ending(tree: CallTree, upward: bool) -> list[str]:
     if kind == "file" or (kind in TYPE_KINDS and not upward):
         other = "get_impact" if upward else "its outline"
         return [f" What it declares is not followed: name a function, or see {other}."]
-    if any(not upward or node.relation != "references" for node in tree.children):
+    if any(not upward or not _is_only_named(node) for node in tree.children):
         return []
     unsure = "proven " if tree.possible or tree.unresolved or tree.references else ""
     if upward:
         return [f" {words.no_callers(unsure, tree.account, tree.called_unseen)}"]
     return [f" No {unsure}calls into this workspace."]
+
+
+def _is_only_named(node: CallNode) -> bool:
+    is_run = is_frameworks_reference(node.relation, node.evidence)
+    return node.relation == "references" and not is_run
 
 
 def _left_out(lines: list[_Line], shown: set[int], wanted: set[int]) -> list[str]:

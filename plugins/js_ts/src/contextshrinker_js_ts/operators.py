@@ -63,34 +63,8 @@ def _returning(resolver: Resolver, callee: v.Value, wanted: v.Value) -> v.Value:
 
 
 def _rendered(resolver: Resolver, named: v.Value) -> v.Value:
-    """What an element runs: the name in it, and the component that this wraps or loads.
-
-    For a class it gives an instance, as an element runs no constructor itresolver.
-    """
-    found = [named]
-    if isinstance(named, v.Entity) and named.symbols[0].kind == Kind.VARIABLE:
-        wrapped = _loaded_by(resolver, named.symbols[0]) or resolver.settle(named)
-        found += [part for part in v.parts(wrapped) if isinstance(part, v.Entity)]
-    return v.either([resolver.instantiate(one) if _is_class(one) else one for one in found])
-
-
-@remembered
-def _loaded_by(resolver: Resolver, variable: v.Symbol) -> v.Value:
-    """The component in `const Page = lazy(() => import("./Page"))`, whatever `lazy` is."""
-    unit = variable.unit
-    op, _, operands = unit.expressions[variable.declaration.type]
-    if op != Op.CALL or len(operands) < 2:
-        return None
-    loader = resolver.content(unit, operands[1], ())
-    if isinstance(loader, v.Record):
-        loader = resolver.find_member(loader, "loader")
-    for signature in resolver.signatures(loader)[:1]:
-        if v.is_builtin(promise := resolver.returned(signature), "Promise"):
-            loaded = resolver.awaited(promise)
-            return (
-                loaded if isinstance(loaded, v.Entity) else resolver.find_member(loaded, "default")
-            )
-    return None
+    """What an element runs. For a class it gives an instance, as it runs no constructor itself."""
+    return resolver.instantiate(named) if _is_class(named) else named
 
 
 # Narrowing

@@ -78,7 +78,10 @@ class ScriptResolver(Resolver):
             return self.own_instance(owner.symbols[0])
         if isinstance(owner, v.Super):
             return self._super_member(owner.instance, name)
-        return super().find_member(owner, name) or self._undeclared_member(owner, name)
+        found = super().find_member(owner, name)
+        if isinstance(owner, v.Record) and _is_copied_getter(owner, name, found):
+            return self.settle(found)
+        return found or self._undeclared_member(owner, name)
 
     def _super_member(self, own: v.Instance, name: str) -> v.Value:
         """`super` is the class that is extended, and not what is merely implemented."""
@@ -189,3 +192,10 @@ class ScriptResolver(Resolver):
             else:
                 found += super().called(option, call)
         return found
+
+
+def _is_copied_getter(owner: v.Record, name: str, member: v.Value) -> bool:
+    """`{ label: page.title }` holds what the getter gave, so reading `label` runs nothing."""
+    if not isinstance(member, v.Entity) or member.symbols[0].kind is not Kind.PROPERTY:
+        return False
+    return owner.unit.expressions[owner.members[name]][0] != Op.DECLARED

@@ -11,7 +11,7 @@ from contextshrinker.core.index.indexer import Indexer
 from contextshrinker.core.index.overlay import file_of, in_doubt, save_answers
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.language import Language
-from contextshrinker.core.links import EdgeKind, Link, Unresolved, edge_kind
+from contextshrinker.core.links import LSP, EdgeKind, Link, Unresolved, edge_kind
 from contextshrinker.core.lsp.answers import Answer, Definition, Failure, Site
 from contextshrinker.core.lsp.pool import ServerPool
 from contextshrinker.core.model import Progress
@@ -19,7 +19,7 @@ from contextshrinker.core.registry import installed
 from contextshrinker.core.store.blobs import Blobs
 from contextshrinker.core.store.manifest import Entry, Overlay
 from contextshrinker.core.store.records import load_answers, load_graph
-from contextshrinker.core.store.schema import LSP, FileGraph, Settled, SymbolRow
+from contextshrinker.core.store.schema import FileGraph, Settled, SymbolRow
 from contextshrinker.core.workspace.settings import load_user_settings
 
 _BUDGET_SECONDS = 110  # for one language in one pass; the next pass goes on from there

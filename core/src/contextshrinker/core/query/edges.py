@@ -6,7 +6,7 @@ from typing import Any
 
 from contextshrinker.core.facts import TYPE_KINDS, Trait
 from contextshrinker.core.index.snapshot import Snapshot
-from contextshrinker.core.links import EdgeKind
+from contextshrinker.core.links import EdgeKind, is_frameworks_reference
 from contextshrinker.core.model import Edge, Neighbor, Symbol
 from contextshrinker.core.query.symbols import (
     columns,
@@ -62,10 +62,13 @@ def routes_of(snapshot: Snapshot, symbol: Symbol) -> tuple[str, ...]:
 
 
 def may_be_called_unseen(snapshot: Snapshot, symbol: Symbol) -> bool:
-    """An entry point, a special method, or a method that a library's base class may call."""
+    """An entry point, a special method, or one that a framework or a library's base may call."""
     own = declaration_of(snapshot, symbol.file, symbol.id)
     if own is None or Trait.ENTRY in own.traits:
         return own is not None
+    users = neighbors(snapshot, [symbol], [EdgeKind.REFERENCES], incoming=True)[symbol.id]
+    if any(is_frameworks_reference(user.relation, user.evidence) for user in users):
+        return True
     if Trait.PRIVATE in own.traits or Trait.STATIC in own.traits:
         return False
     heirs, seen = {f"{symbol.file}::{own.owner}": symbol.file}, set()

@@ -3,7 +3,8 @@
 Beside calls and `sends` edges, it takes these steps. Going up, from a function to what runs it:
 
     dispatch   from a method to those that it overrides; it costs no depth
-    passing    to the code that names it as a value, if only tests call it, or nothing
+    passing    to the code that names it as a value, if only tests call it, or nothing;
+               and always to the code for which a framework runs it
     declaring  from a callback to the function or object around it; it costs no depth
     possible   to a likely caller that only shares the name; all beyond is possible too
 
@@ -20,7 +21,7 @@ from attrs import Factory, define
 
 from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Kind
 from contextshrinker.core.index.snapshot import Snapshot
-from contextshrinker.core.links import STATIC, SUPER, EdgeKind
+from contextshrinker.core.links import STATIC, SUPER, EdgeKind, is_frameworks_reference
 from contextshrinker.core.model import DECLARES, Neighbor, Symbol
 from contextshrinker.core.query import callbacks
 from contextshrinker.core.query.dispatch import Dispatch
@@ -125,7 +126,7 @@ class Walk:
         reached = []
         for parent in level:
             users = [step for step in steps[parent.symbol.id] if not _is_link(step)]
-            found = [step for step in users if step.relation in kinds]
+            found = [s for s in users if s.relation in kinds or _is_run_for(s, parent.symbol)]
             if parent.symbol.kind == "file" and parent.step.relation == EdgeKind.REFERENCES:
                 # A table of routes stands in for those of its handlers that are a library's.
                 found = [step for step in found if step.relation != EdgeKind.SENDS]
@@ -165,6 +166,7 @@ class Walk:
             declared = {child.symbol for child in parent.children}
             for step in steps[parent.symbol.id]:
                 is_passed = step.symbol.kind in (Kind.FUNCTION, Kind.METHOD)
+                is_passed = is_passed or _is_run_for(step, step.symbol)
                 if step.relation in kinds or (is_passed and step.symbol not in declared):
                     reached += self.step(parent, step)
         return reached
@@ -219,6 +221,12 @@ class Walk:
                 line = parent.symbol.line if self._upward else other.line
                 reached += self.step(parent, Neighbor(other, DECLARES, (line,)))
         return reached
+
+
+def _is_run_for(step: Neighbor, target: Symbol) -> bool:
+    """Whether a framework runs the target on behalf of what refers to it, as with `Depends`."""
+    is_runnable = target.kind in CALLABLE_KINDS or target.kind == Kind.CLASS
+    return is_runnable and is_frameworks_reference(step.relation, step.evidence)
 
 
 def _is_hook(step: Neighbor) -> bool:

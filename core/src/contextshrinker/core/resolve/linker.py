@@ -38,11 +38,14 @@ from contextshrinker.core.resolve.frame import Call, Frame
 from contextshrinker.core.resolve.memo import TooComplexError
 from contextshrinker.core.resolve.targets import Targets
 from contextshrinker.core.resolve.values import (
+    NULL,
     Entity,
+    External,
     Instance,
     Module,
     Symbol,
     Union,
+    Value,
     alternatives,
 )
 
@@ -150,11 +153,28 @@ class FileLinker:
             options = alternatives(self._frame.value(ref))
             if not all(isinstance(option, Entity) for option in options):
                 return (), ()  # `(given or default)()` proves no call, and both were read
-        fields = [target for target in reached if target and target.kind is _FIELD]
+        passed = [target for target in reached if target and target.kind is _FIELD]
         # A field is the callee only if it is called by name, and what it holds is not known.
-        if not fields or (len(fields) == len(reached) and fields[0].name == name):
+        if passed and len(passed) == len(reached) and passed[0].name == name:
+            is_known = self._resolver.is_alias(passed[0]) and _is_library(self._frame.value(ref))
+            return ((), passed) if is_known else (reached, ())
+        if len(reached) > 1:
+            passed += self._re_exports(reached)
+        if not passed:
             return reached, ()
-        return [target for target in reached if target not in fields], fields
+        return [target for target in reached if target not in passed], passed
+
+    def _re_exports(self, reached: Targets) -> list[Symbol]:
+        """The variables that only hand on a function of their name, as `const { run } = tasks`."""
+        symbols = list(filter(None, reached))
+        functions = {symbol.name for symbol in symbols if symbol.kind in CALLABLE_KINDS}
+        return [
+            symbol
+            for symbol in symbols
+            if symbol.kind is Kind.VARIABLE
+            and symbol.name in functions
+            and self._resolver.is_alias(symbol)
+        ]
 
     def _read(self, use: Use) -> None:
         named = self._frame.lookup(use.expression)
@@ -345,3 +365,7 @@ class FileLinker:
         named = self._frame.lookup(operands[0]) if op == Op.INSTANCE and value.arguments else None
         is_alias = isinstance(named, Entity) and named.symbols[0].kind is Kind.ALIAS
         return named.symbols[0] if isinstance(named, Entity) and is_alias else value.symbol
+
+
+def _is_library(value: Value) -> bool:
+    return isinstance(value, External) and value != NULL

@@ -13,11 +13,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contextshrinker.core.facts import FileFacts, Role, Trait
-from contextshrinker.core.links import STATIC, EdgeKind, Link, Naming, Unresolved
+from contextshrinker.core.links import (
+    STATIC,
+    EdgeKind,
+    Link,
+    Naming,
+    Unresolved,
+    is_frameworks_reference,
+)
 from contextshrinker.core.ports import Joined
 
 FILE = "file"  # the kind of the symbol that stands for a file's top level
-LSP = "lsp"  # the evidence of an edge that a language server found
 _LONGEST_SIGNATURE = 2000  # Kùzu refuses a string of 256 kB
 
 
@@ -161,6 +167,8 @@ def add_rows(rows: Rows, graph: FileGraph, answers: Sequence[Settled], joined: J
 
 def _wider(one: Link, other: Link) -> Link:
     """One row for two uses on one line. It must let dispatch reach all that either can."""
+    if is_frameworks_reference(other.kind, other.evidence):
+        return other
     link = other if other.evidence == STATIC else one
     return link if one.receiver == other.receiver else replace(link, receiver="")
 

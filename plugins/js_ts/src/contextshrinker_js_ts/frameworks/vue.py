@@ -1,9 +1,10 @@
 """Vue's reactive values and compiler macros, and Pinia's stores."""
 
-from contextshrinker.core import Resolver
+from contextshrinker.core import Code, Found, Resolver, on_file
 from contextshrinker.core import values as v
 from contextshrinker_js_ts.casing import kebab_case
 from contextshrinker_js_ts.frameworks.common import ScriptFramework, depends_on, stubs
+from contextshrinker_js_ts.frameworks.components import wrapped_components
 
 _MACROS = ("defineModel", "defineProps", "withDefaults")
 
@@ -19,6 +20,10 @@ class Vue(ScriptFramework):
         if is_component and name[0].isupper():
             return _imported_by_plugin(resolver, unit, name)
         return None
+
+    @on_file(r"\.vue$")
+    def elements(self, code: Code) -> Found:
+        return wrapped_components(code)
 
 
 class Pinia(ScriptFramework):

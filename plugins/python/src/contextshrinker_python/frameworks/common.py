@@ -61,11 +61,11 @@ def hook_links(class_: Site, names: re.Pattern[str]) -> Iterator[Link]:
     """The library's base class calls these methods, so whatever uses the class runs them."""
     for name, member in all_members(class_).items():
         if names.fullmatch(name) and member.is_function:
-            yield class_.link(member)
+            yield class_.link(member, EdgeKind.REFERENCES)
 
 
-def call_links(source: str, line: int, callee: Term) -> Iterator[Link]:
-    """The edges of a call that a framework makes: of a function, a class or a callable object."""
+def handed_links(source: str, line: int, callee: Term) -> Iterator[Link]:
+    """References to what a framework is given to call: a function, a class or a callable object."""
     if not callee:
         return
     if callee.is_function:
@@ -75,7 +75,7 @@ def call_links(source: str, line: int, callee: Term) -> Iterator[Link]:
     else:
         targets = [callee.get("__call__")]
     for target in targets:
-        yield Link(EdgeKind.CALLS, source, target.id, (line,), "")
+        yield Link(EdgeKind.REFERENCES, source, target.id, (line,), "")
 
 
 def provided(provider: Term) -> v.Value:

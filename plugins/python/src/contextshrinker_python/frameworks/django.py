@@ -27,8 +27,8 @@ from contextshrinker_python.frameworks.common import (
     TEMPLATE,
     VERBS,
     all_members,
-    call_links,
     dotted,
+    handed_links,
     hook_links,
 )
 from contextshrinker_python.frameworks.jinja import FILTERS, GLOBALS
@@ -143,7 +143,7 @@ class Django(Framework):
                 field if name == "default_validators" else field.argument(None, "validators")
             )
             for used in (field.callee, *validators.items):
-                yield from call_links(class_.source, class_.line, used)
+                yield from handed_links(class_.source, class_.line, used)
 
     @on_subclass("{django,rest_framework,django_filters}*.*{View,ViewSet,ModelMixin,Feed}")
     def view(self, class_: Site) -> Found:
@@ -172,7 +172,7 @@ def _collaborators(class_: Site) -> Iterator[Link]:
         if _COLLABORATORS.fullmatch(name) and not member.is_function:
             for used in member.items or [member]:
                 if used.is_function or used.type.id == used.id:
-                    yield from call_links(class_.source, class_.line, used)
+                    yield from handed_links(class_.source, class_.line, used)
 
 
 def _rendered(names: Term) -> Found:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from contextshrinker.core import (
     Demand,
+    EdgeKind,
     Found,
     Framework,
     Kind,
@@ -83,7 +84,8 @@ class DjangoModels(Framework):
         model = class_.get("Meta").get("model") or class_.get("model")
         for origin, methods in _EDITORS.items():
             if class_.matches(origin):
-                yield from (class_.link(model.get(method)) for method in methods)
+                for method in methods:
+                    yield class_.link(model.get(method), EdgeKind.REFERENCES)
 
 
 @remembered

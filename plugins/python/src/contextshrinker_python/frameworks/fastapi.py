@@ -21,8 +21,8 @@ from contextshrinker.core import (
 from contextshrinker.core import values as v
 from contextshrinker_python.frameworks.common import (
     VERBS,
-    call_links,
     default_text,
+    handed_links,
     imports,
     provided,
 )
@@ -74,7 +74,7 @@ class FastApi(Framework):
                     asked.append(default)
                 for depends in asked:
                     provider = depends.argument(0, "dependency") or written
-                    yield from call_links(function.source, function.line, provider)
+                    yield from handed_links(function.source, function.line, provider)
 
     def argument(self, function: Term, name: str, default: Term) -> v.Value:
         if default and default.invokes(_DEPENDS):
@@ -98,9 +98,9 @@ def _endpoints(site: Site, handler: Term) -> Found:
     for method in methods or ["GET"]:
         yield Endpoint(router, method.replace(HOLE, ""), path, handler.id, name)
     if site.target:
-        yield Demand(_SHARED, router, EdgeKind.CALLS, reaches_all=True)
+        yield Demand(_SHARED, router, EdgeKind.REFERENCES, reaches_all=True)
         for depends in site.argument(None, "dependencies").items:
-            yield from call_links(site.source, site.line, depends.argument(0, "dependency"))
+            yield from handed_links(site.source, site.line, depends.argument(0, "dependency"))
 
 
 def _shared_dependencies(call: Site, router: Term) -> Found:

@@ -51,7 +51,7 @@ class Flask(Framework):
     def decorated(self, decorator: Site) -> Found:
         name = decorator.argument(None, "endpoint").text or decorator.target.name
         yield from _endpoints(decorator, decorator.target, name)
-        yield Demand(_HOOKS, decorator.receiver.identity, EdgeKind.CALLS, reaches_all=True)
+        yield Demand(_HOOKS, decorator.receiver.identity, EdgeKind.REFERENCES, reaches_all=True)
 
     @on_call(f"{ROUTER}().add_url_rule", "?.add_url_rule")
     def added(self, call: Site) -> Found:

@@ -12,4 +12,4 @@ class Pydantic(Framework):
     @on_annotation("pydantic*.{field,model}_{validator,serializer}", "pydantic*.{,root_}validator")
     def hook(self, decorator: Site) -> Found:
         if model := decorator.target.owner.id:
-            yield Link(EdgeKind.CALLS, model, decorator.target.id, (decorator.line,), "")
+            yield Link(EdgeKind.REFERENCES, model, decorator.target.id, (decorator.line,), "")
