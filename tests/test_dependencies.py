@@ -192,6 +192,22 @@ class TestWithRealServers:
         """
         self.check(repository(TYPINGS | {"app.ts": source}))
 
+    @pytest.mark.parametrize("folder", ["", ".scripts/", "tools/.hooks/deep/"])
+    def test_what_a_local_name_stands_for(self, project, folder):
+        source = """import { box, dimmer } from "boxes"
+            export class Lamp { glow() {} }
+            function handOn() { const glow = dimmer(); return { glow } }
+            export function theirs() { const { glow } = box(handOn()).take(); glow() }
+            export function nameless() { const { glow } = box(wrap()).take(); glow() }
+            function wrap() { return { glow: box(() => 1).take() } }
+            export function ours() { const { glow } = box(new Lamp()).take(); glow() }
+            export function untyped(lamp: any) { const { glow } = lamp; glow() }
+        """
+        opened = project(TYPINGS | {f"{folder}app.ts": source})
+        opened.index()
+        assert callers(opened, "Lamp.glow") == {f"{folder}app.ts::ours"}
+        assert possible(opened) == {"untyped"}
+
     @pytest.mark.parametrize("ending", ["vue", "svelte"])
     def test_the_script_of_a_component(self, project, ending):
         page = """<p>é😀 thing.glow()</p><script lang="ts">import { box, light } from "boxes"

@@ -16,6 +16,7 @@ TYPINGS = {
     "node_modules/boxes/package.json": '{"version": "1.0.0"}',
     "node_modules/boxes/index.d.ts": """
         export declare function box<T>(item: T): { take(): T }
+        export declare function dimmer(): { (): void }
         export declare function light(): { glow: () => void }
     """,
 }

@@ -14,6 +14,7 @@ from contextshrinker_js_ts.modules.specifiers import resolve
 
 _VERSION = "7.1.2"
 _BARE_IMPORT = re.compile(r"""(?:from|import|require)[\s(]{0,9}["']([\w@#~$][^"'*\s]{0,200})["']""")
+_HIDDEN = re.compile(r"(?:[^/]*/)*\.[^/]*")  # a path up to its last such name
 _GLOBAL_TYPES = {"node", "jest", "mocha", "jasmine"}  # which no file imports
 _COMPILER_OPTIONS = {
     "allowJs": True,
@@ -57,7 +58,8 @@ def _setup(sandbox: Sandbox) -> ServerSetup:
     types = sorted(_GLOBAL_TYPES & {path.name for path in libraries if path.parent == at_top})
     for folder, aliases in _projects(sandbox).items():
         paths = {name: [(sandbox.source / path).as_posix()] for name, path in aliases.items()}
-        project = {"compilerOptions": {**_COMPILER_OPTIONS, "paths": paths, "types": types}}
+        options = {**_COMPILER_OPTIONS, "paths": paths, "types": types}
+        project = {"compilerOptions": options, "include": _included(sandbox, folder)}
         generated[sandbox.source / folder / "tsconfig.json"] = json.dumps(project, sort_keys=True)
     return ServerSetup(
         generated=generated,
@@ -66,6 +68,15 @@ def _setup(sandbox: Sandbox) -> ServerSetup:
         options={"disablePushDiagnostics": True, "userPreferences": _NO_TYPE_DOWNLOADS},
         settings={"typescript": _NO_TYPE_DOWNLOADS, "js/ts": _NO_TYPE_DOWNLOADS},
     )
+
+
+def _included(sandbox: Sandbox, project: str) -> list[str]:
+    """TypeScript's wildcards pass over names that start with a dot, so those are spelt out."""
+    patterns = {"**/*"}
+    for path in sandbox.files:
+        if path.startswith(project) and (hidden := _HIDDEN.match(path, len(project))):
+            patterns.add(hidden[0] if hidden.end() == len(path) else f"{hidden[0]}/**/*")
+    return sorted(patterns)
 
 
 def _libraries(sandbox: Sandbox) -> Iterator[tuple[Path, Path]]:

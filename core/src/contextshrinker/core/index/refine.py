@@ -18,7 +18,7 @@ from contextshrinker.core.model import Progress
 from contextshrinker.core.registry import installed
 from contextshrinker.core.store.blobs import Blobs
 from contextshrinker.core.store.manifest import Entry, Overlay
-from contextshrinker.core.store.records import load_answers, load_graph
+from contextshrinker.core.store.records import load_answers, load_facts, load_graph
 from contextshrinker.core.store.schema import FileGraph, Settled, SymbolRow
 from contextshrinker.core.workspace.settings import load_user_settings
 
@@ -166,15 +166,11 @@ def _overlays(
         for path, replies in by_file.items():
             if path in doubtful or now.entries[path].graph != asked.entries[path].graph:
                 continue
-            named = {place.path for reply in replies for place in reply.definitions}
+            named = {place.path for reply in replies for place in reply.definitions + reply.origins}
             if doubtful.isdisjoint(named):
                 graph = load_graph(blobs, now.entries[path].graph)
                 known = {e.site: e for e in _current_answers(blobs, now.entries[path], server)}
-                for reply in replies:
-                    for site in sites[reply.site]:
-                        outcome = _settle(site, reply, graph, places)
-                        if outcome.links or not reply.is_partial:  # or else it is asked again
-                            known[site] = outcome
+                known |= _outcomes(replies, sites, graph, places)
                 settled[path] = sorted(known.values(), key=lambda e: (e.site.line, e.site.column))
         keys = save_answers(blobs, settled.values())
     entries = {}
@@ -196,8 +192,21 @@ class _Places:
         self._entries = entries
         self._moved = moved
         self._files: dict[str, dict[tuple[int, str], SymbolRow]] = {}
+        self._lambdas: dict[str, set[tuple[int, int]]] = {}
 
-    def find(self, place: Definition, asked: str) -> SymbolRow | None:
+    def declared(self, places: Iterable[Definition], asked: str) -> list[SymbolRow]:
+        rows = (self._find(place, asked) for place in places)
+        return list({row.id: row for row in rows if row}.values())
+
+    def is_lambda(self, place: Definition) -> bool:
+        """Whether a function with no name starts there, so that no namesake can be meant."""
+        if place.path not in self._lambdas:
+            entry = self._entries.get(place.path)
+            spans = load_facts(self._blobs, entry).lambdas if entry and entry.has_facts else {}
+            self._lambdas[place.path] = {span[:2] for span in spans.values()}
+        return (place.line, place.column) in self._lambdas[place.path]
+
+    def _find(self, place: Definition, asked: str) -> SymbolRow | None:
         """Instead of a name, a server may point at an overload's, or at the lambda after it."""
         entry = self._entries.get(place.path)
         if not entry or not entry.graph or place.path in self._moved:
@@ -218,15 +227,35 @@ class _Places:
         return rows.get((place.line, place.name)) or rows.get((place.line, asked))
 
 
+def _outcomes(
+    answers: list[Answer], sites: Mapping[Site, list[Unresolved]], graph: FileGraph, places: _Places
+) -> dict[Unresolved, Settled]:
+    """Of one file. If `t()` means nothing of ours, nor does `t` in `const { t } = ...`."""
+    outcomes = {}
+    aliases: set[Site] = set()
+    for answer in answers:
+        for site in sites[answer.site]:
+            outcome = _settle(site, answer, graph, places)
+            if outcome.links or not answer.is_partial:  # or else it is asked again
+                outcomes[site] = outcome
+            if outcome.external and not outcome.links:
+                aliases.update(place.site for place in answer.definitions)
+    for alias in aliases & {answer.site for answer in answers}:
+        for site in outcomes.keys() & sites[alias]:
+            outcomes[site] = replace(outcomes[site], external=True)
+    return outcomes
+
+
 def _settle(site: Unresolved, answer: Answer, graph: FileGraph, places: _Places) -> Settled:
-    rows = (places.find(place, site.name) for place in answer.definitions)
-    targets = {row.id: row for row in rows if row}
+    targets = places.declared(answer.definitions, site.name)
+    targets = targets or places.declared(answer.origins, site.name)
     links = tuple(
         Link(kind, site.source, row.id, (site.line,), LSP)
-        for row in targets.values()
+        for row in targets
         if (kind := _edge_kind(site, row, graph))
     )
-    return Settled(site, links, answer.external)
+    is_anonymous = not links and any(map(places.is_lambda, answer.definitions))
+    return Settled(site, links, answer.external or is_anonymous)
 
 
 def _edge_kind(site: Unresolved, target: SymbolRow, graph: FileGraph) -> EdgeKind | None:

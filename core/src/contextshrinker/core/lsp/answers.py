@@ -1,6 +1,6 @@
 """What a language server is asked, and what comes back."""
 
-from attrs import frozen
+from attrs import field, frozen
 
 
 @frozen
@@ -19,6 +19,11 @@ class Definition:
     path: str
     line: int  # 1-based
     name: str  # the identifier that starts there; empty if none does
+    column: int = field(default=0, eq=False)  # as in `Site`
+
+    @property
+    def site(self) -> Site:
+        return Site(self.path, self.line, self.column)
 
 
 @frozen
@@ -28,9 +33,11 @@ class Answer:
     site: Site
     definitions: tuple[Definition, ...] = ()
     external: bool = False
-    """Every definition lies outside the workspace, or is an alias of something that does."""
+    """What is used lies outside the workspace, unless a definition is one of our declarations."""
+    origins: tuple[Definition, ...] = ()
+    """What the definition stands for, if it is an alias."""
     is_partial: bool = False
-    """The server stopped before it told whether the definition is such an alias."""
+    """The server stopped before it told whether the definition is an alias."""
 
 
 @frozen

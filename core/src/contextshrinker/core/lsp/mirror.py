@@ -88,9 +88,16 @@ class Mirror:
         line = self._line(path, start.line)
         if line is None:
             return None
-        rest = line.encode("utf-16-le")[start.character * 2 :].decode("utf-16-le", errors="ignore")
-        name = _IDENTIFIER.match(rest)
-        return Definition(path, start.line + 1, name[0] if name else "")
+        before = line.encode("utf-16-le")[: start.character * 2].decode(
+            "utf-16-le", errors="ignore"
+        )
+        name = _IDENTIFIER.match(line, len(before))
+        return Definition(path, start.line + 1, name[0] if name else "", len(before.encode()))
+
+    def is_bare(self, site: Site) -> bool:
+        """Whether a name is written by itself, and not as a member."""
+        line = self._line(site.path, site.line - 1) or ""
+        return not line.encode()[: site.column].endswith(b".")
 
     def _line(self, path: str, index: int) -> str | None:
         if path not in self._lines:

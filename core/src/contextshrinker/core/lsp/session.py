@@ -3,7 +3,6 @@
 import os
 import shutil
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -12,19 +11,14 @@ from lsprotocol import types
 from contextshrinker.core.dependencies import Dependencies
 from contextshrinker.core.language import Language
 from contextshrinker.core.lsp.answers import Answer, Site
-from contextshrinker.core.lsp.connection import CONVERTER, Connection, Message, ServerExitedError
+from contextshrinker.core.lsp.connection import Connection, Message, ServerExitedError
+from contextshrinker.core.lsp.inquiry import Inquiry
 from contextshrinker.core.lsp.mirror import Mirror, copy_libraries, write
 from contextshrinker.core.lsp.process import GuardedProcess, ServerError, is_inside, search_path
 from contextshrinker.core.lsp.provision import Installation
 from contextshrinker.core.lsp.spec import Sandbox, ServerSetup
 
-_IN_FLIGHT = 32  # more gains little, and makes servers reject requests
 _POLL_SECONDS = 0.05
-_TRY_AGAIN = {
-    types.LSPErrorCodes.ContentModified,
-    types.LSPErrorCodes.RequestCancelled,
-    types.LSPErrorCodes.ServerCancelled,
-}
 _CAPABILITIES = types.ClientCapabilities(
     workspace=types.WorkspaceClientCapabilities(
         configuration=True,
@@ -129,50 +123,13 @@ class Session:
         return True
 
     def ask(self, sites: Sequence[Site], is_over: Callable[[], bool]) -> Iterator[Answer]:
-        """Ask for each site's definitions, in order and pipelined.
-
-        An answer in the site's own file may be a mere alias, as `t` is after
-        `const { t } = useTranslation()`. So that place is asked about in turn: if it leads out of
-        the workspace, the site is external.
-        """
         assert self._connection
         if self._spec.to_open:
             paths = sorted({site.path for site in sites} & self._mirror.sources.keys())
             for path in self._spec.to_open(self._sandbox(), paths):
                 if path not in self._opened:
                     self._send_text(path)
-        waiting = deque(sites)
-        pending: dict[int, Site] = {}
-        aliased: dict[int, Answer] = {}  # what stands if the second question gets no reply
-        retried: set[Site] = set()
-        try:
-            while (waiting or pending) and not is_over():
-                if waiting and len(pending) < _IN_FLIGHT:
-                    site = waiting.popleft()
-                    if position := self._mirror.position(site):
-                        pending[self._ask_at(site.path, position)] = site
-                elif (reply := self._reply()) and reply["id"] in pending:
-                    site = pending.pop(reply["id"])
-                    answer = self._answer(site, reply)
-                    if first := aliased.pop(reply["id"], None):
-                        yield Answer(site, first.definitions, answer.external) if answer else first
-                    elif answer and (alias := self._possible_alias(answer, reply)):
-                        number = self._ask_at(site.path, alias)
-                        pending[number] = site
-                        aliased[number] = Answer(site, answer.definitions, is_partial=True)
-                    elif answer:
-                        yield answer
-                    elif site not in retried:
-                        retried.add(site)
-                        waiting.append(site)
-        except ServerError:
-            yield from aliased.values()
-            raise
-        else:
-            yield from aliased.values()
-        finally:
-            for number in pending:
-                self._connection.notify(types.CANCEL_REQUEST, types.CancelParams(number))
+        yield from Inquiry(self._connection, self._mirror, self._reply).answers(sites, is_over)
 
     def close(self) -> None:
         """Kill the server: it has nothing to save, and some take seconds to leave politely."""
@@ -221,19 +178,6 @@ class Session:
             )
             notify(types.TEXT_DOCUMENT_DID_CHANGE, change)
 
-    def _ask_at(self, path: str, position: types.Position) -> int:
-        assert self._connection
-        document = types.TextDocumentIdentifier(self._mirror.uri(path))
-        params = types.DefinitionParams(document, position)
-        return self._connection.request(types.TEXT_DOCUMENT_DEFINITION, params)
-
-    def _possible_alias(self, answer: Answer, reply: Message) -> types.Position | None:
-        """The answer's one place in the workspace, if that is elsewhere in the site's file."""
-        if [place.path for place in answer.definitions] != [answer.site.path]:
-            return None
-        start = next(each.range.start for each in _locations(reply) if self._mirror.path(each.uri))
-        return None if start == self._mirror.position(answer.site) else start
-
     def _reply(self) -> Message | None:
         assert self._connection
         try:
@@ -241,36 +185,3 @@ class Session:
         except ServerExitedError as error:
             words = self._process.last_words()
             raise ServerError(f"{error}: {words}" if words else str(error)) from None
-
-    def _answer(self, site: Site, reply: Message) -> Answer | None:
-        """Read a reply. None means that the server put the question off."""
-        try:
-            if error := reply.get("error"):
-                if error["code"] == types.ErrorCodes.MethodNotFound:
-                    raise ServerError("cannot find definitions")
-                return None if error["code"] in _TRY_AGAIN else Answer(site)
-            found = _locations(reply)
-            paths = [self._mirror.path(each.uri) for each in found]
-        except ServerError:
-            raise
-        except Exception:  # whatever shape the nonsense takes
-            raise ServerError("gave an answer that is not a location") from None
-        definitions = [
-            self._mirror.definition(path, location.range.start)
-            for path, location in zip(paths, found, strict=True)
-            if path
-        ]
-        external = bool(found) and not definitions
-        return Answer(site, tuple(dict.fromkeys(filter(None, definitions))), external)
-
-
-def _locations(reply: Message) -> list[types.Location]:
-    result = reply["result"] or []
-    return [_location(item) for item in (result if isinstance(result, list) else [result])]
-
-
-def _location(item: Message) -> types.Location:
-    if "targetUri" in item:
-        link = CONVERTER.structure(item, types.LocationLink)
-        return types.Location(link.target_uri, link.target_selection_range)
-    return CONVERTER.structure(item, types.Location)

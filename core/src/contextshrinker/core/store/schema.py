@@ -94,7 +94,7 @@ class Settled(Struct, frozen=True, array_like=True, gc=False):
 
     site: Unresolved
     links: tuple[Link, ...] = ()
-    external: bool = False
+    external: bool = False  # it means none of our declarations
 
 
 def symbol_rows(facts: FileFacts, lines: int) -> list[SymbolRow]:

@@ -185,8 +185,19 @@ class Types:
                 written = walk.field(member, "type")
                 walk.declare(Kind.FIELD, name, member, named=key_of(name)).type = written
             else:
-                members[key_of(name)] = walk.field(member, "type")
+                members[key_of(name)] = self._property(member, name)
         return members
+
+    def _property(self, node: Node, name: Node) -> Ref:
+        """A function in a named type is declared, as in an interface, for calls to reach."""
+        walk, annotation = self._walk, node.child_by_field_name("type")
+        written, owner = walk.visit(annotation), walk.scope.declaration
+        is_function = annotation and annotation.named_children[-1].type == "function_type"
+        if not (is_function and owner and owner.kind is Kind.ALIAS):
+            return written
+        field = walk.declare(Kind.FIELD, name, node, traits=[Trait.LOCAL], named=key_of(name))
+        field.type = written
+        return walk.declared(field.id)
 
     def _method(
         self, node: Node, name: Node, previous: Declaration | None, *, is_interface: bool

@@ -4,6 +4,7 @@ from contextshrinker.core import Framework
 from contextshrinker_python.frameworks.celery import Celery
 from contextshrinker_python.frameworks.django import Django
 from contextshrinker_python.frameworks.django_models import DjangoModels
+from contextshrinker_python.frameworks.django_requests import DjangoRequests
 from contextshrinker_python.frameworks.django_urls import DjangoUrls
 from contextshrinker_python.frameworks.dramatiq import Dramatiq
 from contextshrinker_python.frameworks.fastapi import FastApi
@@ -20,6 +21,7 @@ FRAMEWORKS: list[Framework] = [
     Celery(),
     Django(),
     DjangoModels(),
+    DjangoRequests(),
     DjangoUrls(),
     Dramatiq(),
     FastApi(),

@@ -59,7 +59,7 @@ class Django(Framework):
             and isinstance(owner, v.External)
             and owner.name == "django.conf.settings"
         ):
-            module = _settings_module(resolver)
+            module = settings_module(resolver)
             return resolver.exported(module, name) if module else None
         return None
 
@@ -207,7 +207,7 @@ def _nested_texts(term: Term, depth: int) -> Iterator[str]:
 
 
 @remembered
-def _settings_module(resolver: Resolver) -> str | None:
+def settings_module(resolver: Resolver) -> str | None:
     """The file that `manage.py` or `wsgi.py` names, if the repository has only one project."""
     found = set()
     for path in resolver.paths_ending("manage.py") or resolver.paths_ending("wsgi.py"):
@@ -217,5 +217,6 @@ def _settings_module(resolver: Resolver) -> str | None:
             if isinstance(module := resolver.import_module(unit, name), v.Module):
                 found.add(module.key)
                 break
-    found = found or set(resolver.paths_ending("settings.py"))
+    for ending in ("settings.py", "settings/base.py", "settings/common.py"):
+        found = found or set(resolver.paths_ending(ending))
     return found.pop() if len(found) == 1 else None

@@ -19,9 +19,11 @@ from contextshrinker.core import (
 )
 from contextshrinker.core import values as v
 from contextshrinker_python.frameworks.common import model_modules
+from contextshrinker_python.frameworks.django import settings_module
 
 _MODELS = "django*.db.models"
 _RELATION = f"{_MODELS}*.{{ForeignKey,OneToOneField,ManyToManyField}}"
+_OWN_USER = "auth.User"
 _SIGNALS = {
     "save": "save",
     "create": "save",
@@ -69,14 +71,14 @@ class DjangoModels(Framework):
             receiver = next(map(resolver.returned, getters), None)
         if isinstance(receiver, v.Instance):
             if call.name not in ("save", "delete"):
-                yield call.link(Term.of(receiver.symbol).get("save"))
+                yield call.link(Term.of(receiver.symbol).get("save"), EdgeKind.REFERENCES)
             for moment in ("pre", "post"):
                 key = f"{moment}_{_SIGNALS[call.name]} {receiver.symbol.name}"
                 yield Demand("event", key, reaches_all=True)
 
     @on_call("django*.Model().full_clean")
     def cleaned(self, call: Site) -> Found:
-        yield call.link(call.receiver.type.get("clean"))
+        yield call.link(call.receiver.type.get("clean"), EdgeKind.REFERENCES)
 
     @on_subclass(*_EDITORS)
     def editor(self, class_: Site) -> Found:
@@ -105,12 +107,32 @@ def _manager(resolver: Resolver, model: v.Value) -> v.Value:
 def _related(field: Term) -> v.Value:
     """An instance of the model that a relation names: itself, or as `Model` or `app.Model`."""
     resolver, named = field.resolver, field.argument(0, "to")
+    if named.text == _OWN_USER or named.matches("django.conf.settings.AUTH_USER_MODEL"):
+        return user_model(resolver)
     if not named.texts:
         return resolver.instantiate(named.value)
     application, _, name = named.text.rpartition(".")
     if not application and (own := resolver.own_name(field.unit, name)):
         return resolver.instantiate(own)
     application = application or field.unit.path.rpartition("/models")[0].rpartition("/")[2]
+    return _model_in(resolver, application, name)
+
+
+@remembered
+def user_model(resolver: Resolver) -> v.Value:
+    """An instance of the model that the settings name, or by default of Django's own."""
+    module = settings_module(resolver)
+    if module is None:
+        return None
+    setting = resolver.exported(module, "AUTH_USER_MODEL")
+    label = Term.of(setting.symbols[0]).text if isinstance(setting, v.Entity) else _OWN_USER
+    if label == _OWN_USER:
+        return resolver.instantiate(resolver.library("django", "User"))
+    application, _, name = label.rpartition(".")
+    return _model_in(resolver, application, name)
+
+
+def _model_in(resolver: Resolver, application: str, name: str) -> v.Value:
     for path in model_modules(resolver) or ():
         if f"/{application}/models" in f"/{path}" and (found := resolver.exported(path, name)):
             return resolver.instantiate(found)
