@@ -277,6 +277,7 @@ class AffectedSymbol:
     lines: tuple[int, ...]
     is_possible: bool = False  # a step on that way is not proven
     via: str = ""
+    entry: Symbol | None = None  # of a test: the first symbol on its way that is in another file
 
 
 @frozen

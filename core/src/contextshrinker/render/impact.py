@@ -1,14 +1,15 @@
 """What a change can break."""
 
 from collections import Counter, defaultdict
-from itertools import groupby
+from itertools import chain, groupby
 
 from contextshrinker.core.model import DECLARES, AffectedSymbol, Impact
 from contextshrinker.render import words
 from contextshrinker.render.budget import fit
 from contextshrinker.render.uses import render_account
 
-_TEST_NAMES = 2  # for each file, which is what a runner needs; `--json` has all
+_TEST_NAMES, _FEW_FILES = 2, 3  # more files name one test each; `--json` has all
+_TOKENS_PER_FURTHER = 120  # of the budget, for each symbol that is not affected directly
 
 
 def render_impact(impact: Impact, max_tokens: int) -> str:
@@ -32,7 +33,7 @@ def render_impact(impact: Impact, max_tokens: int) -> str:
             text.append(f"Changed outside the graph: {words.listing(impact.other_files, few)}")
         # Beside the users of a removed name, to say that nothing is affected would mislead.
         if impact.affected or (impact.changed and not users):
-            text += _affected(impact, most)
+            text += _affected(impact, most, max_tokens // _TOKENS_PER_FURTHER)
         text += words.possible(possible, few + most // 2)
         if impact.unfollowed:
             text.append(
@@ -52,10 +53,15 @@ def render_impact(impact: Impact, max_tokens: int) -> str:
     return fit(render, min(max(sizes), max_tokens // 20), max_tokens)
 
 
-def _affected(impact: Impact, most: int) -> list[str]:
+def _affected(impact: Impact, most: int, most_further: int) -> list[str]:
+    """A change must suit its direct users. Those further out are listed only while they are few."""
     if not impact.affected:
         return ["No proven use outside tests."]
     totals = Counter(each.distance for each in impact.affected)
+    wanted = [totals[1]]
+    for distance in sorted(totals.keys() - {1}):
+        wanted.append(wanted[-1] + totals[distance])
+    most = min(most, max(count for count in wanted if count <= totals[1] + most_further))
     text = []
     for distance, level in groupby(impact.affected[:most], key=lambda each: each.distance):
         title = "Affected directly" if distance == 1 else f"{distance} steps away"
@@ -76,24 +82,40 @@ def _entry(each: AffectedSymbol) -> str:
 def _tests(impact: Impact, most: int) -> list[str]:
     proven = [each for each in impact.tests if not each.is_possible]
     possible = [each for each in impact.tests if each.is_possible]
-    text = _test_files("Tests that reach it", proven, most)
-    text += _test_files("Tests that may reach it, through a possible caller", possible, most)
+    text = _test_files("Tests that reach it", proven, most, impact)
+    title = "Tests that may reach it, through a possible caller"
+    text += _test_files(title, possible, most, impact)
     if not impact.has_all_tests:
         return [*text, "More tests may lie further out: `impact --test-files` finds them all."]
     return text or ["No test is known to reach it."]
 
 
-def _test_files(title: str, tests: list[AffectedSymbol], most: int) -> list[str]:
+def _test_files(title: str, tests: list[AffectedSymbol], most: int, impact: Impact) -> list[str]:
     if not tests:
         return []
     files = defaultdict(list)
-    for each in tests:
-        files[each.symbol.file].append(words.name(each.symbol))
-    named = min(1 + most // 5, _TEST_NAMES)
-    lines = [f" {file}: {words.listing(names, named)}" for file, names in files.items()]
+    for test in tests:
+        files[test.symbol.file].append(test)
+    named = _TEST_NAMES if len(files) <= _FEW_FILES else 1
+    lines = []
+    for file, found in list(files.items())[:most]:
+        names = words.listing([words.name(test.symbol) for test in found], named)
+        lines.append(f" {file}{_nearest_way(found, impact)}: {names}")
     # A path is all that a runner needs, so the files that there is no room for still give theirs.
     paths = [f" Also: {words.listing(list(files)[most:], 2 * most)}"] if len(files) > most else []
-    return [f"{title} ({len(tests)} in {words.count(len(files), 'file')}):", *lines[:most], *paths]
+    return [f"{title} ({len(tests)} in {words.count(len(files), 'file')}):", *lines, *paths]
+
+
+def _nearest_way(tests: list[AffectedSymbol], impact: Impact) -> str:
+    """Whether a file uses the changed code itself, or else what it calls on the way there."""
+    entries = {test.entry.id: test.entry for test in tests if test.entry}
+    if not entries:
+        return ""
+    has_helper = any(each.symbol.file == tests[0].symbol.file for each in impact.test_helpers)
+    if has_helper or any(symbol.id in entries for symbol in impact.changed):
+        return " (directly)"
+    nearest_first = (each.symbol for each in impact.affected if each.symbol.id in entries)
+    return f" (through {words.name(next(chain(nearest_first, entries.values())))})"
 
 
 def render_test_files(impact: Impact) -> str:

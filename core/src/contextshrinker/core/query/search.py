@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from contextshrinker.core.search.results import CodeSearch
 
 _CALLS = "(s:Symbol)-[r:CALLS]->(o:Symbol)", "s.id, o.id, s.line + r.line_offset"
+_SUCCESSORS = "(s:Symbol)-[:CALLS|REFERENCES]->(o:Symbol)", "(s:Symbol)<-[:OVERRIDES]-(o:Symbol)"
 
 
 class Searcher:
@@ -64,6 +66,12 @@ class Searcher:
                 (a, b, line) for a, b, line in snapshot.graph().for_each(*_CALLS, callers)
             )
 
+        def successors(ids: list[str]) -> Iterator[tuple[str, str]]:
+            for pattern in _SUCCESSORS:
+                yield from (
+                    (a, b) for a, b in snapshot.graph().for_each(pattern, "s.id, o.id", ids)
+                )
+
         semantics = self._state.semantics()
         found = search_code(
             self._state.index(snapshot),
@@ -74,5 +82,6 @@ class Searcher:
             path=relative_path(self._root, path),
             semantics=semantics,
             calls=calls,
+            successors=successors,
         )
         return with_surroundings(snapshot, found)

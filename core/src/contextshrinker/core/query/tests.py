@@ -130,8 +130,18 @@ class TestSearch:
         # A file in which no plugin marks tests, such as a script of assertions, is run whole.
         if not self._held[symbol.file] and _NAMED_AS_A_TEST.search(symbol.file):
             tests = [top_level(self._snapshot, symbol.file)]
+        entry = _entry(visit)
         for test in tests:
             relation, lines = visit.step.relation or "changed", visit.step.lines
             if test != symbol:
                 relation, lines, through = DECLARES, (test.line,), symbol
-            yield AffectedSymbol(test, visit.depth, relation, through, lines, visit.is_possible)
+            way = relation, through, lines, visit.is_possible
+            yield AffectedSymbol(test, visit.depth, *way, entry=entry)
+
+
+def _entry(visit: Visit) -> Symbol | None:
+    """Where the way from a test to the change leaves the test's file, if it does."""
+    step = visit.parent
+    while step and step.symbol.file == visit.symbol.file:
+        step = step.parent
+    return step.symbol if step else None

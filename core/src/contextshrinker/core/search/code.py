@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from attrs import evolve
@@ -24,14 +24,18 @@ from contextshrinker.core.search.ranking import (
     question_scores,
     rank,
 )
-from contextshrinker.core.search.reports import Calls, report_scores
+from contextshrinker.core.search.reports import report_scores
 from contextshrinker.core.search.results import CodeHit, CodeSearch, HitCall
+from contextshrinker.core.search.spreading import Successors
 from contextshrinker.core.search.terms import spaced, terms_in
 from contextshrinker.core.workspace.kinds import PROSE, extension
 from contextshrinker.core.workspace.settings import MAX_TOP_K, Settings
 
 if TYPE_CHECKING:
     from contextshrinker.core.search.semantics import Semantics
+
+Calls: TypeAlias = Callable[[list[str]], Iterable[tuple[str, str, int]]]
+"""Gives the calls that some symbols make: the caller, the callee and the line."""
 
 _MORE = 10
 _MAX_CALLS = 8
@@ -53,8 +57,9 @@ def search_code(
     path: str = "",
     semantics: Semantics | None = None,
     calls: Calls = lambda _: (),
+    successors: Successors = lambda _: (),
 ) -> CodeSearch:
-    """`read` gives a file's text, and `calls` the calls that some symbols make."""
+    """`read` gives a file's text."""
     asked = parse(query)
     count = min(max(settings.search.top_k if top_k is None else top_k, 1), MAX_TOP_K)
     allowed = index.files_under(path)[index.chunk_files]
@@ -64,7 +69,7 @@ def search_code(
     frames = frames_in(asked.text, index.paths)
     sureness = np.zeros(len(allowed)) if asked.is_report else named_functions(index, asked)
     if asked.is_report:
-        scores = report_scores(index, asked.text, frames, calls)
+        scores = report_scores(index, asked.text, frames, successors)
     elif semantics:
         similarity = semantics.similarity(index, asked.text)
         scores = question_scores(index, asked, sureness, similarity, semantics.summary_terms(index))

@@ -67,6 +67,9 @@ class Texts:
         first = self._ends[start] - self.lengths[start]
         return self._data[first : self._ends[stop - 1]].tobytes().decode().split("\0")
 
+    def starting_with(self, letter: str) -> Array:
+        return np.asarray(self._data[self._ends - self.lengths] == ord(letter))
+
     @cached_property
     def _lowered(self) -> Array:
         return np.frombuffer(self._data.tobytes().lower(), np.uint8)

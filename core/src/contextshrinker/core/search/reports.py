@@ -6,10 +6,10 @@ ran. Each gives signals from 0 to 1 for every chunk, and the score is their weig
 """
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,48 +18,55 @@ from contextshrinker.core.search.frames import Frame
 from contextshrinker.core.search.index import Array, Postings, SearchIndex
 from contextshrinker.core.search.query import FILLER_WORDS
 from contextshrinker.core.search.ranking import Scores, discounts
+from contextshrinker.core.search.spreading import Spreader, Successors
 from contextshrinker.core.search.terms import COMMON, joined_term, parts_of, term
-
-Calls: TypeAlias = Callable[[list[str]], Iterable[tuple[str, str, int]]]
-"""Gives the calls that some symbols make: the caller, the callee and the line."""
 
 # Fitted on reports and fixes that the benchmark does not hold: see docs/benchmarks.md.
 WEIGHTS = {
-    "words": 1.8,
-    "definition's words": 1.4,
-    "file's words": 0.6,
-    "name in words": 1.1,
-    "owner in words": 0.9,
+    "words": 1.2,
+    "definition's words": 0.8,
+    "doc in words": -1.6,  # the examples in a doc resemble a report, and are not its cause
+    "name in words": 0.8,
+    "owner in words": 0.7,
     "stem in words": 0.7,
-    "folder in words": 0.7,
+    "folder in words": 0.8,
     "title": 0.4,
-    "file's title": 1.5,
-    "name in title": 0.4,
-    "owner in title": 0.4,
-    "stem in title": 0.2,
-    "folder in title": 0.3,
-    "prose": 1.2,
-    "definition's prose": 0.8,
+    "file's title": 1.7,
+    "name in title": 0.7,
+    "owner in title": 0.8,
+    "folder in title": 0.6,
+    "prose": 0.5,
     "name in prose": 0.4,
-    "owner in prose": 0.7,
-    "named": 1.1,
-    "owner named": 0.2,
-    "named in title": 0.7,
-    "owner named in title": 0.4,
-    "named, in a named owner": 1.1,
-    "frame": 2.0,
-    "file named": 2.1,
-    "length": 1.1,
-    "definition's length": 0.4,
+    "owner in prose": 0.5,
+    "quotes": 1.0,
+    "definition's quotes": 0.8,
+    "file's quotes": 0.6,
+    "opening": 0.8,
+    "definition's opening": 0.5,
+    "file's opening": 0.8,
+    "name in opening": 0.5,
+    "stem in opening": 0.7,
+    "ending": 1.0,
+    "definition's ending": 0.9,
+    "file's ending": 0.8,
+    "pairs": 0.4,
+    "definition's pairs": 0.8,
+    "file's pairs": 0.6,
+    "named": 1.2,
+    "named in title": 0.5,
+    "named, in a named owner": 1.3,
+    "frame": 1.6,
+    "length": 1.2,
+    "file's length": -1.5,  # a long file gathers matches by chance
     "function": 2.4,
-    "called by named": 0.8,
-    "called by those": 0.4,
-    "called by matches": 0.5,
-    "file's best words": 0.8,
-    "file's best named": 0.2,
-    "file's best named in title": 0.6,
-    "file's best frame": 0.8,
-    "file's best called by tests": 0.5,
+    "type": -1.1,
+    "private": 0.5,
+    "file named": 1.8,
+    "file's best named in title": 0.8,
+    "file's best frame": 0.6,
+    "near the best": 1.1,
+    "next to the best": 0.7,
+    "file's best next to tests": 0.5,
 }
 _SAME_FILE = 0.995
 
@@ -69,13 +76,17 @@ _NOISE = re.compile(
 _NAME = re.compile(r"[A-Za-z_$][\w$]*(?:(?:\.|::|->|#)[A-Za-z_$][\w$]*)*")
 _PATH = re.compile(r"\b\w+(?:[./\\][\w-]+)+")
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]+`|^(?:>>>|In ?\[\d+\]:|    |\t)[^\n]*", re.S | re.M)
-_MOST_SEEDS = 12  # functions whose callees count, and namesakes whose members do
+_QUOTED = re.compile(r"(?<!`)`{1,2}[^`\n]+`")
+_MOST_OWNERS = 12  # namesakes whose members count
+_END = 400  # characters, at either end of a report, where it says what it wants
 _K1, _B = 1.5, 0.6
 
 
-def report_scores(index: SearchIndex, text: str, frames: list[Frame], calls: Calls) -> Scores:
-    values = Report(index, text).signals(frames, calls)
-    order = sum(weight * values[name] for name, weight in WEIGHTS.items())
+def report_scores(
+    index: SearchIndex, text: str, frames: list[Frame], successors: Successors
+) -> Scores:
+    values = Report(index, text).signals(frames, successors)
+    order = np.maximum(_weighed(values), 0)
     # No chunk holds more than a little of a report, so the evidence is relative here.
     evidence = np.minimum(np.maximum(values["words"], values["named"]), 1)
     return Scores(order * discounts(index, Mark(0)), evidence, values["words"], _SAME_FILE)
@@ -123,20 +134,24 @@ class Report:
         alone = len(index.definition_marks) + np.arange(len(index.chunk_files))
         self._wholes = np.where(index.chunk_definitions < 0, alone, index.chunk_definitions)
 
-    def signals(self, frames: list[Frame], calls: Calls) -> dict[str, Array]:
-        index, lengths = self._index, self._index.columns["lengths"]
-        whole_lengths = np.bincount(self._wholes, lengths)[self._wholes]
-        values = self._by_words() | self._by_names() | self._by_frames(frames)
-        values |= self._by_calls(values, calls)
-        values |= {
-            "file named": self._named_files()[index.chunk_files],
-            "length": self._scaled(np.log1p(lengths)),
-            "definition's length": self._scaled(np.log1p(whole_lengths)),
-            "function": index.chunk_marks & int(Mark.FUNCTION) > 0,
-        }
-        for name in ("words", "named", "named in title", "frame", "called by tests"):
+    def signals(self, frames: list[Frame], successors: Successors) -> dict[str, Array]:
+        values = self._by_words() | self._by_names() | self._by_frames(frames) | self._by_shape()
+        values["file named"] = self._named_files()[self._index.chunk_files]
+        for name in ("named in title", "frame"):
             values[f"file's best {name}"] = self._best_in_file(values[name])
-        return values
+        return values | self._by_graph(values, Spreader(self._index, successors))
+
+    def _by_shape(self) -> dict[str, Array]:
+        """Whatever is reported, a fault is likelier in a long function that does the work."""
+        index = self._index
+        is_private = np.append(index.names.starting_with("_"), False)
+        return {
+            "length": self._scaled(np.log1p(index.columns["lengths"])),
+            "file's length": self._scaled(np.log1p(index.file_lengths)[index.chunk_files]),
+            "function": index.chunk_marks & int(Mark.FUNCTION) > 0,
+            "type": index.chunk_marks & int(Mark.TYPE) > 0,
+            "private": is_private[index.chunk_definitions],
+        }
 
     def _by_words(self) -> dict[str, Array]:
         """BM25 for each part of the report, over chunks, whole definitions, files and names."""
@@ -145,6 +160,10 @@ class Report:
             "words": _terms(self._text),
             "title": _terms(self._title),
             "prose": _terms(_CODE.sub(" ", self._text)),
+            "quotes": _terms(" ".join(_QUOTED.findall(self._text))),
+            "opening": _terms(self._text[:_END]),
+            "ending": _terms(self._text[-_END:]),
+            "pairs": _pairs(self._text),
         }
         terms = np.array(sorted({each for bag in bags.values() for each in bag}), np.uint32)
         chunks, which, positions = index.postings["body"].find_all(terms)
@@ -157,12 +176,15 @@ class Report:
         definitions, files = index.chunk_definitions, index.chunk_files
         fields = {"name": definitions, "owner": definitions, "stem": files, "folder": files}
         found = {field: index.postings[field].find_all(terms) for field in fields}
+        documented, doc_terms, _ = index.postings["doc"].find_all(terms)
         values: dict[str, Array] = {}
         for name, bag in bags.items():
             asked = np.array([bag[each] for each in terms.tolist()], np.float32)
             asked /= asked + 2  # a word that a report repeats matters more, up to a point
             values |= {level + name: ranker.scores(asked) for level, ranker in rankers.items()}
             worth = asked * rankers[""].rarity
+            in_docs = np.bincount(documented, worth[doc_terms], len(index.definition_marks) + 1)
+            values[f"doc in {name}"] = in_docs[definitions]
             for field, rows in fields.items():
                 share = _share(index.postings[field], *found[field][:2], worth)
                 values[f"{field} in {name}"] = np.pad(share, (0, 1))[rows]
@@ -185,16 +207,12 @@ class Report:
                 rows = rows[index.definition_marks[rows] & int(Mark.TEST | Mark.NOT_CODE) == 0]
                 weight = count / (count + 1) / np.sqrt(max(len(rows), 1))
                 own[rows] = np.maximum(own[rows], weight * (1 + ("." in name)))
-                for row in rows.tolist() if len(rows) <= _MOST_SEEDS else ():
+                for row in rows.tolist() if len(rows) <= _MOST_OWNERS else ():
                     members = index.members_of(row)
                     owner[members] = np.maximum(owner[members], weight)
             values[label] = np.minimum(own, 1)[index.chunk_definitions]
             values[f"owner {label}"] = owner[index.chunk_definitions]
         values["named, in a named owner"] = np.sqrt(values["named"] * values["owner named"])
-        is_maker = np.zeros(len(index.definition_marks) + 1, bool)
-        for name in ("__init__", "__new__", "constructor", "__construct"):
-            is_maker[index.definitions_named(name)] = True
-        values["constructor"] = values["owner named"] * is_maker[index.chunk_definitions]
         return values
 
     def _by_frames(self, frames: list[Frame]) -> dict[str, Array]:
@@ -218,34 +236,21 @@ class Report:
             )
         return np.asarray(named / np.sqrt(max(named.sum(), 1)))
 
-    def _by_calls(self, values: Mapping[str, Array], calls: Calls) -> dict[str, Array]:
-        """A report names the function that was called, and the fault is often one call further."""
-        is_test = self._index.chunk_marks & int(Mark.TEST) > 0
-        by_words = values["words"] + values["title"]
-        named = values["named"] + values["named in title"] + values["constructor"] + values["frame"]
-        first = self._callees(named * by_words * self._is_production, calls)
-        return {
-            "called by named": first,
-            "called by those": self._callees(first * by_words * self._is_production, calls),
-            "called by matches": self._callees(by_words * self._is_production, calls),
-            "called by tests": self._callees(by_words * is_test, calls),
-        }
+    def _by_graph(self, values: Mapping[str, Array], spreader: Spreader) -> dict[str, Array]:
+        """What the best chunks so far lead to, and what the tests that resemble the report do."""
 
-    def _callees(self, strength: Array, calls: Calls) -> Array:
-        index = self._index
-        seeds = {
-            index.id_of(chunk): float(strength[chunk])
-            for chunk in index.best(strength, index.chunk_files, _MOST_SEEDS)[::-1].tolist()
-            if strength[chunk] > 0
+        def near(strengths: Array, steps: int) -> Array:
+            return np.asarray(np.sqrt(self._scaled(spreader.spread(strengths, steps))))
+
+        so_far = _weighed(values)
+        odds = np.exp((so_far - so_far.max()) / 2) * self._is_production
+        is_test = self._index.chunk_marks & int(Mark.TEST) > 0
+        tests = ((values["words"] + values["title"]) * is_test) ** 3
+        return {
+            "near the best": near(odds, 3),
+            "next to the best": near(odds, 1),
+            "file's best next to tests": self._best_in_file(near(tests, 1)),
         }
-        callees = defaultdict(set)
-        for caller, callee, _ in calls(sorted(filter(None, seeds))):
-            callees[caller].add(callee)
-        reached = np.zeros(len(index.definition_marks) + 1, np.float32)
-        for caller, ids in callees.items():
-            rows = [row for id in ids - {caller} if (row := index.definition_of(id)) is not None]
-            reached[rows] += seeds[caller] / np.sqrt(len(ids))
-        return np.sqrt(self._scaled(reached[index.chunk_definitions]))
 
     def _best_in_file(self, values: Array) -> Array:
         best = np.zeros(len(self._index.paths), values.dtype)
@@ -257,6 +262,16 @@ class Report:
         return np.asarray(
             values / (values[self._is_production].max(initial=0) or values.max() or 1)
         )
+
+
+def _weighed(values: Mapping[str, Array]) -> Array:
+    return np.asarray(sum(WEIGHTS[name] * values[name] for name in WEIGHTS if name in values))
+
+
+def _pairs(text: str) -> Counter[int]:
+    """Neighbouring words, as if they were one identifier."""
+    words = map(parts_of, re.findall(r"\w{1,120}", text))
+    return Counter(joined_term(left + right) for left, right in pairwise(words))
 
 
 def _terms(text: str) -> Counter[int]:

@@ -1,20 +1,20 @@
 """The chain of calls behind a feature that is described in words.
 
 Search gives the functions that bear on the words. `interest` says what each would add to a chain,
-and `ways` how they call each other. `trees` joins them, and `asides` adds what else they call.
+and `ways` how they call each other. `trees` joins them, `asides` adds what else they call, and
+`quotes` the lines at which the work leaves the project.
 """
 
-import re
 from collections.abc import Sequence
 
 from contextshrinker.core.facts import TYPE_KINDS
 from contextshrinker.core.index.snapshot import Snapshot
-from contextshrinker.core.model import CallChain, CallTree, Neighbor, Symbol
-from contextshrinker.core.query.calls import RUNNING
+from contextshrinker.core.model import CallChain, CallTree, Symbol
 from contextshrinker.core.query.details import members
-from contextshrinker.core.query.edges import neighbors, routes_of
+from contextshrinker.core.query.edges import routes_of
 from contextshrinker.core.query.flows.asides import Asides
 from contextshrinker.core.query.flows.interest import MOST_WORDS, Interest
+from contextshrinker.core.query.flows.quotes import quotes_for
 from contextshrinker.core.query.flows.trees import grow_trees
 from contextshrinker.core.query.flows.ways import DEEPEST, Ways, runs
 from contextshrinker.core.query.symbols import bearing, columns, to_symbol
@@ -22,8 +22,7 @@ from contextshrinker.core.search.query import code_names
 from contextshrinker.core.search.results import CodeHit
 
 MOST_HITS = 50
-_SAYS_ONLY = re.compile(r"(?i)^(#|//|\*)|\b(log(ger|ging)?|console)\.|\bprint|error|exception")
-_MOST_NAMESAKES, _MOST_METHODS, _MOST_QUOTES = 6, 30, 2
+_MOST_NAMESAKES, _MOST_METHODS = 6, 30
 
 
 def flow(snapshot: Snapshot, words: str, found: Sequence[CodeHit]) -> CallChain:
@@ -40,8 +39,7 @@ def flow(snapshot: Snapshot, words: str, found: Sequence[CodeHit]) -> CallChain:
     for tree in grown:
         nodes, routes = asides.nodes(tree.root), routes_of(snapshot, tree.root)
         trees.append(CallTree(tree.root, nodes, (), (), (), 0, False, routes=routes))
-    ends = interest.best_first(end for tree in grown for end in tree.ends() if end in hits)
-    quotes = _quotes(snapshot, {end: hits[end] for end in ends[:_MOST_QUOTES]})
+    quotes = quotes_for(snapshot, words, grown, interest, hits)
     answered = interest.answered(each for tree in grown for each in tree.functions())
     is_weak = 2 * int((answered > 0).sum()) < len(answered)
     return CallChain("callees", DEEPEST, tuple(trees), False, words, quotes, is_weak)
@@ -59,22 +57,3 @@ def _named_in(snapshot: Snapshot, words: str) -> list[Symbol]:
             inside = members(snapshot, symbol) if symbol.kind in TYPE_KINDS else [symbol]
             functions += list(filter(runs, inside))[:_MOST_METHODS]
     return functions
-
-
-def _quotes(snapshot: Snapshot, ends: dict[Symbol, CodeHit]) -> dict[str, str]:
-    calls = neighbors(snapshot, list(ends), RUNNING, incoming=False)
-    lines = {end.id: _telling_line(hit, calls[end.id]) for end, hit in ends.items()}
-    return {id: line for id, line in lines.items() if line}
-
-
-def _telling_line(hit: CodeHit, calls: list[Neighbor]) -> str:
-    """The call of a library that best fits the words: at the end of a chain, the work leaves us."""
-    ours = {line for call in calls for line in call.lines}
-    lines = hit.source.split("\n")
-    for number in hit.matched_lines:
-        text = lines[number - hit.start_line].strip()
-        if number in ours or number <= hit.line:
-            continue
-        if re.search(r"\w\(", text) and not _SAYS_ONLY.search(text):
-            return f"{number} {text}"
-    return ""
