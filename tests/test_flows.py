@@ -152,3 +152,10 @@ def test_a_chain_that_lacks_most_of_the_words_says_so(project):
     shop = project(SHOP)
     assert shop.get_call_chain("refund_order zebra quartz xylophone").is_weak
     assert not shop.get_call_chain("cancel order refund mail receipt").is_weak
+
+
+def test_a_name_that_no_function_bears_is_quoted_where_the_chain_uses_it(project):
+    billing = SHOP["billing.py"].replace("    persist(key)", "    key.lockRow()\n    persist(key)")
+    shop = project(SHOP | {"billing.py": billing})
+    reply = questions.get_call_chain(shop, "cancel order refund lockRow mail receipt").render()
+    assert "6: settle :8 | 9 key.lockRow()" in reply

@@ -260,3 +260,22 @@ def test_a_script_that_names_a_deleted_file_is_told_of(project):
     commit(found.root)
     (found.root / "nightly.py").unlink()
     assert ("cron.sh", 1) in [(each.file, each.line) for each in found.get_impact().account.lines]
+
+
+def test_a_test_file_says_how_it_reaches_the_change_and_a_crowd_is_counted(project):
+    users = "".join(f"def user{n}(): middle()\n" for n in range(30))
+    files = {
+        "app.py": f"def core(): ...\ndef middle(): core()\n{users}",
+        "test_near.py": "import app\ndef made(): app.core()\ndef test_near(): made()\n",
+        "test_middle.py": "import app\ndef test_middle(): app.user0(), app.middle()\n",
+    }
+    files |= {f"test_far{n}.py": "import app\ndef test_far(): app.user1()\n" for n in range(60)}
+    found = project(files)
+    reply = questions.get_impact(found, ("core",)).render()
+    assert " test_near.py (directly): test_near" in reply
+    assert " test_middle.py (through middle): test_middle" in reply
+    assert "+30 more within 3 steps" in reply
+    assert "+49 files further out" in reply
+    larger = questions.get_impact(found, ("core",), max_tokens=16_000).render()
+    assert "user29" in larger
+    assert all(name in larger for name in files)

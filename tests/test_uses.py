@@ -367,3 +367,21 @@ def test_namesakes_that_do_not_fit_are_counted_and_hide_no_likely_use(project):
     text = reply(project(files), questions.get_uses, name="settle_up", max_tokens=120)
     assert f"+{9 - text.count('# ledger')} namesakes" in text
     assert "Possible:\npay.py:2" in text
+
+
+@pytest.mark.parametrize("arguments", ["1, loud=True, late=True", "roles=1"])
+def test_keyword_arguments_do_not_make_a_caller_unlikely(project, arguments):
+    files = {
+        "model.py": "class Ticket:\n    def send(self, roles, **options): ...\n",
+        "form.py": f"def submit(ticket):\n    ticket.send({arguments})\n",
+    }
+    (use,) = project(files).get_uses("Ticket.send").possible
+    assert use.is_likely
+
+
+def test_a_long_list_does_not_repeat_a_line_from_file_to_file(project):
+    caller = "from books import *\ndef run(number):\n    return find_by_number(number)\n"
+    files = {"books.py": "def find_by_number(number): ...\n"}
+    files |= {f"run{n}.py": caller for n in range(9)}
+    lines = questions.get_uses(project(files), "find_by_number").render().split("\n")
+    assert lines[1:3] == ["run0.py:3 return find_by_number(number)", "run1.py:3 (as above)"]

@@ -11,16 +11,19 @@ from contextshrinker.render import words
 from contextshrinker.render.budget import fit, tokens
 from contextshrinker.render.excerpts import Excerpt
 
-# Measured on fixed bugs: a hit that is a tenth weaker is a third as often the one to change.
-_SHARPNESS = 10
-_SHARE = 0.28  # of the budget, divided among the hits
+# Measured on fixed bugs: a hit that is a tenth weaker is half as often the one to change.
+_SHARPNESS = 7
+# The logarithms of what else multiplies its odds.
+_FIRST, _SAME_FILE, _LINKED, _NAMED, _TINY, _HELPER = 0.7, 0.9, 0.9, 0.7, -1.2, -1.8
+_TINY_LINES = 4
+_SHARE = 0.23  # of the budget, divided among the hits
 _STRETCH = 2  # times its share, for a hit that it then shows whole
 _BEST_PART, _BEST_WHOLE = 160, 340  # tokens that the best hit may take, however unsure it is
 _ASKED_WHOLE = 260  # and one more, if the query names it
 _SMALL_BUDGET = 1500  # at and below it, shares are of this many tokens, as far as they fit
 _FEWEST_TOKENS = 100  # of an excerpt; less would be shreds
 _LINE_TOKENS = 18  # a smaller share than this quotes nothing
-_NAMED_TOKENS = 7  # a smaller share leaves out a hit that `top_k` does not ask for
+_NAMED_TOKENS = 6  # a smaller share leaves out a hit that `top_k` does not ask for
 _MOST_NAMED, _MOST_BESIDE = 7, 2
 _WIDTH = 100
 
@@ -42,12 +45,29 @@ def render_code_search(result: CodeSearch, max_tokens: int = 1500) -> str:
 
 def _shares(result: CodeSearch, budget: float) -> dict[CodeHit, int]:
     """The tokens of each hit, the best first."""
-    best, *others = result.results
-    others = sorted([*others, *result.helpers, *result.more], key=lambda hit: -hit.strength)
     sharpness = _SHARPNESS * min(_SMALL_BUDGET / budget, 1) ** 0.5
-    odds = {hit: math.exp(sharpness * hit.strength) for hit in (best, *others)}
+    best, *others = *result.results, *result.helpers, *result.more
+    odds = {hit: math.exp(sharpness * hit.strength + _leaning(hit, result)) for hit in others}
+    odds = {best: math.exp(sharpness + _FIRST)} | dict(sorted(odds.items(), key=lambda o: -o[1]))
     total = sum(odds.values())
     return {hit: int(_SHARE * budget * odds[hit] / total) for hit in odds}
+
+
+def _leaning(hit: CodeHit, result: CodeSearch) -> float:
+    """Where the best hit is not at fault, its neighbour in the file or in the graph often is."""
+    best = result.results[0]
+    is_helper = hit in result.helpers
+    is_linked = any(
+        {call.caller, call.callee} == {best.symbol, hit.symbol} for call in result.calls
+    )
+    signs = (
+        (_SAME_FILE, hit.file == best.file),
+        (_LINKED, is_linked or is_helper),
+        (_NAMED, hit.is_named),
+        (_TINY, hit.end_line - hit.start_line < _TINY_LINES),
+        (_HELPER, is_helper),  # whose strength has been raised for being called
+    )
+    return sum(weight for weight, holds in signs if holds)
 
 
 def _limits(place: int, share: int, *, is_asked_for: bool) -> tuple[int, int]:

@@ -20,6 +20,8 @@ _LOGGING = re.compile(
 )
 _COMMENT = re.compile(r"\s*(//|# )")
 _PASSED_NAME = re.compile(r"\s*([\w$]+)(=\1)?,$")  # that a long list only passes on
+_PARAMETER = re.compile(r"[^=()]*(= *(null|nil|None|undefined))?,?")  # with no telling default
+_RAISING = re.compile(r"\s*(throw|raise) ")
 _ERROR_CHECK = re.compile(r"\s*if err != nil \{$")
 
 
@@ -39,6 +41,7 @@ class Excerpt:
         if hit.symbol:  # its annotations
             late.update(number for number in self._lines if number < hit.line and number not in doc)
         late -= set(hit.matched_lines[:1])
+        late.update(self._parameters(hit.line))
         logic = [number for number in self._lines if number not in late]
         matched = [number for number in hit.matched_lines if number not in late]
         anchors = [bisect_left(logic, number) for number in matched[:_MOST_ANCHORS]] or [0]
@@ -58,6 +61,7 @@ class Excerpt:
 
         self._order = [logic[place] for place in sorted(range(len(logic)), key=distance)]
         skipped = {hit.line, *doc}
+        skipped.update(n for n in matched[1:] if _RAISING.match(self._lines.get(n, "")))
         self._telling = [n for n in matched if n in self._lines and n not in skipped]
         self.logic = len(self._order)
         self._order += sorted(late & self._lines.keys())
@@ -87,6 +91,13 @@ class Excerpt:
                 found.add(above)
                 depth = _indent(self._lines[above])
         return found
+
+    def _parameters(self, signature: int) -> list[int]:
+        """Those that have a line each."""
+        if not self._all.get(signature, "").endswith("(") or "=" in self._all[signature]:
+            return []
+        inside = self._statement(signature)[1:-1]
+        return [number for number in inside if _PARAMETER.fullmatch(self._all[number])]
 
     def _boilerplate(self, *, is_code: bool) -> Collection[int]:
         found: set[int] = set()

@@ -45,11 +45,18 @@ def render_impact(impact: Impact, max_tokens: int) -> str:
         if helpers := helpers[:few]:
             text += [f"Used by test helpers ({len(impact.test_helpers)}):", *words.by_file(helpers)]
         if impact.tests or (impact.changed and not users):
-            text += _tests(impact, 1 + most // 6)
+            text += _tests(impact, 1 + most // 10)
         return "\n".join(text + render_account(impact.account, min(most, 5)))
 
     named = len(impact.changed + impact.removed + impact.other_files)
-    sizes = len(impact.affected), len(users), 2 * len(possible), 5, 6 * len(impact.tests), 5 * named
+    sizes = (
+        len(impact.affected),
+        len(users),
+        2 * len(possible),
+        5,
+        10 * len(impact.tests),
+        5 * named,
+    )
     return fit(render, min(max(sizes), max_tokens // 20), max_tokens)
 
 
@@ -101,9 +108,12 @@ def _test_files(title: str, tests: list[AffectedSymbol], most: int, impact: Impa
     for file, found in list(files.items())[:most]:
         names = words.listing([words.name(test.symbol) for test in found], named)
         lines.append(f" {file}{_nearest_way(found, impact)}: {names}")
-    # A path is all that a runner needs, so the files that there is no room for still give theirs.
-    paths = [f" Also: {words.listing(list(files)[most:], 2 * most)}"] if len(files) > most else []
-    return [f"{title} ({len(tests)} in {words.count(len(files), 'file')}):", *lines, *paths]
+    # A path is all that a runner needs. A part of a long list would be of no use to it.
+    if len(further := list(files)[most:]) > 2 * most:
+        lines.append(f" +{len(further)} files further out (raise max_tokens, or --test-files)")
+    elif further:
+        lines.append(f" Also: {', '.join(further)}")
+    return [f"{title} ({len(tests)} in {words.count(len(files), 'file')}):", *lines]
 
 
 def _nearest_way(tests: list[AffectedSymbol], impact: Impact) -> str:

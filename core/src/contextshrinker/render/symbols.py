@@ -14,7 +14,7 @@ from contextshrinker.render.uses import render_account
 _LARGE_CLASS = 60  # lines
 _NEAR_LINES = 20  # around a line that is in no function
 _FEW_TESTS = 2
-_TOKENS_PER_ENTRY = 300  # of the budget, for each entry that a list may have
+_TOKENS_PER_ENTRY = 480  # of the budget, for each entry that a list may have
 
 
 def render_search(found: SymbolSearch, max_tokens: int) -> str:
@@ -119,7 +119,7 @@ def _relations(detail: SymbolDetail, most: int, among: int) -> str:
     is_method = any(e.relation == "overrides" for e in detail.supertypes + detail.subtypes)
     production = sum(not caller.symbol.is_test for caller in detail.callers)
     # Tests show how it is used where nothing else does. Only a raised budget lists more.
-    with_tests = max(production, _FEW_TESTS) + max(most - 8, 0)
+    with_tests = max(production, _FEW_TESTS) + max(most - 5, 0)
     text = words.uses("Callers", detail.callers, min(most, with_tests))
     if not text and detail.package:
         text = ["No call of it is proven by an import."]

@@ -10,6 +10,7 @@ from contextshrinker.render import words
 from contextshrinker.render.budget import fit, fits
 
 _WIDTH = 140
+_SAME, _SHORT = "(as above)", 24  # in a long list, for a line of more characters
 _FEW = 8  # unlikely uses or mentions; of more, only the places are given
 _FEW_FILES, _FEW_PLACES = 10, 2
 _FEWEST_NAMESAKES = 2  # that are shown, however small the budget
@@ -92,12 +93,16 @@ def _section(
 ) -> list[str]:
     """Lines of one file that read the same are one entry. So are those without their text."""
     files = [(file, list(run)) for file, run in groupby(lines, lambda use: use.file)]
-    text = [title] if title and lines else []
+    text, above = [title] if title and lines else [], ""
     for file, run in files[:most]:
         numbers = defaultdict(list)
         for use in run:
             numbers[_quoted(use) if use in shown else _receiver(use, member)].append(use.line)
-        entries = [f"{','.join(map(str, at))} {said}".rstrip() for said, at in numbers.items()]
+        entries = []
+        for said, at in numbers.items():
+            is_repeat = said == above and len(said) > _SHORT and len(lines) > _FEW
+            entries.append(f"{','.join(map(str, at))} {_SAME if is_repeat else said}".rstrip())
+            above = said
         text += [f"{file}:{entries[0]}", *entries[1:]]
     if left := files[most:]:
         lost = words.count(sum(len(run) for _, run in left), "line")

@@ -17,6 +17,9 @@ ELEMENT: Final = "_at"
 
 STORE: Final = "go.store"
 """Frameworks read `server.routes = value` as a call of this external function, with both sides."""
+SEND: Final = "go.send"
+RECEIVE: Final = "go.receive"
+"""They read `queue <- job` and `<-queue` as calls of these. A `range` may be the second too."""
 
 
 class Custom:

@@ -285,16 +285,14 @@ class FileLinker:
         return {(site.line, site.column): site.expression for site in self._unit.file.calls}
 
     def _count(self, use: Use) -> int:
-        """How many arguments a call passes, or -1 if it spreads a list."""
+        """How many arguments a call passes by position, or -1 if that does not tell."""
         call = self._calls_at.get((use.line, use.column))
         if call is None:
             return -1
         expressions = self._unit.expressions
-        operands = expressions[call][2]
-        for ref in operands:
-            if expressions[ref][0] == Op.SPREAD:
-                return -1
-        return len(operands) - 1
+        forms = [expressions[ref][0] for ref in expressions[call][2][1:]]
+        named = forms.count(Op.NAMED)
+        return -1 if Op.SPREAD in forms or 0 < named == len(forms) else len(forms) - named
 
     # Links
 

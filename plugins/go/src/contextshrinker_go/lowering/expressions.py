@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from contextshrinker.core import NULL, UNKNOWN, Op, Ref, Role, first, text_of
 from contextshrinker_go.lowering.types import base_name, last_name
-from contextshrinker_go.terms import ELEMENT
+from contextshrinker_go.terms import ELEMENT, RECEIVE
 
 if TYPE_CHECKING:
     from contextshrinker_go.lowering.file import GoFile
@@ -35,6 +35,7 @@ class Expressions:
         walk = self.walk
         operand = walk.last(node)
         if walk.file.source[node.start_byte] == ord("<"):
+            walk.variables.pass_through(RECEIVE, operand, node)
             return walk.invoke(operand, ELEMENT)
         return operand
 

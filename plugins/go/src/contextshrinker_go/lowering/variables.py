@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from contextshrinker.core import NULL, UNKNOWN, Declaration, Kind, Op, Ref, children, text_of
-from contextshrinker_go.terms import ELEMENT, KEY, STORE
+from contextshrinker_go.terms import ELEMENT, KEY, RECEIVE, SEND, STORE
 
 if TYPE_CHECKING:
     from contextshrinker_go.lowering.file import GoFile
@@ -109,6 +109,8 @@ class Variables:
     def on_range_clause(self, node: Node) -> None:
         walk = self.walk
         ranged, left = walk.field(node, "right"), node.child_by_field_name("left")
+        if left is None or left.named_child_count == 1:
+            self.pass_through(RECEIVE, ranged, node)
         if not _declares(node):
             walk.visit(left)
             return
@@ -142,6 +144,17 @@ class Variables:
             walk.call_site(
                 walk.call(walk.add(Op.EXTERNAL, STORE), holder, value), written.end_point
             )
+
+    # Channels
+
+    def on_send_statement(self, node: Node) -> None:
+        self.pass_through(SEND, self.walk.each(node)[0], node)
+
+    def pass_through(self, operation: str, channel: Ref, at: Node) -> None:
+        """Record a send or a receive, on a channel that other functions can name too."""
+        walk = self.walk
+        if walk.facts.expressions[channel][0] in (Op.MEMBER, Op.NAME):
+            walk.call_site(walk.call(walk.add(Op.EXTERNAL, operation), channel), at)
 
 
 def _declares(clause: Node) -> bool:

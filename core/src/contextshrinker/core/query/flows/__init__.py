@@ -5,6 +5,7 @@ and `ways` how they call each other. `trees` joins them, `asides` adds what else
 `quotes` the lines at which the work leaves the project.
 """
 
+import re
 from collections.abc import Sequence
 
 from contextshrinker.core.facts import TYPE_KINDS
@@ -18,8 +19,9 @@ from contextshrinker.core.query.flows.quotes import quotes_for
 from contextshrinker.core.query.flows.trees import grow_trees
 from contextshrinker.core.query.flows.ways import DEEPEST, Ways, runs
 from contextshrinker.core.query.symbols import bearing, columns, to_symbol
-from contextshrinker.core.search.query import code_names
+from contextshrinker.core.search.query import FILLER_WORDS, code_names
 from contextshrinker.core.search.results import CodeHit
+from contextshrinker.core.search.terms import parts_of
 
 MOST_HITS = 50
 _MOST_NAMESAKES, _MOST_METHODS = 6, 30
@@ -48,12 +50,14 @@ def flow(snapshot: Snapshot, words: str, found: Sequence[CodeHit]) -> CallChain:
 def _named_in(snapshot: Snapshot, words: str) -> list[Symbol]:
     """The functions that some words name, or whose class, by a name too rare to be a mere word."""
     functions = []
-    for name in code_names(words)[:MOST_WORDS]:
+    plain = [word for word in re.findall(r"\w+", words) if word.lower() not in FILLER_WORDS]
+    for name in list(dict.fromkeys(code_names(words) + plain))[:MOST_WORDS]:
         bearers = bearing(snapshot, name.rpartition(".")[2])
         namesakes = [s for s in bearers if not s.is_test and f".{s.name}".endswith(f".{name}")]
         if len(namesakes) > _MOST_NAMESAKES:
             continue
         for symbol in namesakes:
-            inside = members(snapshot, symbol) if symbol.kind in TYPE_KINDS else [symbol]
+            is_class = symbol.kind in TYPE_KINDS and len(parts_of(name)) > 1
+            inside = members(snapshot, symbol) if is_class else [symbol]
             functions += list(filter(runs, inside))[:_MOST_METHODS]
     return functions

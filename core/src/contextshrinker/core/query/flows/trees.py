@@ -14,6 +14,7 @@ from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import DECLARES, Neighbor, Symbol
 from contextshrinker.core.query.flows.interest import Interest
 from contextshrinker.core.query.flows.ways import STEP_COST, Ways
+from contextshrinker.core.query.symbols import word_of
 
 _MOST_TREES, _MOST_STARTS, _MOST_ADDITIONS = 3, 4, 11
 _READABLE = 6  # functions; a longer chain asks more of each further one
@@ -84,10 +85,14 @@ class Tree:
                 yield _Addition(gain - cost, climb, descent)
 
     def _sibling_cost(self, descent: tuple[str, ...]) -> float:
-        """One override stands for all, unless the words ask for another too."""
-        shown = [step.relation for step in self.steps.get(descent[0], ())]
-        steps = [self._ways.callees[a][b].relation for a, b in pairwise(descent[:2])]
-        return _SIBLING_COST if EdgeKind.OVERRIDES in shown and EdgeKind.OVERRIDES in steps else 0
+        """One override or namesake stands for all, unless the words ask for another too."""
+        if len(descent) < 2:
+            return 0
+        step = self._ways.callees[descent[0]][descent[1]]
+        shown = self.steps.get(descent[0], ())
+        is_repeat = any(word_of(other.symbol) == word_of(step.symbol) for other in shown)
+        is_end = step.relation == EdgeKind.OVERRIDES or not descent[2:]
+        return _SIBLING_COST if is_repeat and is_end else 0
 
     def _entries(self) -> Iterator[_Addition]:
         ways = self._ways
