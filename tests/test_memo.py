@@ -19,7 +19,7 @@ class Graph:
     @remembered
     def answer(self, node):
         self.computed.append(node)
-        self.memo.basis.add(node)
+        self.memo.record(node)
         return node, *map(self.answer, self.successors.get(node, ()))
 
     def ask(self, node):

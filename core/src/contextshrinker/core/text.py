@@ -8,8 +8,9 @@ from collections.abc import Iterable, Sequence
 def decode(data: bytes) -> str:
     """Drop a BOM, make every line end in a line feed, and replace NUL."""
     text = data.decode(errors="replace")
+    broken = text.count("\ufffd") - data.count("\ufffd".encode()) if "\ufffd" in text else 0
     # A UTF-8 file with a stray byte has more characters past ASCII that are whole than broken.
-    if (broken := text.count("\ufffd")) and 2 * broken > len(re.findall(r"[^\0-\x7f]", text)):
+    if broken and 2 * broken > len(re.findall(r"[^\0-\x7f]", text)):
         import chardet
 
         encoding = chardet.detect(data, max_bytes=len(data))["encoding"]

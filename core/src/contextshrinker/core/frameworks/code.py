@@ -56,7 +56,7 @@ class Code:
     @staticmethod
     def of(unit: Unit) -> Code:
         """The code of another file. What reads it is linked again after every edit of that."""
-        unit.resolver.memo.basis.add(lookups.of_file(unit.path))
+        unit.resolver.memo.record(lookups.of_file(unit.path))
         return Code(Frame(unit), Rulebook(()))
 
     def calls(self, *patterns: str) -> list[Site]:

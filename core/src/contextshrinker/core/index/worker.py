@@ -15,6 +15,7 @@ from contextshrinker.core.registry import describe, installed
 
 _LULL_SECONDS = 0.5
 _MOST_RETIRED = 12  # jobs, when they come with no lull
+_STACK_SLOTS = 1 << 16
 
 
 def serve(lifeline: int | None) -> None:
@@ -60,6 +61,11 @@ def serve(lifeline: int | None) -> None:
         faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
         reply = pickle.dumps(_attempt(job, batch))
         faulthandler.cancel_dump_traceback_later()
+
+
+# CPython keeps frames in chunks of 16 kB, and maps and unmaps one each time that a recursion
+# crosses an edge. This frame gets a chunk of twice its size, whose rest serves all deeper ones.
+serve.__code__ = serve.__code__.replace(co_stacksize=_STACK_SLOTS)
 
 
 def _listen(requests: BinaryIO, inbox: SimpleQueue[Any]) -> None:

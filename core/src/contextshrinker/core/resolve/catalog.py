@@ -11,6 +11,7 @@ from contextshrinker.core.resolve.values import Symbol, Unit
 
 _Members = dict[str, tuple[Symbol, ...]]
 _Table = dict[str, _Members]  # by owner
+_LOCAL = Trait.LOCAL
 
 
 class Catalog:
@@ -19,7 +20,7 @@ class Catalog:
     def __init__(
         self, memo: Memo, files: Mapping[str, Sequence[str]], load: Callable[[str], Unit]
     ) -> None:
-        self._memo = memo
+        self._record = memo.record
         self._files = files
         self._load = load
         self._units: dict[str, Unit] = {}
@@ -39,11 +40,11 @@ class Catalog:
     # Paths
 
     def exists(self, path: str) -> bool:
-        self._memo.basis.add(lookups.of_path(path))
+        self._record(lookups.of_path(path))
         return path in self._files
 
     def has_folder(self, folder: str) -> bool:
-        self._memo.basis.add(lookups.of_path(folder))
+        self._record(lookups.of_path(folder))
         return folder in self._folders
 
     def paths_under(self, folder: str) -> Sequence[str]:
@@ -52,18 +53,18 @@ class Catalog:
         return sorted(path for path in self._files if path.startswith(folder))
 
     def paths_ending(self, ending: str) -> Sequence[str]:
-        self._memo.basis.add(lookups.of_path(ending))
+        self._record(lookups.of_path(ending))
         return self._by_ending.get(ending, ())
 
     def manifest(self, path: str) -> str | None:
-        self._memo.basis.add(lookups.of_manifest(path))
+        self._record(lookups.of_manifest(path))
         return self.unit(path).file.manifest if path in self._files else None
 
     def is_file(self, module: str) -> bool:
         return module in self._files
 
     def paths_of(self, label: str) -> Sequence[str]:
-        self._memo.basis.add(lookups.of_label(label))
+        self._record(lookups.of_label(label))
         return self._paths(label)
 
     # Declarations
@@ -76,7 +77,7 @@ class Catalog:
     def declared(self, module: str, owner: str, name: str) -> tuple[Symbol, ...]:
         owner_key, members = self._owners.get((module, owner)) or self._owner(module, owner)
         if owner_key is not None:
-            self._memo.basis.add(owner_key ^ lookups.key_of(name))
+            self._record(owner_key ^ lookups.of_word(name))
         return members.get(name, ())
 
     def declared_names(self, module: str, owner: str) -> list[str]:
@@ -89,7 +90,7 @@ class Catalog:
         return symbol
 
     def labelled(self, label: str, path: str = "") -> list[Symbol]:
-        self._memo.basis.add(lookups.of_bearers(label))
+        self._record(lookups.of_bearers(label))
         paths = self.paths_of(label)
         return [
             self.symbol(unit, declaration_id)
@@ -98,14 +99,14 @@ class Catalog:
         ]
 
     def extensions(self, label: str) -> Iterator[tuple[Unit, Extension]]:
-        self._memo.basis.add(lookups.of_bearers(label))
+        self._record(lookups.of_bearers(label))
         for unit in map(self.unit, self.paths_of(label)):
             yield from ((unit, extension) for extension in unit.extensions[label])
 
     def record(self, module: str, owner: str, name: str) -> None:
         """Record that the answer being worked out depends on what a name means."""
         if module not in self._stubs:
-            self._memo.basis.add(lookups.of_name(module, owner, name))
+            self._record(lookups.of_owner(module, owner) ^ lookups.of_word(name))
 
     def _owner(self, module: str, owner: str) -> tuple[int | None, _Members]:
         key = None if module in self._stubs else lookups.of_owner(module, owner)
@@ -123,7 +124,7 @@ class Catalog:
             table = self._tables[module] = {}
             for path in self._paths(module):
                 for symbol in self.unit(path).by_id.values():
-                    if Trait.LOCAL not in symbol.declaration.traits:
+                    if _LOCAL not in symbol.declaration.traits:
                         members = table.setdefault(symbol.declaration.owner, {})
                         members[symbol.name] = (*members.get(symbol.name, ()), symbol)
         return table

@@ -18,27 +18,38 @@ ALL_IMPORTS = "*imports"
 NOTES = "*notes"
 CALLS = "*calls"
 _KEYS_PER_SEARCH = 20  # so many can be read in the time of one binary search
+_recent = lru_cache(1 << 13)
 
 
 def of_name(module: str, owner: str, name: str) -> int:
-    return of_owner(module, owner) ^ key_of(name)
+    return of_owner(module, owner) ^ of_word(name)
 
 
+@_recent
 def of_owner(module: str, owner: str) -> int:
     """The part of `of_name` that all the members of one owner share."""
     return key_of(f"{module}\0{owner}") * 0x9E3779B1 & 0xFFFFFFFF
 
 
+@_recent
+def of_word(name: str) -> int:
+    """The part of `of_name` that all the declarations of one name share."""
+    return key_of(name)
+
+
+@_recent
 def of_label(label: str) -> int:
     """Which files belong to a module, or hold a label."""
     return key_of(f"label\0{label}")
 
 
+@_recent
 def of_bearers(label: str) -> int:
     """Which declarations and extensions bear a label."""
     return key_of(f"bearers\0{label}")
 
 
+@_recent
 def of_path(path: str) -> int:
     """Whether a path exists, or which paths end so. A folder's ends in a slash."""
     return key_of(f"path\0{path}")
@@ -168,6 +179,5 @@ def _summary(facts: FileFacts | None, shapes: dict[Expression, int]) -> dict[int
     return summary
 
 
-@lru_cache(1 << 16)
 def key_of(text: str) -> int:
-    return crc32(text.encode(errors="replace"))
+    return crc32(text.encode("utf-8", "replace"))

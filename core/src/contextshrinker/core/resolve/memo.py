@@ -1,8 +1,8 @@
 """Memoises the evaluator's questions, so that the order of asking never changes an answer.
 
-Each answer is stored with its *basis*, the lookups that it rests on. Recalling it adds that basis
-to the question that asked, so a file depends on the same lookups whether it found an answer in the
-memo or worked it out.
+Every lookup is added to one log. An answer is stored with its *basis*, the part of the log that was
+written while it was worked out. Recalling it logs that basis again, so a file depends on the same
+lookups whether it found an answer in the memo or worked it out.
 
 A question that is asked again while it is still open is a cycle, and the inner asking gets None.
 With `a = b` and `b = a or Door()`:
@@ -39,9 +39,10 @@ class TooComplexError(Exception):
 
 
 class _Bundle(Struct, eq=False):
-    """Many lookups, which are passed on as one. It may hold other bundles."""
+    """Many lookups, which are passed on as one."""
 
     parts: "tuple[int | _Bundle, ...]"
+    inner: "list[_Bundle] | None" = None  # the bundles among them, once they have been sorted out
 
 
 class _Answer(Struct):
@@ -69,25 +70,32 @@ class Memo:
         self._provisional_stack: list[_Provisional] = []
         self._open: dict[object, int] = {}  # the questions being worked out, with their depths
         self._steps = 0
+        self._log: list[int | _Bundle] = []
+        self.record: Callable[[int], None] = self._log.append
+        """Notes that the answer being worked out depends on a lookup."""
         # Of the innermost open question, so far:
-        self.basis: set[int | _Bundle] = set()
         self._deepest = 0  # the greatest depth that it has reached
         self._cut = _NO_CUT  # the depth of the outermost open question that it has run into
 
     def take_lookups(self) -> set[int]:
         """The lookups behind all that has been asked since the last time."""
-        seen, fresh, self.basis = set[int | _Bundle](), self.basis, set()
-        bundles: list[_Bundle] = []
-        while fresh:
-            seen |= fresh
-            level = [part for part in fresh if type(part) is _Bundle]
-            bundles += level
-            fresh = set().union(*[bundle.parts for bundle in level]) - seen
-        seen.difference_update(bundles)
-        return cast(set[int], seen)
+        whole = _Bundle(tuple(set(self._log)))
+        self._log.clear()
+        found: set[int | _Bundle] = set()
+        bundles, pending = set[_Bundle](), [whole]
+        while pending:
+            bundle = pending.pop()
+            if bundle not in bundles:
+                bundles.add(bundle)
+                found.update(bundle.parts)
+                if bundle.inner is None:
+                    bundle.inner = [part for part in bundle.parts if type(part) is _Bundle]
+                pending += bundle.inner
+        found -= bundles
+        return cast(set[int], found)
 
     def recall(self, answer: _Answer) -> Any:
-        self.basis.update(answer.basis)
+        self._log += answer.basis
         depth = len(self._open) + answer.height
         if depth > self._deepest:
             if depth > MAX_DEPTH:
@@ -100,7 +108,7 @@ class Memo:
     ) -> Any:
         """Answer a question that has no lasting answer yet."""
         if self._provisional and (provisional := self._provisional.get(question)):
-            self.basis.update(provisional.answer.basis)
+            self._log += provisional.answer.basis
             self._cut = min(self._cut, provisional.cut)
             return provisional.answer.value
         cycle = self._cycles.get(question) if self._cycles else None
@@ -112,17 +120,16 @@ class Memo:
             return None
 
         inherited = len(self._provisional_stack)  # those that were there before this question
-        outer_basis, outer_deepest, outer_cut = self.basis, self._deepest, self._cut
-        self.basis, self._deepest, self._cut = set(), depth + 1, _NO_CUT
+        start, outer_deepest, outer_cut = len(self._log), self._deepest, self._cut
+        self._deepest, self._cut = depth + 1, _NO_CUT
         try:
             self._steps = self._steps + 1 if depth else 1
             if depth >= MAX_DEPTH or self._steps > MAX_STEPS:
                 raise TooComplexError
             value = function(*arguments)
-            basis = tuple(self.basis)
+            basis = tuple(self._log[start:])
             if len(basis) > _MOST_LOOSE:
-                basis = (_Bundle(basis),)
-            outer_basis.update(basis)
+                self._log[start:] = basis = _condensed(basis)
             answer = _Answer(value, basis, self._deepest - depth)
             if self._cut == _NO_CUT:
                 self.answers[question] = answer
@@ -133,12 +140,11 @@ class Memo:
                 outer_cut = min(outer_cut, self._cut)
             return value
         except BaseException:
-            outer_basis |= self.basis
             self._drop_provisional(inherited)
             raise
         finally:
             self._open.popitem()
-            self.basis, self._cut = outer_basis, outer_cut
+            self._cut = outer_cut
             if outer_deepest > self._deepest:
                 self._deepest = outer_deepest
 
@@ -156,6 +162,12 @@ class Memo:
         for question in questions:
             del self._provisional[question]
         return questions
+
+
+def _condensed(basis: tuple[int | _Bundle, ...]) -> tuple[int | _Bundle, ...]:
+    """The same lookups, without repeats, and as one bundle if they are still many."""
+    distinct = tuple(set(basis))
+    return (_Bundle(distinct),) if len(distinct) > _MOST_LOOSE else distinct
 
 
 class _HasMemo(Protocol):

@@ -85,7 +85,7 @@ def offered(unit: Unit, name: str) -> Value:
 def _through_wildcards(resolver: Resolver, unit: Unit, sources: Sequence[Ref], name: str) -> Value:
     positions: Iterable[int] = range(len(sources))
     if len(sources) > _FEW_WILDCARDS and (index := _by_name(resolver, unit, tuple(sources))):
-        resolver.memo.basis.add(lookups.of_top_level(name))
+        resolver.memo.record(lookups.of_top_level(name))
         positions = [*index.get(None, ()), *index.get(name, ())]
     for position in sorted(positions, reverse=True):
         source = resolver.content(unit, sources[position], ())

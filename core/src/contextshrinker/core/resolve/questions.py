@@ -131,7 +131,7 @@ class Questions:
 
     def may_hold(self, owners: Iterable[Symbol], name: str) -> list[Symbol]:
         """Those of some declarations whose files declare a name, for one lookup in all."""
-        self.memo.basis.add(lookups.of_member(name))
+        self.memo.record(lookups.of_member(name))
         return [owner for owner in owners if name in owner.unit.names]
 
     def library(self, module: str, name: str) -> Value:

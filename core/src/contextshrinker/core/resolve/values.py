@@ -46,12 +46,12 @@ class Unit:
 
     @property
     def facts(self) -> FileFacts:
-        self.resolver.memo.basis.add(lookups.of_file(self.path))
+        self.resolver.memo.record(lookups.of_file(self.path))
         return self.file
 
     @property
     def symbols(self) -> Mapping[str, Symbol]:
-        self.resolver.memo.basis.add(lookups.of_file(self.path))
+        self.resolver.memo.record(lookups.of_file(self.path))
         return self.by_id
 
     @cached_property

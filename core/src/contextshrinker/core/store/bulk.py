@@ -1,8 +1,11 @@
 """Builds a graph from nothing. Rows go through CSV files, which is by far Kùzu's fastest way in."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+
+from msgspec import json
 
 from contextshrinker.core.store.graph import Graph
 from contextshrinker.core.store.schema import NODES, RELATIONS, Row
@@ -11,6 +14,7 @@ from contextshrinker.core.store.schema import NODES, RELATIONS, Row
 _FORMAT = "header=false, auto_detect=false, escape='\"', ignore_errors=true"
 _BROKEN = "-broken"  # marks a file with a line break in a field, which one thread must read
 _THREAD_BYTES = 8 << 20  # of rows; below that, another thread costs more than it gives
+_ESCAPE = re.compile(rb"\\(?:u....|.)")
 
 
 def stage(folder: Path, rows: Mapping[str, Sequence[Row]]) -> None:
@@ -24,14 +28,16 @@ def stage(folder: Path, rows: Mapping[str, Sequence[Row]]) -> None:
 
 
 def _csv(rows: Sequence[Row]) -> bytes:
-    """The `csv` module looks at each character of every long ID, which takes five times as long.
+    """A row in JSON is nearly one in CSV, and is written many times as fast as `csv` does it.
 
-    NUL, which no path and no decoded text holds, stands for the quotes until the rest are escaped.
-    An empty field gets none, since only then do both Kùzu and Ladybug read it as NULL.
+    An empty field loses its quotes, since only then do both Kùzu and Ladybug read it as NULL.
     """
-    line = ",".join(["\0%s\0"] * len(rows[0])) + "\n"
-    text = "".join(map(line.__mod__, rows)).encode(errors="replace")
-    return text.replace(b"\0\0", b"").replace(b'"', b'""').replace(b"\0", b'"')
+    lines = json.Encoder().encode_lines(rows)[1:-2].replace(b"]\n[", b"\n")
+    return _ESCAPE.sub(_as_in_csv, lines.replace(b',""', b",")) + b"\n"
+
+
+def _as_in_csv(escape: re.Match[bytes]) -> bytes:
+    return json.decode(b'"%s"' % escape[0], type=str).encode().replace(b'"', b'""')
 
 
 def load(staged: Path, target: Path, threads: int) -> None:

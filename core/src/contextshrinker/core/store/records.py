@@ -1,14 +1,20 @@
 """Reads the cached blobs as values."""
 
-from msgspec import Struct
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, TypeVar, cast
+
+from msgspec import Raw, Struct
 from msgspec.msgpack import Decoder
 
-from contextshrinker.core.facts import Declaration, FileFacts
+from contextshrinker.core.facts import CallSite, Declaration, FileFacts, Use
 from contextshrinker.core.links import Needs
 from contextshrinker.core.ports import Joined, Port
 from contextshrinker.core.store.blobs import Blob, Blobs
 from contextshrinker.core.store.manifest import Entry
 from contextshrinker.core.store.schema import FileGraph, Settled, SymbolRow
+
+Item = TypeVar("Item")
 
 
 class Outline(Struct, array_like=True):
@@ -26,6 +32,40 @@ class _Symbols(Struct, array_like=True):
     symbols: list[SymbolRow]
 
 
+class _PackedFacts(FileFacts):
+    """Facts whose uses and calls are left as they are stored."""
+
+    uses: Raw = Raw()  # type: ignore[assignment]
+    calls: Raw = Raw()  # type: ignore[assignment]
+
+
+class _Packed(Sequence[Item]):
+    """A list that is held encoded, in a fifth of the memory, and decoded while it is in use."""
+
+    def __init__(self, encoded: Raw, decoder: Decoder[list[Item]]) -> None:
+        self._encoded = bytes(encoded)
+        self._decoder = decoder
+
+    def __iter__(self) -> Iterator[Item]:
+        return iter(self._items())
+
+    def __len__(self) -> int:
+        return len(self._items())
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._items()[index]
+
+    def _items(self) -> list[Item]:
+        return _unpacked(self._encoded, self._decoder)
+
+
+@lru_cache(4)
+def _unpacked(encoded: bytes, decoder: Decoder[list[Item]]) -> list[Item]:
+    return decoder.decode(encoded)
+
+
+_USES, _CALLS = Decoder(list[Use]), Decoder(list[CallSite])
+_decode_packed = Decoder(_PackedFacts).decode
 _decode_symbols = Decoder(_Symbols).decode
 decode_facts = Decoder(FileFacts).decode
 _decode_outline = Decoder(Outline).decode
@@ -38,6 +78,13 @@ _decode_answers = Decoder(list[Settled]).decode
 
 def load_facts(blobs: Blobs, entry: Entry) -> FileFacts:
     return decode_facts(blobs.load(Blob.FACTS, entry.content))
+
+
+def load_packed_facts(blobs: Blobs, entry: Entry) -> FileFacts:
+    """For a linker, which holds the facts of many files and reads the uses of one at a time."""
+    facts: Any = _decode_packed(blobs.load(Blob.FACTS, entry.content))
+    facts.uses, facts.calls = _Packed(facts.uses, _USES), _Packed(facts.calls, _CALLS)
+    return cast(FileFacts, facts)
 
 
 def load_outline(blobs: Blobs, entry: Entry) -> Outline:

@@ -102,23 +102,25 @@ def symbol_rows(facts: FileFacts, lines: int) -> list[SymbolRow]:
     flags = facts.is_test, facts.is_generated
     name = path.rpartition("/")[2]
     rows = {"": SymbolRow(path, name, "", FILE, path, language, 0, 1, lines, "", *flags)}
+    test_code, private, entry, test = Trait.TEST_CODE, Trait.PRIVATE, Trait.ENTRY, Trait.TEST
     for declared in facts.declarations:
+        traits = declared.traits
         rows[declared.id] = SymbolRow(
             f"{path}::{declared.id}",
             declared.name,
             declared.qualified_name,
-            declared.kind.value,
+            declared.kind,
             path,
             language,
             declared.line,
             declared.start_line,
             declared.end_line,
             declared.signature[:_LONGEST_SIGNATURE],
-            facts.is_test or Trait.TEST_CODE in declared.traits,
+            facts.is_test or test_code in traits,
             facts.is_generated,
-            Trait.PRIVATE in declared.traits,
-            Trait.ENTRY in declared.traits,
-            Trait.TEST in declared.traits,
+            private in traits,
+            entry in traits,
+            test in traits,
         )
     return list(rows.values())
 

@@ -19,7 +19,12 @@ from contextshrinker.core.store.blobs import Blob, Blobs, key_of
 from contextshrinker.core.store.errors import DamagedIndexError
 from contextshrinker.core.store.folder import IndexFolder
 from contextshrinker.core.store.manifest import Entry
-from contextshrinker.core.store.records import decode_facts, load_facts, load_ports
+from contextshrinker.core.store.records import (
+    decode_facts,
+    load_facts,
+    load_packed_facts,
+    load_ports,
+)
 from contextshrinker.core.store.schema import (
     FileGraph,
     symbol_rows,
@@ -178,7 +183,7 @@ class Session:
 
     def _load(self, path: str) -> FileFacts:
         if path not in self._facts:
-            self._facts[path] = load_facts(self._blobs, self._entries[path])
+            self._facts[path] = load_packed_facts(self._blobs, self._entries[path])
             self.loaded_bytes += self._entries[path].size
         return self._facts[path]
 
