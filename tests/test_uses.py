@@ -385,3 +385,47 @@ def test_a_long_list_does_not_repeat_a_line_from_file_to_file(project):
     files |= {f"run{n}.py": caller for n in range(9)}
     lines = questions.get_uses(project(files), "find_by_number").render().split("\n")
     assert lines[1:3] == ["run0.py:3 return find_by_number(number)", "run1.py:3 (as above)"]
+
+
+def test_an_import_of_a_librarys_namesake_is_no_possible_use(project):
+    files = {
+        "own/Marker.java": "package own;\npublic @interface Marker {}\n",
+        "app/Ours.java": "package app;\nimport own.Marker;\n@Marker class Ours {}\n",
+        "app/Theirs.java": "package app;\nimport org.lib.Marker;\n@Marker class Theirs {}\n",
+    }
+    uses = project(files).get_uses("Marker")
+    assert places(uses.sites) == ["Ours.java:2", "Ours.java:3", "Marker.java:2"]
+    assert places(uses.others) == ["Theirs.java:2", "Theirs.java:3"]
+    assert not uses.possible
+
+
+def test_what_only_looks_like_a_comment_is_told_from_one(project):
+    source = (
+        "# tally, at the top\n"
+        "def tally(): ...\n"
+        "def unrelated():\n"
+        "    return 1\n"
+        "# tally, above a function\n"
+        "def script(tally):\n"
+        '    text = """\n'
+        "# tally, in a string\n"
+        '"""\n'
+        "    # tally, in a body\n"
+        "    return text\n"
+    )
+    uses = project({"count.py": source}).get_uses("tally")
+    kinds = {mention.line: mention.kind for mention in uses.mentions}
+    assert kinds == {1: "comment", 5: "comment", 8: "string", 10: "comment"}
+
+
+def test_many_namesakes_keep_their_own_users_through_edits(project):
+    def module(number):
+        return f"class C{number}:\n    def run(self): ...\ndef use{number}(): C{number}().run()\n"
+
+    found = project({f"m{number}.py": module(number) for number in range(80)})
+    found.index(quick=True)
+    (found.root / "m3.py").unlink()
+    write(found.root, {"m80.py": module(80)})
+    trees = found.get_call_chain("run").trees
+    callers = {tree.symbol.name: [node.symbol.name for node in tree.children] for tree in trees}
+    assert callers == {f"C{n}.run": [f"use{n}"] for n in range(81) if n != 3}

@@ -111,11 +111,10 @@ def possible_title(found: Sequence[Neighbor]) -> str:
 
 def unlikely(found: Sequence[Neighbor]) -> list[str]:
     """A few are quicker to look at than to ask for."""
-    places = [f"{each.symbol.file}:{line}" for each in found for line in each.lines]
-    where = "get_uses lists them" if len(places) > _FEW_UNLIKELY else ", ".join(places)
-    return (
-        [f"{count(len(places), 'unlikely possible use')}, by name only: {where}"] if found else []
-    )
+    total, where = sum([len(use.lines) for use in found]), "get_uses lists them"
+    if total <= _FEW_UNLIKELY:
+        where = ", ".join(f"{use.symbol.file}:{line}" for use in found for line in use.lines)
+    return [f"{count(total, 'unlikely possible use')}, by name only: {where}"] if found else []
 
 
 def no_callers(qualifier: str, account: Account, called_unseen: bool) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from msgspec import Struct
 
@@ -40,6 +41,7 @@ class Rule(Struct, frozen=True):
 
 
 def god_objects(code: Production) -> list[GodObject]:
+    @cache
     def unit(id: str) -> str:
         """The outermost type or function around a declaration."""
         while (owner := code.owners.get(id)) and code.declarations[owner].kind != Kind.NAMESPACE:

@@ -2,6 +2,8 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
+from functools import cached_property
 from typing import NamedTuple
 
 from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Declaration, Kind, Trait
@@ -9,6 +11,7 @@ from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import Symbol
 from contextshrinker.core.query.symbols import declared, top_level
+from contextshrinker.core.store.graph import Graph
 
 _BOILERPLATE = re.compile(
     r"(?i)(^|/)(migrations?|migrate|alembic|icons?|components/ui|ui/components)/|icons?\.\w+x$"
@@ -28,10 +31,10 @@ _ENTRIES = """
 MATCH (s:Symbol) WHERE s.is_entry AND NOT s.is_test AND NOT s.is_generated
 RETURN s.id, s.file, s.name, s.line, s.end_line ORDER BY s.id
 """
-_EDGES = """
-MATCH (a:Symbol)-[r:{}]->(b:Symbol) WHERE NOT a.is_test AND NOT a.is_generated AND a.id <> b.id
-RETURN a.id, b.id, b.file, min(a.line + r.line_offset), r.evidence
-"""
+_EDGES = (
+    "(s:Symbol)-[r:{}]->(o:Symbol)",
+    "s.id, o.id, o.file, s.line + r.line_offset, r.evidence",
+)
 
 
 class Dependency(NamedTuple):
@@ -42,6 +45,16 @@ class Dependency(NamedTuple):
     target_file: str
     line: int  # the first
     evidence: str
+
+
+def _dependencies(graph: Graph, kind: EdgeKind, sources: Collection[str]) -> list[Dependency]:
+    pattern, returns = _EDGES
+    rows = graph.for_each(pattern.format(kind.name), returns, sources)
+    first: dict[tuple[str, str, str], Dependency] = {}
+    for edge in sorted(map(Dependency._make, rows)):
+        if edge.source != edge.target:
+            first.setdefault((edge.source, edge.target, edge.evidence), edge)
+    return list(first.values())
 
 
 def _is_vendored(snapshot: Snapshot, path: str, forks: tuple[str, ...]) -> bool:
@@ -95,10 +108,8 @@ class Production:
                 self.declarations[id] = Declaration(
                     own, name, "", Kind.FUNCTION, first, first, last, traits=(Trait.ENTRY,)
                 )
-        self.edges: dict[EdgeKind, list[Dependency]] = {}
-        for kind in EdgeKind:
-            found = map(Dependency._make, graph.stream(_EDGES.format(kind.name)))
-            self.edges[kind] = sorted(edge for edge in found if edge.source in self.file_of)
+        self.edges = {kind: _dependencies(graph, kind, self.file_of) for kind in EdgeKind}
+        self._within: dict[tuple[EdgeKind, ...], list[tuple[str, str]]] = {}
         self.functions = {
             id: each
             for id, each in self.declarations.items()
@@ -125,7 +136,11 @@ class Production:
     def is_boilerplate(self, id: str) -> bool:
         """Constructors, migrations, seeds, SQL dialects, icons and a UI kit repeat by design."""
         is_constructor = self.declarations[id].kind is Kind.CONSTRUCTOR
-        return is_constructor or _BOILERPLATE.search(self.file_of[id]) is not None
+        return is_constructor or self.file_of[id] in self._boilerplate_files
+
+    @cached_property
+    def _boilerplate_files(self) -> set[str]:
+        return set(filter(_BOILERPLATE.search, self.files))
 
     def heading(self, id: str) -> str:
         """A declaration's comment and annotations, and the line of its name."""
@@ -134,8 +149,10 @@ class Production:
 
     def within(self, *kinds: EdgeKind) -> list[tuple[str, str]]:
         """The distinct edges that also end in production code, in a fixed order."""
-        pairs = (each[:2] for kind in kinds for each in self.edges[kind])
-        return [pair for pair in dict.fromkeys(pairs) if pair[1] in self.file_of]
+        if kinds not in self._within:
+            pairs = [edge[:2] for kind in kinds for edge in self.edges[kind]]
+            self._within[kinds] = [pair for pair in dict.fromkeys(pairs) if pair[1] in self.file_of]
+        return self._within[kinds]
 
     def symbol(self, id: str) -> Symbol:
         if id in self.declarations:

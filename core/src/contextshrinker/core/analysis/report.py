@@ -47,13 +47,13 @@ def architecture_report(snapshot: Snapshot, thresholds: Metrics | None) -> Archi
         cycles, modules = shape.import_cycles(code), shape.candidate_modules(code)
         depths, chains = shape.chain_depths(code)
         gods = coupling.god_objects(code)
+        violations = coupling.violations(code, rules)
+        abstract, concrete = coupling.abstraction(code)
         readings, unread = reading.result()
 
     holes = coupling.black_holes(code, {id for read in readings for id in read.with_logic})
     unused = dead.unnamed(code, suspects, readings)
     clones = _clones(code, readings)
-    violations = coupling.violations(code, rules)
-    abstract, concrete = coupling.abstraction(code)
     metrics = Metrics(
         scr=_ratio(sum(map(len, clones)), len(code.functions)),
         dcr=_ratio(len(unused), len(code.functions)),

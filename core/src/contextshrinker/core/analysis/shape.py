@@ -98,15 +98,18 @@ def chain_depths(code: Production) -> tuple[list[int], list[DeepChain]]:
         depths.append(depth)
         onward.append((target, cost) if depth else None)
 
-    def walk(start: str) -> Iterator[ChainStep]:
+    def walk(start: str) -> Iterator[tuple[str, int]]:
+        """Each step with its cost. A method and its dispatch are one step."""
         step: tuple[str, int] | None = start, 1
         last = ""
         while step:
-            number, id = number_of[step[0]], step[0].removesuffix(_ANY)
-            if id != last:
-                cycle = len({each.removesuffix(_ANY) for each in components[number]})
-                yield ChainStep(code.symbol(id), not step[1], cycle)
-            step, last = onward[number], id
+            if (id := step[0].removesuffix(_ANY)) != last:
+                yield step
+            step, last = onward[number_of[step[0]]], id
+
+    def described(node: str, cost: int) -> ChainStep:
+        cycle = len({member.removesuffix(_ANY) for member in components[number_of[node]]})
+        return ChainStep(code.symbol(node.removesuffix(_ANY)), not cost, cycle)
 
     entries = sorted(
         (-depths[number], min(ids))
@@ -116,10 +119,10 @@ def chain_depths(code: Production) -> tuple[list[int], list[DeepChain]]:
     chains: list[DeepChain] = []
     shown: set[str] = set()
     for depth, start in entries:
-        steps = tuple(walk(start))
-        ids = {step.symbol.id for step in steps}
+        steps = list(walk(start))
+        ids = {node.removesuffix(_ANY) for node, _ in steps}
         if len(ids & shown) * 2 <= len(ids):  # most deep chains are one chain with several starts
-            chains.append(DeepChain(-depth, steps))
+            chains.append(DeepChain(-depth, tuple(described(*step) for step in steps)))
             shown |= ids
         if len(chains) == _CHAINS_SHOWN:
             break

@@ -151,7 +151,14 @@ class Indexer:
 
     def declared_names(self, files: Sequence[tuple[str, str]]) -> dict[str, dict[str, str]]:
         """Parse texts that are not on disk, such as a file's version in an earlier commit."""
-        return self.run(jobs.declared_names, files)
+        declared: dict[str, dict[str, str]] = {}
+        with self._writer:
+            for _, found in self.workers.map(jobs.declared_names, files, 64, FILE_SECONDS):
+                if isinstance(found, WorkerLostError):
+                    raise found
+                declared |= found
+            self.workers.shrink(1)
+        return declared
 
     def run(self, job: Callable[[Sequence[Item]], Answer], items: Sequence[Item]) -> Answer:
         """Do part of a question in a worker, where a grammar or a plugin can crash safely."""

@@ -51,6 +51,7 @@ def call_chain(
     elsewhere = (
         account_of(snapshot, subjects, chain.from_iterable(possible)) if upward else Account()
     )
+    unresolved = unresolved_calls(snapshot, () if upward else symbols)
     trees = []
     for number, root in enumerate(walk.roots):
         symbol = root.symbol
@@ -60,7 +61,7 @@ def call_chain(
             children,
             possible=tuple(possible[min(number, _MOST_JUDGED - 1)]) if upward else (),
             references=tuple(named[symbol.id]),
-            unresolved=() if upward else unresolved_calls(snapshot, symbol),
+            unresolved=tuple(unresolved[symbol.id]),
             unread_files=len(elsewhere.unread),
             called_unseen=upward and not children and may_be_called_unseen(snapshot, symbol),
             likely=likely,

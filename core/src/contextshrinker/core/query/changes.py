@@ -6,11 +6,15 @@ from difflib import SequenceMatcher
 from typing import NamedTuple, TypeAlias
 
 from contextshrinker.core.facts import CALLABLE_KINDS, without_ordinals
+from contextshrinker.core.index.jobs.reading import usable_names
+from contextshrinker.core.index.recipe import content_key
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import Symbol
 from contextshrinker.core.query.diff import diff_since
 from contextshrinker.core.query.symbols import innermost, symbols_in, top_level
 from contextshrinker.core.registry import installed
+from contextshrinker.core.store.blobs import Blob
+from contextshrinker.core.store.records import decode_outline
 from contextshrinker.core.text import decode, shared_start, whole_word
 
 Declare: TypeAlias = Callable[[Sequence[tuple[str, str]]], dict[str, dict[str, str]]]
@@ -53,9 +57,11 @@ def changes_since(snapshot: Snapshot, ref: str, declare: Declare) -> Changes:
         elif not (data and data == snapshot.unchanged(path)):
             changes.other_files.append(path)
     versions = {path: (old, new) for path, (old, new) in versions.items() if old != new}
-    earlier = (
-        declare([(path, old) for path, (old, _) in versions.items() if old]) if versions else {}
-    )
+    earlier = _cached_names(snapshot, {path: diff.earlier[path] for path in versions})
+    if unseen := [
+        (path, old) for path, (old, _) in versions.items() if old and path not in earlier
+    ]:
+        earlier |= declare(unseen)
     for path, (old, new) in versions.items():
         entry = snapshot.entries.get(path)
         symbols = symbols_in(snapshot, path) if entry else []
@@ -77,6 +83,18 @@ def changes_since(snapshot: Snapshot, ref: str, declare: Declare) -> Changes:
         elif not gone:
             changes.other_files.append(path)
     return changes
+
+
+def _cached_names(snapshot: Snapshot, contents: dict[str, bytes]) -> dict[str, dict[str, str]]:
+    """What `Declare` would give, for those earlier versions that were indexed in their time."""
+    found = {}
+    with snapshot.folder.blobs() as blobs, blobs.reading():
+        for path, data in contents.items():
+            if language := installed().language_for(path):
+                key = content_key(snapshot.manifest.recipe, language.name, path, data)
+                if cached := blobs.find(Blob.FACTS, key):
+                    found[path] = usable_names(decode_outline(cached).declarations)
+    return found
 
 
 def _still_written(gone: dict[str, str], text: str) -> list[str]:

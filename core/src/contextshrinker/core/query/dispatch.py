@@ -14,7 +14,7 @@ from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import Symbol
 from contextshrinker.core.query.symbols import declaration_of
 
-_RECEIVERS = "MATCH (s:Symbol)-[r:CALLS]->(:Symbol {id: $id}) RETURN DISTINCT s.id, r.receiver"
+_RECEIVERS = "(s:Symbol)<-[r:CALLS]-(o:Symbol)", "s.id, o.id, r.receiver"
 _CHILDREN = "MATCH (s:Symbol)<-[:EXTENDS|IMPLEMENTS]-(child:Symbol) RETURN s.id, child.id"
 
 
@@ -22,7 +22,12 @@ class Dispatch:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._receivers: dict[str, dict[str, set[str | None]]] = {}
+        self._expected: set[str] = set()
         self._heirs: dict[str, set[str]] = {}
+
+    def expect(self, methods: Iterable[Symbol]) -> None:
+        """Name those that `reach` may be given next, so that the graph is asked once for all."""
+        self._expected = {method.id for method in methods}
 
     def reach(
         self, method: Symbol, overrides: Collection[Symbol]
@@ -46,9 +51,10 @@ class Dispatch:
 
     def _receivers_of(self, method: Symbol) -> dict[str, set[str | None]]:
         if method.id not in self._receivers:
-            by_caller = self._receivers[method.id] = defaultdict(set)
-            for caller, receiver in self._snapshot.graph().stream(_RECEIVERS, id=method.id):
-                by_caller[caller].add(receiver)
+            ids = {method.id, *self._expected}.difference(self._receivers)
+            self._receivers |= {id: defaultdict(set) for id in ids}
+            for id, caller, receiver in self._snapshot.graph().for_each(*_RECEIVERS, ids):
+                self._receivers[id][caller].add(receiver)
         return self._receivers[method.id]
 
     def _heirs_of(self, id: str) -> set[str]:

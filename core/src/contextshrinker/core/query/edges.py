@@ -1,7 +1,7 @@
 """One step in the graph, and the uses that only a name ties to a symbol."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from contextshrinker.core.facts import TYPE_KINDS, Trait
@@ -16,10 +16,7 @@ from contextshrinker.core.query.symbols import (
 )
 
 _MAY_SEND = "MAY_SEND"  # the table of requests that fit several handlers alike
-_UNRESOLVED_CALLS = """
-MATCH (:Symbol {id: $id})-[u:UNRESOLVED {role: 'call'}]->(n:Name)
-RETURN DISTINCT n.id ORDER BY n.id
-"""
+_UNRESOLVED_CALLS = "(s:Symbol)-[:UNRESOLVED {role: 'call'}]->(o:Name)", "DISTINCT s.id, o.id"
 _PARENTS = "MATCH (:Symbol {id: $id})-[:EXTENDS|IMPLEMENTS]->(p) RETURN DISTINCT p.id, p.file"
 _ROUTES = "MATCH (:Symbol)-[r:ROUTES]->(:Symbol {id: $id}) RETURN DISTINCT r.route ORDER BY r.route"
 
@@ -35,11 +32,8 @@ def neighbors(
     edge = f"-[r:{'|'.join(tables)}]-"
     step = f"<{edge}" if incoming else f"{edge}>"
     starts = {symbol.id: symbol for symbol in symbols}
-    pattern, own = (
-        f"(s:Symbol){step}(o:Symbol)",
-        ["r.line_offset", "s.id", "label(r)", "r.evidence", via],
-    )
-    rows = snapshot.graph().for_each_with_ends(pattern, own, columns("o"), starts)
+    returns = f"r.line_offset, s.id, label(r), r.evidence, {via}, {columns('o')}"
+    rows = snapshot.graph().for_each(f"(s:Symbol){step}(o:Symbol)", returns, starts)
 
     found: defaultdict[str, list[Neighbor]] = defaultdict(list)
     for (id, label, evidence, key, *other), offsets in _gathered(rows):
@@ -53,8 +47,13 @@ def neighbors(
     return found
 
 
-def unresolved_calls(snapshot: Snapshot, symbol: Symbol) -> tuple[str, ...]:
-    return tuple(name for (name,) in snapshot.graph().run(_UNRESOLVED_CALLS, id=symbol.id))
+def unresolved_calls(snapshot: Snapshot, symbols: Iterable[Symbol]) -> defaultdict[str, list[str]]:
+    """For each symbol's ID, the names that it calls on unknown receivers."""
+    names = defaultdict(list)
+    rows = snapshot.graph().for_each(*_UNRESOLVED_CALLS, {symbol.id for symbol in symbols})
+    for id, name in sorted(map(tuple, rows)):
+        names[id].append(name)
+    return names
 
 
 def routes_of(snapshot: Snapshot, symbol: Symbol) -> tuple[str, ...]:
@@ -101,7 +100,7 @@ def all_edges(snapshot: Snapshot) -> Iterator[Edge]:
             yield Edge(kind.value, start, symbols[target], _lines(start, offsets), evidence, key)
 
 
-def _gathered(rows: Iterable[list[Any]]) -> Iterable[tuple[tuple[Any, ...], set[int]]]:
+def _gathered(rows: Iterable[Sequence[Any]]) -> Iterable[tuple[tuple[Any, ...], set[int]]]:
     """Rows that begin with a line's offset, and differ only in that, as one."""
     offsets = defaultdict(set)
     for row in rows:

@@ -27,9 +27,8 @@ from contextshrinker.core.search.terms import parts_of
 from contextshrinker.core.store.records import load_facts
 from contextshrinker.core.text import with_receiver
 
-NAME_FAN_OUT = 8  # the symbols that a name which is asked about may well lead to
-_BEARERS = "(o:Symbol)-[:NAMED]->(s:Name)", ["s.id"], columns("o")
-_OVERRIDING = "(s:Symbol)-[:OVERRIDES]->(:Symbol)", "s.id"
+_BEARERS = "(o:Symbol)-[:NAMED]->(s:Name)", f"s.id, {columns('o')}"
+_OVERRIDING = "(s:Symbol)-[:OVERRIDES]->(o:Symbol)", "s.id"
 _IMPORT_STEPS = 2
 _PLAIN_VERBS = frozenset(["get", "set", "is", "has", "to", "as", "on", "add", "by", "id", "all"])
 
@@ -87,9 +86,7 @@ class Usage:
 def find_bearers(snapshot: Snapshot, usages: Collection[Usage]) -> None:
     """Give many names their declarations, which takes about as long as it would for a few."""
     graph, by_name = snapshot.graph(), defaultdict(list)
-    for name, *row in graph.for_each_with_ends(
-        *_BEARERS, {usage.name for usage in usages}, NAME_FAN_OUT
-    ):
+    for name, *row in graph.for_each(*_BEARERS, {usage.name for usage in usages}):
         by_name[name].append(to_symbol(row))
     ids = [symbol.id for bearers in by_name.values() if len(bearers) > 1 for symbol in bearers]
     overriding = {id for (id,) in graph.for_each(*_OVERRIDING, ids)}

@@ -7,30 +7,32 @@ For `Order.total`, these lines are a site, a possible use, a mention and another
     getattr(row, "total")   # a string
     total = 0               # a local variable
 
-The graph explains most lines. Only for the rest is the file parsed, and only for a name that the
-syntax leaves in doubt are its facts loaded. A line is never said to mean something else without
-one of those as proof.
+The graph explains most lines. Only for the rest are the file's facts loaded, and only for what they
+leave open is it parsed. A line is never said to mean something else without one of those as proof.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, TypeAlias
+
+from attrs import frozen
 
 from contextshrinker.core.errors import UnreadableFileError
-from contextshrinker.core.facts import Kind
+from contextshrinker.core.facts import Kind, Role
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import Occurrence, Symbol
 from contextshrinker.core.query import coverage
 from contextshrinker.core.query.symbols import same_platform
 from contextshrinker.core.registry import installed
-from contextshrinker.core.store.records import load_answers, load_facts, load_graph
+from contextshrinker.core.store.blobs import Blobs
+from contextshrinker.core.store.records import load_answers, load_graph, load_uses
 from contextshrinker.core.text import decode, whole_word
 from contextshrinker.core.workspace import kinds
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
+    from contextshrinker.core.query.syntax import Part
 
 SITE, POSSIBLE, OTHER = "site", "possible", "other"
 # The kinds of mention. `FILE` is in a file outside the graph, or in code of another language.
@@ -40,9 +42,13 @@ _JOINED_WORDS = r"[a-z][A-Z]|[^_]_[^_]"
 _WIDEST_LINE = 400
 _LARGEST_SKIPPED = 64_000_000  # bytes of a file that is too large to index, but is still looked in
 _DATA_KINDS = Kind.FIELD, Kind.PROPERTY
+_IN_CODE = Role.CALL, Role.READ, Role.WRITE, Role.BASE, Role.IMPORT
+
+Lines: TypeAlias = dict[int, tuple[str, list[int]]]
 
 
-class Subject(NamedTuple):
+@frozen
+class Subject:
     """The name that is asked about, and what is already proven of it."""
 
     word: str
@@ -51,14 +57,22 @@ class Subject(NamedTuple):
     sites: Mapping[str, Collection[int]]  # the lines of each file that have an edge to them
     module: str = ""  # the name of a deleted file that declared it, whose imports now look external
 
-    @property
+    @cached_property
+    def ids(self) -> set[str]:
+        return {symbol.id for symbol in self.symbols}
+
+    @cached_property
+    def is_data(self) -> bool:
+        return any(symbol.kind in _DATA_KINDS for symbol in self.symbols)
+
+    @cached_property
     def is_member(self) -> bool:
         return bool(self.symbols) and all("." in symbol.name for symbol in self.symbols)
 
 
-def lines_with(word: str, text: str) -> dict[int, tuple[str, list[int]]]:
+def lines_with(word: str, text: str) -> Lines:
     """Each line that holds a word, with the columns where it does, in UTF-8 bytes."""
-    found: dict[int, tuple[str, list[int]]] = {}
+    found: Lines = {}
     number, counted = 1, 0
     for match in whole_word(word).finditer(text):
         number += text.count("\n", counted, match.start())
@@ -80,17 +94,19 @@ def occurrences_in(
     read: Callable[[str], str] | None = None,
 ) -> Iterator[Occurrence]:
     """`read` stands in for `Snapshot.text`, where many subjects share their files."""
-    for path in paths:
-        text = (read or snapshot.text)(path)
-        lines = lines_with(subject.word, text)
-        is_source = lines and snapshot.entries[path].is_source
-        source = _Source(snapshot, path, text, subject) if is_source else None
-        for number, (line, columns) in lines.items():
-            if source:
-                kind = source.verdict(number, columns)
+    with snapshot.folder.blobs() as blobs:
+        for path in paths:
+            text = (read or snapshot.text)(path)
+            lines = lines_with(subject.word, text)
+            if lines and snapshot.entries[path].is_source:
+                with blobs.reading():
+                    verdicts = _Source(snapshot, blobs, path, text, subject).verdicts(lines)
             else:
-                kind = DOC if kinds.extension(path) in kinds.PROSE else FILE
-            yield Occurrence(path, number, kind, clipped(line, subject.word))
+                verdicts = dict.fromkeys(
+                    lines, DOC if kinds.extension(path) in kinds.PROSE else FILE
+                )
+            for number, (line, _) in lines.items():
+                yield Occurrence(path, number, verdicts[number], clipped(line, subject.word))
 
 
 def in_skipped_files(
@@ -126,21 +142,22 @@ def clipped(line: str, word: str) -> str:
 class _Source:
     """What the graph, the syntax and the facts of one source file say of the name."""
 
-    def __init__(self, snapshot: Snapshot, path: str, text: str, subject: Subject) -> None:
-        self._snapshot, self._path, self._text, self._subject = snapshot, path, text, subject
+    def __init__(
+        self, snapshot: Snapshot, blobs: Blobs, path: str, text: str, subject: Subject
+    ) -> None:
+        self._blobs, self._path, self._text, self._subject = blobs, path, text, subject
         self._entry = entry = snapshot.entries[path]
         self._is_foreign = not same_platform(entry.language, subject.language)
         self._doubt = FILE if self._is_foreign else POSSIBLE
         self._sites = set(subject.sites.get(path, ()))
         self._unknown: set[int] = set()
         self._explained: defaultdict[int, set[str]] = defaultdict(set)  # by other symbols
+        self._graph = load_graph(blobs, entry.graph)
         self._read_graph()
 
     def _read_graph(self) -> None:
-        word, entry = self._subject.word, self._entry
-        ids = {symbol.id for symbol in self._subject.symbols}
-        with self._snapshot.folder.blobs() as blobs:
-            graph, answers = load_graph(blobs, entry.graph), load_answers(blobs, entry.rows[1])
+        word, entry, blobs, ids = self._subject.word, self._entry, self._blobs, self._subject.ids
+        graph, answers = self._graph, load_answers(blobs, entry.rows[1])
         settled = {answer.site for answer in answers if answer.links or answer.external}
         self._unknown = {
             site.line
@@ -156,7 +173,7 @@ class _Source:
             elif word in target and ending.search(target.rpartition("::")[2].split(".")[-1]):
                 self._explained[line].add(target)
         # A client's type that mirrors a field of the server must change with it.
-        is_mirror = self._is_foreign and any(s.kind in _DATA_KINDS for s in self._subject.symbols)
+        is_mirror = self._is_foreign and self._subject.is_data
         for row in graph.symbols[1:]:
             if row.id in ids:
                 self._sites.add(row.line)
@@ -165,23 +182,60 @@ class _Source:
                     self._unknown.add(row.line)
                 self._explained[row.line].add(row.id)
 
-    def verdict(self, line: int, columns: list[int]) -> str:
+    def verdicts(self, lines: Lines) -> dict[int, str]:
+        found = {number: self._by_graph(number, columns) for number, (_, columns) in lines.items()}
+        if all(found.values()):
+            return found
+
+        from contextshrinker.core.query.syntax import part_at
+        from contextshrinker.core.query.syntax_trees import PartialSyntax
+
+        language, is_sound = installed().languages[self._entry.language], self._is_sound
+        syntax = PartialSyntax(language, self._path, self._text, is_sound=is_sound)
+        for number, (line, columns) in lines.items():
+            if found[number]:
+                continue
+            if (first := syntax.leading_comment(number)) and (first == 1 or first in self._starts):
+                found[number] = COMMENT
+            elif syntax.is_plain and self._are_other_uses(number, line, columns):
+                found[number] = OTHER
+        if left := [number for number, verdict in found.items() if not verdict]:
+            root = syntax.root(left, self._graph.symbols)
+            for number in left:
+                parts = {
+                    at: part_at(root, number, at, self._subject.word) for at in lines[number][1]
+                }
+                found[number] = self._by_parts(number, parts)
+        return found
+
+    def _by_graph(self, line: int, columns: list[int]) -> str:
+        """Empty if the graph does not say."""
         if line in self._sites:
             return SITE
         if line in self._unknown:
             return self._doubt
-        if len(columns) == 1 and line in self._explained:
-            return OTHER
-        verdicts = [self._by_syntax(line, column) for column in columns]
+        return OTHER if len(columns) == 1 and line in self._explained else ""
+
+    def _are_other_uses(self, number: int, line: str, columns: list[int]) -> bool:
+        """Whether the linker resolved each, and none may have come from a string or a comment."""
+        if self._subject.module or line.lstrip().startswith(("*", "/", "#")):
+            return False
+        before = line.encode(errors="replace")[: columns[-1]]
+        if before.count(b'"') % 2 or before.count(b"'") % 2 or b"`" in before or b"/*" in before:
+            return False
+        roles = (self._roles.get((number, column)) for column in columns)
+        return not before.endswith((b"/", b" :", b"(:")) and all(role in _IN_CODE for role in roles)
+
+    def _by_parts(self, line: int, parts: dict[int, "Part"]) -> str:
+        verdicts = [self._by_syntax(line, column, part) for column, part in parts.items()]
         if 0 < verdicts.count(self._doubt) <= len(self._explained.get(line, ())):
             verdicts = [OTHER if each == self._doubt else each for each in verdicts]
         return min(verdicts, key=_STRONGEST_FIRST.index)
 
-    def _by_syntax(self, line: int, column: int) -> str:
-        from contextshrinker.core.query.syntax import Part, part_at
+    def _by_syntax(self, line: int, column: int, part: "Part") -> str:
+        from contextshrinker.core.query.syntax import Part
 
         subject = self._subject
-        part = part_at(self._root, line, column, subject.word)
         match part:
             case Part.COMMENT:
                 return COMMENT
@@ -202,7 +256,7 @@ class _Source:
         if part is Part.KEY and not self._may_be_key:
             return OTHER
         # A use that the linker resolved, and not to the subject, means something else.
-        if not {(line, column), (line, column - 1)}.isdisjoint(self._resolved):
+        if (line, column) in self._roles or (line, column - 1) in self._roles:
             is_orphan = subject.module and whole_word(subject.module).search(self._text)
             return self._doubt if is_orphan else OTHER
         return self._doubt
@@ -234,14 +288,15 @@ class _Source:
             for symbol in self._subject.symbols
         )
 
-    @cached_property
-    def _root(self) -> "Node":
-        from contextshrinker.core.extract.parsing import parse
-
-        language = installed().languages[self._entry.language]
-        return parse(language, self._path, self._text).root
+    @property
+    def _is_sound(self) -> bool:
+        return not (self._entry.has_syntax_errors or self._entry.unlinked)
 
     @cached_property
-    def _resolved(self) -> set[tuple[int, int]]:
-        with self._snapshot.folder.blobs() as blobs:
-            return {(use.line, use.column) for use in load_facts(blobs, self._entry).uses}
+    def _starts(self) -> set[int]:
+        """The lines on which declarations start, and so no string is open."""
+        return {row.start_line for row in self._graph.symbols}
+
+    @cached_property
+    def _roles(self) -> dict[tuple[int, int], Role]:
+        return {(use.line, use.column): use.role for use in load_uses(self._blobs, self._entry)}

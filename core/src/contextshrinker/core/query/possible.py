@@ -11,7 +11,7 @@ from typing import NamedTuple
 from contextshrinker.core.facts import TYPE_KINDS
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import Neighbor, Symbol
-from contextshrinker.core.query.likelihood import NAME_FAN_OUT, Judge, Site, Usage, find_bearers
+from contextshrinker.core.query.likelihood import Judge, Site, Usage, find_bearers
 from contextshrinker.core.query.symbols import (
     bare_name,
     columns,
@@ -22,9 +22,8 @@ from contextshrinker.core.query.symbols import (
 from contextshrinker.core.resolve.lookups import shared_depth
 
 _SITES = (
-    "(o:Symbol)-[u:UNRESOLVED]->(s:Name)",
-    ["s.id", "u.line_offset", "u.role", "u.arguments", "u.is_member"],
-    columns("o"),
+    "(o:Symbol)-[r:UNRESOLVED]->(s:Name)",
+    f"s.id, r.line_offset, r.role, r.arguments, r.is_member, {columns('o')}",
 )
 _PROVEN = "(s:Symbol)<-[r:CALLS|REFERENCES]-(o:Symbol)", "s.id, o.id, r.line_offset"
 _MOST_JUDGED = 300  # sites of one name; a name with more is too common to mean anything
@@ -129,7 +128,7 @@ def ranked(uses: Iterable[Neighbor], symbol: Symbol) -> list[Neighbor]:
 
 def _sites(snapshot: Snapshot, names: Collection[str]) -> dict[str, list[Site]]:
     found: dict[str, list[Site]] = {name: [] for name in names}
-    rows = snapshot.graph().for_each_with_ends(*_SITES, names, NAME_FAN_OUT)
+    rows = snapshot.graph().for_each(*_SITES, names)
     for name, offset, role, arguments, is_member, *row in rows:
         user = to_symbol(row)
         found[name].append(Site(user, user.line + offset, role, arguments, is_member))

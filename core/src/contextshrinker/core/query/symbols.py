@@ -1,6 +1,6 @@
 """Turns rows of the graph, and cached declarations, into symbols."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any
 
@@ -9,7 +9,7 @@ from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import Symbol
 from contextshrinker.core.registry import installed
 from contextshrinker.core.store.records import load_symbols
-from contextshrinker.core.store.schema import FILE
+from contextshrinker.core.store.schema import FILE, SymbolRow
 
 _COLUMNS = "id", "qualified_name", "kind", "file", "line", "start_line", "end_line", "signature"
 _of_row = attrgetter(*_COLUMNS, "is_test")
@@ -53,8 +53,28 @@ def symbols_in(snapshot: Snapshot, path: str) -> list[Symbol]:
     """A file's declarations in order, each before those that it encloses."""
     with snapshot.folder.blobs() as blobs:
         rows = load_symbols(blobs, snapshot.entries[path].graph)
+    return _outermost_first(rows)
+
+
+def symbols_within(snapshot: Snapshot, outer: Collection[Symbol]) -> list[Symbol]:
+    """What some declarations enclose, at any depth."""
+    ids, inner = {symbol.id for symbol in outer}, []
+    with snapshot.folder.blobs() as blobs, blobs.reading():
+        for path in {symbol.file for symbol in outer}:
+            rows = load_symbols(blobs, snapshot.entries[path].graph)
+            inner += [row for row in rows if not ids.isdisjoint(enclosing_ids(row.id, path))]
+    return _outermost_first(inner)
+
+
+def _outermost_first(rows: Iterable[SymbolRow]) -> list[Symbol]:
     found = (to_symbol(_of_row(row)) for row in rows)
-    return sorted(found, key=lambda each: (each.start_line, -each.end_line, each.line))
+    return sorted(found, key=lambda symbol: (symbol.start_line, -symbol.end_line, symbol.line))
+
+
+def enclosing_ids(id: str, path: str) -> Iterator[str]:
+    """The nearest first. A few may be cut inside a parameter's type, and are the ID of nothing."""
+    while len(id := id.rpartition(".")[0]) > len(path) + 2:
+        yield id
 
 
 def top_level(snapshot: Snapshot, path: str) -> Symbol:

@@ -123,6 +123,7 @@ class Walk:
     def _users(self, level: list[Visit], kinds: Sequence[EdgeKind]) -> list[Visit]:
         wanted = list(dict.fromkeys([*kinds, EdgeKind.REFERENCES]))
         steps = neighbors(self._snapshot, [v.symbol for v in level], wanted, incoming=True)
+        self._dispatch.expect(visit.symbol for visit in level if visit.is_dispatch)
         reached = []
         for parent in level:
             users = [step for step in steps[parent.symbol.id] if not _is_link(step)]
@@ -185,6 +186,7 @@ class Walk:
         ]
         symbols = [visit.symbol for visit in methods]
         steps = neighbors(self._snapshot, symbols, [EdgeKind.OVERRIDES], incoming=not self._upward)
+        self._dispatch.expect(symbol for symbol in symbols if steps[symbol.id])
         return [
             visit
             for parent in methods

@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
+from contextshrinker.core.store.batches import Batches
 from contextshrinker.core.store.engine import engine, open_database
 
 _MEMORY = 256 << 20  # a ceiling, where Kùzu's own is most of the machine
 _ROOM_TO_GROW = 16  # times the size of a graph, or of the rows that it is loaded from
-_BYTES_PER_LOOKUP = 1 << 20  # a join that reads so much of a graph takes as long as one lookup
-_EACH = "UNWIND $ids AS each MATCH {} WHERE s.id = each"
+_FEW_NODES = 6  # so many are matched one by one as soon as all at once
 
 _abandoned: list[object] = []  # until the worker is ended, as it is after any error
 
@@ -30,7 +30,7 @@ class Graph:
         self._connection = engine().Connection(self._database)
         self._prepare = partial(engine().PreparedStatement, self._connection)
         self._prepared: dict[str, Any] = {}
-        self._most_lookups = size // _BYTES_PER_LOOKUP
+        self._batches = Batches()
         self._lock = threading.Lock()
 
     def run(self, cypher: str, /, **parameters: object) -> list[list[Any]]:
@@ -46,34 +46,12 @@ class Graph:
             for _ in range(result.get_num_tuples()):  # twice as quick as its own iterator
                 yield result.get_next()
 
-    def for_each(
-        self, pattern: str, returns: str, ids: Collection[str], fan_out: int = 1
-    ) -> list[list[Any]]:
-        """Match a pattern at each of some nodes, which it calls `s`, by the quickest plan."""
-        if self._are_few(ids, fan_out):
-            query = f"MATCH {pattern} WHERE s.id = $id RETURN {returns}"
-            return [row for id in ids for row in self.stream(query, id=id)]
-        return self.run(f"{_EACH.format(pattern)} RETURN {returns}", ids=list(ids))
-
-    def for_each_with_ends(
-        self, pattern: str, own: Sequence[str], of_end: str, ids: Collection[str], fan_out: int = 1
-    ) -> list[list[Any]]:
-        """The same, where each row goes on with many columns of a symbol `o` at the other end.
-
-        Left to itself, Kùzu would fetch those for every edge in the graph, and filter afterwards.
-        """
-        if self._are_few(ids, fan_out):
-            return self.for_each(pattern, ", ".join([*own, of_end]), ids)
-        aliases = [f"column{number}" for number in range(len(own))]
-        carried = ", ".join(map("{} AS {}".format, own, aliases))
-        query = (
-            f"{_EACH.format(pattern)} WITH {carried}, id(o) AS far "
-            f"MATCH (o:Symbol) WHERE id(o) = far RETURN {', '.join(aliases)}, {of_end}"
-        )
-        return self.run(query, ids=list(ids))
-
-    def _are_few(self, ids: Collection[str], fan_out: int) -> bool:
-        return len(ids) * fan_out <= self._most_lookups
+    def for_each(self, pattern: str, returns: str, ids: Collection[str]) -> list[Sequence[Any]]:
+        """Match a node `s`, or its edges `r` to nodes `o`, for each of some IDs of `s`."""
+        if len(ids) > _FEW_NODES:
+            return self._batches.match(self.run, pattern, returns, ids)
+        query = f"MATCH {pattern} WHERE s.id = $id RETURN {returns}"
+        return [row for id in ids for row in self.stream(query, id=id)]
 
     def __enter__(self) -> Self:
         return self

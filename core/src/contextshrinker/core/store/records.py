@@ -64,11 +64,23 @@ def _unpacked(encoded: bytes, decoder: Decoder[list[Item]]) -> list[Item]:
     return decoder.decode(encoded)
 
 
+class _Uses(Struct, array_like=True):
+    """`FileFacts` up to its uses, with the rest left unread."""
+
+    path: Raw
+    language: Raw
+    module: Raw
+    declarations: Raw
+    expressions: Raw
+    uses: list[Use]
+
+
 _USES, _CALLS = Decoder(list[Use]), Decoder(list[CallSite])
 _decode_packed = Decoder(_PackedFacts).decode
+_decode_uses = Decoder(_Uses).decode
 _decode_symbols = Decoder(_Symbols).decode
 decode_facts = Decoder(FileFacts).decode
-_decode_outline = Decoder(Outline).decode
+decode_outline = Decoder(Outline).decode
 _decode_graph = Decoder(FileGraph).decode
 _decode_needs = Decoder(Needs).decode
 _decode_ports = Decoder(list[Port]).decode
@@ -88,7 +100,11 @@ def load_packed_facts(blobs: Blobs, entry: Entry) -> FileFacts:
 
 
 def load_outline(blobs: Blobs, entry: Entry) -> Outline:
-    return _decode_outline(blobs.load(Blob.FACTS, entry.content))
+    return decode_outline(blobs.load(Blob.FACTS, entry.content))
+
+
+def load_uses(blobs: Blobs, entry: Entry) -> list[Use]:
+    return _decode_uses(blobs.load(Blob.FACTS, entry.content)).uses
 
 
 def load_graph(blobs: Blobs, key: bytes) -> FileGraph:

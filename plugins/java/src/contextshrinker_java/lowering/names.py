@@ -74,7 +74,8 @@ class Names:
         walk = self.walk
         for simple, at in self._imports:
             is_for_docs = simple not in self._used and walk.file.source.count(simple.encode()) > 1
-            walk.import_(walk.module(_dotted(at)), at, only_types=is_for_docs)
+            last = at.child_by_field_name("name") or at
+            walk.import_(walk.module(_dotted(at)), last, only_types=is_for_docs)
 
     def member_or_global(self, name: str) -> Ref:
         """A name that is no local one. Where it cannot be a member, no class is searched for it."""

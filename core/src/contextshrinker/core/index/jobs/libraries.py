@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
-from contextshrinker.core.facts import Declaration, FileFacts, Op, Role
+from contextshrinker.core.facts import Declaration, FileFacts, Op, Ref, Role, unmarked
 from contextshrinker.core.index.jobs.linking import Session
 from contextshrinker.core.registry import installed
 from contextshrinker.core.search.secrets import blanked, blanks_as_masks, find_secrets
 from contextshrinker.core.store.folder import IndexFolder
+from contextshrinker.core.text import whole_word
 
 if TYPE_CHECKING:
     from contextshrinker.core.frameworks.code import Code
@@ -65,10 +66,14 @@ class LibraryUses(Struct):
         facts = code.unit.file
         ignores_case = installed().languages[facts.language].ignores_case
         fits = re.compile(self.pattern, re.IGNORECASE if ignores_case else re.NOFLAG).fullmatch
+        # All that a package returns is asked for too, and that may come through any other file.
+        leading = None if fits(f"{self.word}().x") else _leading_to(self.word.lower(), facts)
         for use in facts.uses:
+            if leading is not None and use.expression not in leading:
+                continue
             try:
                 site = code.site(use)
-                ways = [way.lstrip(".") for way in site.origins if way[0] != UNKNOWN_OWNER]
+                ways = [way.lstrip(".") for way in site.origins if way[:1] != UNKNOWN_OWNER]
             except (TooComplexError, RecursionError):
                 continue
             # Where overloads are told apart, a use is the whole call and not only its callee.
@@ -79,3 +84,32 @@ class LibraryUses(Struct):
             if is_spelt or named:
                 is_call = use.role is Role.CALL
                 yield LibraryUse(code.path, use.line, site.source, is_call, named, is_spelt)
+
+
+def _leading_to(word: str, facts: FileFacts) -> set[Ref]:
+    """The expressions that spell a word in lower case, or build on what the file makes of it.
+
+    Only these are followed, since following them all takes as long as linking the file.
+    """
+    found: set[Ref] = set()
+    names: set[str] = set()  # imports and declarations that may stand for it
+    spelt = {text for _, text, _ in facts.expressions if word in text.lower()}
+    spells = whole_word(word).search
+    spelt = {text for text in spelt if spells(text.lower())}
+    while True:
+        for ref, (op, text, operands) in enumerate(facts.expressions):
+            # What a call gives does not come from its arguments.
+            sources = operands[:1] if op in (Op.CALL, Op.NEW) else operands
+            if (
+                text in spelt
+                or not found.isdisjoint(sources)
+                or (names and unmarked(text) in names)
+            ):
+                found.add(ref)
+        more = {name for name, ref in facts.imports.items() if ref in found}
+        for declared in facts.declarations:
+            if declared.type in found or not found.isdisjoint(declared.bases):
+                more.update((declared.name, declared.id))
+        if more <= names:
+            return found
+        names |= more

@@ -11,7 +11,7 @@ from msgspec.msgpack import Decoder, encode
 from msgspec.structs import replace
 
 from contextshrinker.core.errors import ContextShrinkerError, UnreadableFileError
-from contextshrinker.core.facts import FileFacts
+from contextshrinker.core.facts import Declaration, FileFacts, Trait, without_ordinals
 from contextshrinker.core.index.recipe import content_key
 from contextshrinker.core.registry import describe, installed
 from contextshrinker.core.search.secrets import blanked, blanks_as_masks, find_secrets, masked
@@ -151,16 +151,17 @@ def _digests(texts: Iterable[_Text]) -> Saved:
 def declared_names(files: Sequence[tuple[str, str]]) -> dict[str, dict[str, str]]:
     """For each path and text, the bare name of each declaration that other code can use."""
     from contextshrinker.core.extract import extract
-    from contextshrinker.core.facts import Trait, without_ordinals
 
     declared = {}
     for path, text in files:
         with suppress(Exception):  # an old version that cannot be read declared nothing
             found = extract(installed(), path, blanked(text, find_secrets(path, text))).declarations
-            declared[path] = {
-                without_ordinals(d.id): d.name for d in found if Trait.LOCAL not in d.traits
-            }
+            declared[path] = usable_names(found)
     return declared
+
+
+def usable_names(declarations: Iterable[Declaration]) -> dict[str, str]:
+    return {without_ordinals(d.id): d.name for d in declarations if Trait.LOCAL not in d.traits}
 
 
 def reason_for(error: BaseException) -> str:
