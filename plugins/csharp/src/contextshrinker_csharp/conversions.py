@@ -31,13 +31,13 @@ _SMALL = ("SByte", "Byte", "Int16", "UInt16", "Char")
 
 
 def stub_name(value: v.Value) -> str:
-    is_stub = isinstance(value, v.Instance) and value.symbol.unit.is_builtin
-    return value.symbol.name if isinstance(value, v.Instance) and is_stub else ""
+    is_stub = type(value) is v.Instance and value.symbol.unit.is_builtin
+    return value.symbol.name if type(value) is v.Instance and is_stub else ""
 
 
 def unwrapped(value: v.Value, wrapper: str) -> v.Value:
     """The argument of a `Nullable` or an `Expression`, or else the value itself."""
-    if isinstance(value, v.Instance) and value.arguments and stub_name(value) == wrapper:
+    if type(value) is v.Instance and value.arguments and stub_name(value) == wrapper:
         return value.arguments[0]
     return value
 
@@ -46,7 +46,7 @@ def conversion(resolver: NominalResolver, given: v.Value, wanted: v.Value) -> Fi
     """The fit of a value that is not of the wanted type."""
     name, wanted_name = stub_name(given), stub_name(wanted)
     widens = wanted_name in _WIDER.get(name, ())
-    if widens and isinstance(given, v.Instance) and isinstance(wanted, v.Instance):
+    if widens and type(given) is v.Instance and type(wanted) is v.Instance:
         return min([Fit.YES, *map(resolver.fit, given.arguments, wanted.arguments)])
     if wanted_name == "Nullable":
         held = unwrapped(given, "Nullable")
@@ -55,16 +55,16 @@ def conversion(resolver: NominalResolver, given: v.Value, wanted: v.Value) -> Fi
         return Fit.MAYBE  # if it is a constant
     if any(map(_converts, [*resolver.ancestors(given), wanted])):
         return Fit.MAYBE
-    return Fit.MAYBE if name and isinstance(wanted, v.External) else Fit.NO
+    return Fit.MAYBE if name and type(wanted) is v.External else Fit.NO
 
 
 def _converts(value: v.Value) -> bool:
-    return isinstance(value, v.Instance) and CONVERTS in value.symbol.declaration.flags
+    return type(value) is v.Instance and CONVERTS in value.symbol.declaration.flags
 
 
 def null_fit(wanted: v.Value) -> Fit:
     """That a struct of ours is written as nullable is not kept."""
-    if isinstance(wanted, v.Instance) and wanted.symbol.kind in (Kind.STRUCT, Kind.ENUM):
+    if type(wanted) is v.Instance and wanted.symbol.kind in (Kind.STRUCT, Kind.ENUM):
         if stub_name(wanted) == "Nullable":
             return Fit.YES
         return Fit.NO if stub_name(wanted) else Fit.MAYBE

@@ -47,7 +47,7 @@ class CSharpResolver(NominalResolver):
         if not name.endswith(CALLABLE_MARK) and (found := namespaces.in_file(self, unit, name)):
             return found
         members = [self.find_member(owner, name) for owner in self.static_usings(unit)]
-        entities = [member for member in members if isinstance(member, v.Entity)]
+        entities = [member for member in members if type(member) is v.Entity]
         if len(entities) < 2:
             return next(iter(entities), None)
         return v.Entity(tuple(dict.fromkeys([s for entity in entities for s in entity.symbols])))
@@ -64,30 +64,30 @@ class CSharpResolver(NominalResolver):
     def _outside(self, name: str) -> v.Value:
         simple, arity = split_type_name(name)
         stubs = self.builtin(simple)
-        if isinstance(stubs, v.Entity) and (found := namespaces.with_arity(stubs.symbols, arity)):
+        if type(stubs) is v.Entity and (found := namespaces.with_arity(stubs.symbols, arity)):
             return v.Entity((found[0],))
         return v.External(simple)
 
     # Members
 
     def find_member(self, owner: v.Value, name: str) -> v.Value:
-        if isinstance(owner, v.Module):
+        if type(owner) is v.Module:
             return namespaces.in_namespace_of(self, owner, name)
         if name == "Invoke()" and (function := self.called_member(owner, False)):
             return function
         return super().find_member(owner, name)
 
     def missing_member(self, owner: v.Value, name: str) -> v.Value:
-        if isinstance(owner, v.Module):
+        if type(owner) is v.Module:
             return self._outside(name)
-        is_struct = isinstance(owner, v.Instance) and owner.symbol.kind in (Kind.STRUCT, Kind.ENUM)
+        is_struct = type(owner) is v.Instance and owner.symbol.kind in (Kind.STRUCT, Kind.ENUM)
         if is_struct and name == "Value":  # it was written as nullable
             return owner
         return super().missing_member(owner, name)
 
     def inherited(self, lineage: Sequence[v.Value], name: str, receiver: v.Value) -> v.Value:
         """A class does not inherit from its interfaces. Only the stubs make as if."""
-        if isinstance(receiver, v.Instance) and receiver.symbol.kind is not _INTERFACE:
+        if type(receiver) is v.Instance and receiver.symbol.kind is not _INTERFACE:
             lineage = [ancestor for ancestor in lineage if not _is_our_interface(ancestor)]
         return super().inherited(lineage, name, receiver)
 
@@ -148,7 +148,7 @@ class CSharpResolver(NominalResolver):
             owner = frame.value(receiver)
             if not isinstance(owner, v.Entity | v.Module | v.Super):
                 added = list(self._extension_tiers(frame.unit, owner, name))
-                if isinstance(tiers[0], v.Entity):
+                if type(tiers[0]) is v.Entity:
                     tiers += added
                 elif added:
                     tiers = [*added, *filter(None, tiers)]
@@ -168,21 +168,19 @@ class CSharpResolver(NominalResolver):
     @remembered
     def _library_extensions(self, owner: v.Value, name: str) -> v.Value:
         library = self.builtin("Extensions")
-        methods = (
-            self.own_members(library.symbols[0], name) if isinstance(library, v.Entity) else ()
-        )
+        methods = self.own_members(library.symbols[0], name) if type(library) is v.Entity else ()
         return self.extending(methods, owner)
 
     # Types
 
     def own_instance(self, symbol: v.Symbol) -> v.Value:
         own = super().own_instance(symbol)
-        if isinstance(own, v.Instance):
+        if type(own) is v.Instance:
             return v.Instance(namespaces.parts(self, own.symbol)[0], own.arguments)
         return own
 
     def instantiate(self, named: v.Value, arguments: tuple[v.Value, ...] = ()) -> v.Value:
-        if isinstance(named, v.Entity) and PARTIAL in named.symbols[0].declaration.flags:
+        if type(named) is v.Entity and PARTIAL in named.symbols[0].declaration.flags:
             named = v.Entity((namespaces.parts(self, named.symbols[0])[0],), named.bindings)
         return super().instantiate(named, arguments)
 
@@ -198,13 +196,13 @@ class CSharpResolver(NominalResolver):
         return (instance, *self.linearise(lines))
 
     def awaited(self, value: v.Value) -> v.Value:
-        if isinstance(value, v.Instance) and stub_name(value) in ("Task", "ValueTask"):
+        if type(value) is v.Instance and stub_name(value) in ("Task", "ValueTask"):
             return next(iter(value.arguments), None)
         return None
 
     def called_member(self, value: v.Value, is_new: bool) -> v.Value:
         delegate = unwrapped(value, "Expression")
-        if isinstance(delegate, v.Instance) and delegate.symbol.kind is Kind.TYPE:
+        if type(delegate) is v.Instance and delegate.symbol.kind is Kind.TYPE:
             symbol = delegate.symbol
             return self.content(symbol.unit, symbol.declaration.type, self.bindings(delegate))
         return None
@@ -217,14 +215,14 @@ class CSharpResolver(NominalResolver):
     def argument_fit(self, given: v.Value, wanted: v.Value) -> Fit:
         """A type variable becomes just the type of its argument, if that has one."""
         rank = self.fit(given, wanted)
-        if isinstance(wanted, v.Free) and rank == Fit.YES:
+        if type(wanted) is v.Free and rank == Fit.YES:
             if stub_name(given).endswith("Span"):  # it cannot be a type argument
                 return Fit.NO
-            return Fit.MAYBE if given == v.NULL or isinstance(given, v.Signature) else Fit.EXACT
-        if isinstance(given, v.Signature) and rank == Fit.YES:
+            return Fit.MAYBE if given == v.NULL or type(given) is v.Signature else Fit.EXACT
+        if type(given) is v.Signature and rank == Fit.YES:
             return self._result_fit(given, wanted)
-        if isinstance(given, v.Instance) and isinstance(wanted, v.Instance) and rank == Fit.YES:
-            is_inferred = all(isinstance(argument, v.Free) for argument in wanted.arguments)
+        if type(given) is v.Instance and type(wanted) is v.Instance and rank == Fit.YES:
+            is_inferred = all(type(argument) is v.Free for argument in wanted.arguments)
             return Fit.EXACT if given.symbol is wanted.symbol and is_inferred else rank
         return rank
 
@@ -241,11 +239,11 @@ class CSharpResolver(NominalResolver):
     def _qualifier(self, frame: Frame, name: Ref, member: Ref) -> v.Value:
         """Before a static member, a property that is named like its type stands for that type."""
         named, held = frame.lookup(name), frame.value(name)
-        if not isinstance(named, v.Entity) or held == named:
+        if type(named) is not v.Entity or held == named:
             return named
-        if isinstance(held, v.External) and held.name == named.symbols[0].name:
+        if type(held) is v.External and held.name == named.symbols[0].name:
             return None
-        if isinstance(held, v.Instance) and isinstance(found := frame.lookup(member), v.Entity):
+        if type(held) is v.Instance and isinstance(found := frame.lookup(member), v.Entity):
             is_static = Trait.STATIC in found.symbols[0].declaration.traits
             if is_static and held.symbol.name == named.symbols[0].name:
                 return self.class_of(held)
@@ -259,7 +257,7 @@ class CSharpResolver(NominalResolver):
                 return frame.lookup(operands[1])
             case Custom.ATTRIBUTE:
                 whole = frame.lookup(operands[1])
-                return whole if isinstance(whole, v.Entity) else frame.lookup(operands[0])
+                return whole if type(whole) is v.Entity else frame.lookup(operands[0])
             case Custom.ARITHMETIC:
                 return conversions.arithmetic(self, frame.values(operands))
             case Custom.COMMON:
@@ -271,17 +269,13 @@ class CSharpResolver(NominalResolver):
                 return self._qualifier(frame, *operands)
             case Custom.BASE:
                 parent = next(iter(self.ancestors(frame.value(operands[0]))[1:]), v.OUTSIDE)
-                is_interface = (
-                    isinstance(parent, v.Instance) and parent.symbol.kind is Kind.INTERFACE
-                )
+                is_interface = type(parent) is v.Instance and parent.symbol.kind is Kind.INTERFACE
                 return v.OUTSIDE if is_interface else self.class_of(parent)
         return None
 
 
 def _is_our_interface(value: v.Value) -> bool:
-    return (
-        isinstance(value, v.Instance) and value.symbol.kind is _INTERFACE and not stub_name(value)
-    )
+    return type(value) is v.Instance and value.symbol.kind is _INTERFACE and not stub_name(value)
 
 
 @remembered
@@ -294,7 +288,7 @@ def _extensions(resolver: CSharpResolver, unit: v.Unit, name: str) -> list[list[
         for flags in (*seen.outwards(), seen.used):
             levels.append([s for s in candidates if s.declaration.flags[0] in flags])
         for owner in resolver.static_usings(unit):
-            if isinstance(owner, v.Entity):
+            if type(owner) is v.Entity:
                 own = resolver.own_members(owner.symbols[0], name)
                 levels[-1] += [s for s in own if s in candidates and s not in levels[-1]]
         levels = [_without_copies(resolver, level, unit) for level in levels]

@@ -15,8 +15,9 @@ _REQUIREMENT = re.compile(r'(?m)^\s*(?:require\s+)?"?([^\s"]+)"?\s+v\d\S*\s*(?:/
 def import_package(resolver: Resolver, unit: v.Unit, path: str) -> v.Value:
     """A package of ours, an external one, or None for one that may be ours and is not found."""
     if folders := _folders_of(resolver, path):
-        nearest = max(folders, key=lambda folder: shared_depth(folder, unit.path))
-        return v.Module(package_of(nearest))
+        if len(folders) > 1:
+            folders = sorted(folders, key=lambda folder: -shared_depth(folder, unit.path))
+        return v.Module(package_of(folders[0]))
     if _may_be_ours(resolver, path):
         return None
     return v.External(path)

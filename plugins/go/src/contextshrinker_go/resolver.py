@@ -44,7 +44,7 @@ class GoResolver(Resolver):
             return self.builtin(name)
         for ref in self.imports_of(unit).values():  # a package that is not named like its folder
             imported = self.evaluate(unit, ref, ())
-            if isinstance(imported, v.Module) and self._package_name(imported) == v.Literal(name):
+            if type(imported) is v.Module and self._package_name(imported) == v.Literal(name):
                 return imported
         return None
 
@@ -69,7 +69,7 @@ class GoResolver(Resolver):
     def inherited(self, lineage: Sequence[v.Value], name: str, receiver: v.Value) -> v.Value:
         """An unexported name of one package is a different name from its namesake in another."""
         heir = lineage[0] if lineage else None
-        if len(lineage) > 1 and isinstance(heir, v.Instance) and not is_exported(name):
+        if len(lineage) > 1 and type(heir) is v.Instance and not is_exported(name):
             lineage = [embedded for embedded in lineage if not _is_foreign(embedded, heir)]
         return super().inherited(lineage, name, receiver)
 
@@ -83,7 +83,7 @@ class GoResolver(Resolver):
         seen, queue = {instance.symbol}, [instance]
         for holder in queue:
             for base in self.bases(holder):
-                if not isinstance(base, v.Instance):
+                if type(base) is not v.Instance:
                     lineage.append(base)
                 elif base.symbol not in seen:
                     seen.add(base.symbol)
@@ -110,13 +110,13 @@ class GoResolver(Resolver):
 
     def called_member(self, value: v.Value, is_new: bool) -> v.Value:
         """A named function type is called as what it is defined to be."""
-        if not isinstance(value, v.Instance):
+        if type(value) is not v.Instance:
             return None
-        return next((base for base in self.lineage(value) if isinstance(base, v.Signature)), None)
+        return next((base for base in self.lineage(value) if type(base) is v.Signature), None)
 
     def result(self, call: Call) -> v.Value:
         callee = call.callee()
-        if isinstance(callee, v.Variable) and not self.signatures(callee):  # a conversion
+        if type(callee) is v.Variable and not self.signatures(callee):  # a conversion
             return callee
         return super().result(call)
 
@@ -131,11 +131,11 @@ class GoResolver(Resolver):
     def operate(self, name: str, frame: Frame, operands: tuple[Ref, ...]) -> v.Value:
         if name == Custom.PREDECLARED:
             like_argument, callee_ref, redeclared = operands
-            if isinstance(frame.lookup(callee_ref), v.External):
+            if type(frame.lookup(callee_ref)) is v.External:
                 return frame.value(like_argument)
             return frame.value(redeclared)
         callee = frame.lookup(operands[0])
-        if isinstance(callee, v.Entity) and callee.symbols[0].kind in _HOLDERS:
+        if type(callee) is v.Entity and callee.symbols[0].kind in _HOLDERS:
             return v.OUTSIDE  # a table of functions
         return callee
 
@@ -147,7 +147,7 @@ class GoResolver(Resolver):
         return super().instantiate(named, arguments)
 
     def apply(self, generic: v.Value, arguments: tuple[v.Value, ...]) -> v.Value:
-        if isinstance(generic, v.Instance):  # no generic after all, but a table of functions
+        if type(generic) is v.Instance:  # no generic after all, but a table of functions
             indexers = self.signatures(self.find_member(generic, ELEMENT))
             return next(map(self.returned, indexers), None)
         return super().apply(generic, arguments)
@@ -159,8 +159,8 @@ class GoResolver(Resolver):
         solved: dict[v.Variable | v.Symbol, v.Value],
         depth: int = 0,
     ) -> None:
-        if isinstance(pattern, v.Variable) and pattern not in solved:
-            if isinstance(actual, v.Tuple):  # `Must(f())` passes on all that `f` gives
+        if type(pattern) is v.Variable and pattern not in solved:
+            if type(actual) is v.Tuple:  # `Must(f())` passes on all that `f` gives
                 actual = next(iter(actual.items), None)
             super().unify(pattern, actual, solved, depth)
             pattern, depth = self.bound(pattern), depth + 1  # `S ~[]E` tells `E` too
@@ -168,6 +168,6 @@ class GoResolver(Resolver):
 
 
 def _is_foreign(embedded: v.Value, heir: v.Instance) -> bool:
-    if not isinstance(embedded, v.Instance) or embedded.symbol.unit.is_builtin:
+    if type(embedded) is not v.Instance or embedded.symbol.unit.is_builtin:
         return False
     return embedded.symbol.unit.module != heir.symbol.unit.module

@@ -25,19 +25,19 @@ _FINAL |= {ARRAY, *_UNBOXED}
 
 
 def primitive(value: v.Value) -> str | None:
-    if isinstance(value, v.External) and value.name in BOXES:
+    if type(value) is v.External and value.name in BOXES:
         return value.name
     return None
 
 
 def unboxed(value: v.Value) -> str | None:
-    if isinstance(value, v.Instance) and value.symbol.unit.is_builtin:
+    if type(value) is v.Instance and value.symbol.unit.is_builtin:
         return _UNBOXED.get(value.symbol.name)
     return primitive(value)
 
 
 def element_of(value: v.Value) -> v.Value:
-    if isinstance(value, v.Instance) and v.is_builtin(value, ARRAY):
+    if type(value) is v.Instance and v.is_builtin(value, ARRAY):
         return value.arguments[0]
     return None
 
@@ -67,7 +67,7 @@ def parameters(resolver: Resolver, signature: v.Signature) -> list[v.Value]:
 
 def erased(resolver: Resolver, value: v.Value, signature: v.Signature | None = None) -> v.Value:
     """A type without its arguments. With a signature, only its own variables are erased."""
-    if isinstance(value, v.Instance):
+    if type(value) is v.Instance:
         if value.symbol.unit.is_builtin and value.symbol.unit.resolver is not resolver:
             return _from_kotlin(resolver, value)
         if not value.arguments:
@@ -75,9 +75,9 @@ def erased(resolver: Resolver, value: v.Value, signature: v.Signature | None = N
         if v.is_builtin(value, ARRAY):
             return v.Instance(value.symbol, (erased(resolver, value.arguments[0], signature),))
         return v.Instance(value.symbol)
-    if isinstance(value, v.External):
+    if type(value) is v.External:
         return v.External(value.name, (), value.distance)
-    if isinstance(value, v.Variable) and (not signature or value in resolver.variables(signature)):
+    if type(value) is v.Variable and (not signature or value in resolver.variables(signature)):
         return _erased_bound(resolver, value) or resolver.builtin_instance("Object")
     return value
 
@@ -90,7 +90,7 @@ def _from_kotlin(resolver: Resolver, stub: v.Instance) -> v.Value:
     if name == "Array":
         return resolver.builtin_instance(ARRAY, erased(resolver, stub.arguments[0]))
     own = resolver.builtin_instance("Object" if name == "Any" else name)
-    return v.Instance(own.symbol) if isinstance(own, v.Instance) else None
+    return v.Instance(own.symbol) if type(own) is v.Instance else None
 
 
 @remembered
@@ -100,26 +100,26 @@ def _erased_bound(resolver: Resolver, variable: v.Variable) -> v.Value:
 
 @remembered
 def fit(resolver: Resolver, given: v.Value, wanted: v.Value, boxing: bool) -> Fit:
-    if isinstance(given, v.Union):
+    if type(given) is v.Union:
         return min([_converted(resolver, item, wanted, boxing) for item in given.items])
-    if isinstance(given, v.Intersection):
+    if type(given) is v.Intersection:
         return max([fit(resolver, item, wanted, boxing) or Fit.NO for item in given.items])
-    distance = given.distance if isinstance(given, v.External) else None
-    if isinstance(given, v.Module) or distance is v.Distance.OPAQUE:
+    distance = given.distance if type(given) is v.External else None
+    if type(given) is v.Module or distance is v.Distance.OPAQUE:
         return _opaque_fit(given, wanted)
     # A name taken for a class outside may be a constant that one of those passes down.
     is_name = distance is v.Distance.NAME and given != v.NULL
     if given is None or wanted is None or is_name:
         return Fit.YES if boxing and v.is_builtin(wanted, "Object") else Fit.MAYBE
-    if given == wanted or (not isinstance(given, v.Variable) and erased(resolver, given) == wanted):
+    if given == wanted or (type(given) is not v.Variable and erased(resolver, given) == wanted):
         return Fit.EXACT
     if primitive(wanted) or primitive(given):
         return _primitive_fit(resolver, given, wanted, boxing)
-    if isinstance(given, v.Signature):
+    if type(given) is v.Signature:
         return _function_fit(resolver, given, wanted)
     if given == v.NULL or v.is_builtin(wanted, "Object"):
         return Fit.YES
-    if isinstance(given, v.Variable):
+    if type(given) is v.Variable:
         return _variable_fit(resolver, given, wanted)
     return _reference_fit(resolver, given, wanted)
 
@@ -155,7 +155,7 @@ def _primitive_fit(resolver: Resolver, given: v.Value, wanted: v.Value, boxing: 
 
 
 def _variable_fit(resolver: Resolver, given: v.Variable, wanted: v.Value) -> Fit:
-    if isinstance(wanted, v.Variable):
+    if type(wanted) is v.Variable:
         return Fit.MAYBE  # those of an enclosing class are not followed into its heirs
     if bound := resolver.bound(given):
         return _converted(resolver, bound, wanted)
@@ -163,13 +163,13 @@ def _variable_fit(resolver: Resolver, given: v.Variable, wanted: v.Value) -> Fit
 
 
 def _function_fit(resolver: Resolver, given: v.Signature, wanted: v.Value) -> Fit:
-    if not isinstance(wanted, v.Instance):
+    if type(wanted) is not v.Instance:
         return Fit.MAYBE
     if wanted.symbol.kind is not Kind.INTERFACE:
         return Fit.NO
     methods = resolver.signatures(wanted)
     if not methods:
-        if all(isinstance(ancestor, v.Instance) for ancestor in resolver.lineage(wanted)):
+        if all(type(ancestor) is v.Instance for ancestor in resolver.lineage(wanted)):
             return Fit.NO
         return Fit.MAYBE
     count = len(methods[0].arities)
@@ -185,7 +185,7 @@ def _reference_takes(resolver: Resolver, reference: v.Signature, count: int) -> 
     match resolver.parameter(reference, 0):
         case v.Tuple((v.Entity(symbols) as methods, owner)) if not symbols[0].unit.is_builtin:
             for signature in resolver.signatures(methods):
-                is_unbound = isinstance(owner, v.Entity) and not is_static(signature.symbol)
+                is_unbound = type(owner) is v.Entity and not is_static(signature.symbol)
                 if takes(signature, count - is_unbound):
                     return True
             return False
@@ -198,18 +198,18 @@ def _reference_fit(resolver: Resolver, given: v.Value, wanted: v.Value) -> Fit:
         if primitive(element) or primitive(wanted_element):
             return Fit.NO
         return _converted(resolver, element, wanted_element)
-    lineage = resolver.lineage(given) if isinstance(given, v.Instance) else [given]
+    lineage = resolver.lineage(given) if type(given) is v.Instance else [given]
     if any(erased(resolver, ancestor) == wanted for ancestor in lineage):
         return Fit.YES
     if None in lineage:
         return Fit.MAYBE
     # An ancestor outside may extend what is wanted, unless that is ours or cannot be extended.
-    if isinstance(wanted, v.Variable) or is_ours(wanted) or v.is_builtin(wanted, *_FINAL):
+    if type(wanted) is v.Variable or is_ours(wanted) or v.is_builtin(wanted, *_FINAL):
         return Fit.NO
-    if any(isinstance(ancestor, v.External) for ancestor in lineage):
+    if any(type(ancestor) is v.External for ancestor in lineage):
         return Fit.MAYBE
     return Fit.NO
 
 
 def is_ours(value: v.Value) -> bool:
-    return isinstance(value, v.Instance) and not value.symbol.unit.is_builtin
+    return type(value) is v.Instance and not value.symbol.unit.is_builtin

@@ -36,7 +36,7 @@ def inherited_methods(
         return None
     bindings: v.Bindings = ()
     for ancestor in lineage:
-        if isinstance(ancestor, v.Instance) and ancestor.arguments:
+        if type(ancestor) is v.Instance and ancestor.arguments:
             holder = ancestor.symbol.declaration.id
             if any(method.declaration.owner == holder for method in methods):
                 bindings += resolver.bindings(ancestor)
@@ -49,7 +49,7 @@ def passes_to(resolver: Resolver, member: v.Symbol, heir: v.Value) -> bool:
     if Trait.PRIVATE not in traits and Trait.STATIC not in traits:
         return True
     owner = resolver.owner_of(member)
-    if owner is None or (isinstance(heir, v.Instance) and heir.symbol is owner):
+    if owner is None or (type(heir) is v.Instance and heir.symbol is owner):
         return True
     is_interfaces = member.kind is _METHOD and owner.kind is Kind.INTERFACE
     return Trait.PRIVATE not in traits and not is_interfaces
@@ -59,10 +59,10 @@ def passes_to(resolver: Resolver, member: v.Symbol, heir: v.Value) -> bool:
 def _holders(resolver: Resolver, heir: v.Symbol, skipped: int) -> list[v.Instance]:
     """The types whose methods a class has, with those that override first."""
     own = resolver.own_instance(heir)
-    if not isinstance(own, v.Instance):
+    if type(own) is not v.Instance:
         return []
     lineage = (*resolver.lineage(own)[skipped:], resolver.builtin_instance("Object"))
-    holders = [ancestor for ancestor in lineage if isinstance(ancestor, v.Instance)]
+    holders = [ancestor for ancestor in lineage if type(ancestor) is v.Instance]
     stubs = [holder.symbol for holder in holders[:-1] if holder.symbol.unit.is_builtin]
     if all(stub.kind is Kind.INTERFACE for stub in stubs):
         holders.sort(key=lambda holder: holder.symbol.unit.is_builtin)  # ours redeclare the JDK's
@@ -106,7 +106,7 @@ def _shapes(resolver: Resolver, method: v.Symbol, bindings: v.Bindings) -> set[S
 
 def overridden(resolver: Resolver, method: v.Symbol, base: v.Value) -> list[v.Symbol]:
     found = resolver.find_member(base, method_name(method.name))
-    if not isinstance(found, v.Entity) or is_static(method):
+    if type(found) is not v.Entity or is_static(method):
         return []
     by_shape = _overridable(resolver, found) or {}
     shapes = _shapes(resolver, method, ()) or ()
@@ -128,14 +128,14 @@ def _overridable(resolver: Resolver, methods: v.Entity) -> dict[Shape, list[v.Sy
 def functional_method(resolver: Resolver, interface: v.Instance) -> v.Value:
     """The one abstract method of a functional interface."""
     for ancestor in resolver.lineage(interface):
-        if not isinstance(ancestor, v.Instance):
+        if type(ancestor) is not v.Instance:
             continue
         names = [name for name in resolver.member_names(ancestor.symbol) if name not in _OF_OBJECT]
         members = [resolver.find_member(interface, method_name(name)) for name in names]
         abstract = [
             v.Entity((symbol,), member.bindings)
             for member in members
-            if isinstance(member, v.Entity)
+            if type(member) is v.Entity
             for symbol in member.symbols
             if Trait.ABSTRACT in symbol.declaration.traits
         ]

@@ -45,10 +45,10 @@ def choose(resolver: Resolver, signatures: Sequence[v.Signature], call: Call) ->
 def shortlist(resolver: Resolver, callee: v.Entity, call: Call) -> v.Entity:
     """Of many overloads, such as a visitor's, those that may take the first argument."""
     given = call.argument(0) if len(callee.symbols) > _FEW and call.count else None
-    if not isinstance(given, v.Instance) or None in (lineage := resolver.lineage(given)):
+    if type(given) is not v.Instance or None in (lineage := resolver.lineage(given)):
         return callee
     groups = _by_first_parameter(resolver, callee) or {}
-    keys = [None, *[ancestor.symbol for ancestor in lineage if isinstance(ancestor, v.Instance)]]
+    keys = [None, *[ancestor.symbol for ancestor in lineage if type(ancestor) is v.Instance]]
     kept = sorted({index for key in keys for index in groups.get(key, ())})
     symbols = tuple([callee.symbols[index] for index in kept])
     return v.Entity(symbols or callee.symbols[:2], callee.bindings)
@@ -63,7 +63,7 @@ def _by_first_parameter(resolver: Resolver, callee: v.Entity) -> dict[v.Symbol |
         for signature in resolver.signatures(v.Entity((symbol,), callee.bindings)):
             wanted = resolver.parameter(signature, 0)
             is_variadic = signature.arities == Arity.VARIADIC  # so it takes an array too
-            if isinstance(wanted, v.Instance) and is_ours(wanted) and not is_variadic:
+            if type(wanted) is v.Instance and is_ours(wanted) and not is_variadic:
                 key = wanted.symbol
         groups.setdefault(key, []).append(index)
     return groups
@@ -95,9 +95,9 @@ def _ancestors_in(resolver: Resolver, unit: v.Unit) -> set[v.Symbol | None]:
     ancestors: set[v.Symbol | None] = set()
     for symbol in unit.symbols.values():
         own = resolver.own_instance(symbol) if symbol.declaration.bases else None
-        if isinstance(own, v.Instance):
+        if type(own) is v.Instance:
             for ancestor in resolver.lineage(own):
-                if isinstance(ancestor, v.Instance):
+                if type(ancestor) is v.Instance:
                     ancestors.add(ancestor.symbol)
                 elif ancestor is None:
                     ancestors.add(None)
@@ -163,11 +163,7 @@ def _may_clash(resolver: Resolver, signature: v.Signature, arguments: tuple[v.Va
     flags = signature.symbol.declaration.flags
     for position, given in enumerate(arguments):
         wanted = resolver.parameter(v.Signature(signature.unit, signature.ref), position)
-        if (
-            not isinstance(wanted, v.Instance)
-            or not wanted.arguments
-            or wanted.symbol.name == ARRAY
-        ):
+        if type(wanted) is not v.Instance or not wanted.arguments or wanted.symbol.name == ARRAY:
             continue
         if view := resolver.ancestor(given, wanted.symbol):
             for index, pair in enumerate(zip(wanted.arguments, view.arguments, strict=False)):
@@ -183,7 +179,7 @@ def _by_results(
 ) -> list[v.Signature]:
     """Among functional interfaces, the one whose result is most like the lambda's wins."""
     for index, given in enumerate(arguments):
-        if not isinstance(given, v.Signature) or (result := resolver.returned(given)) is None:
+        if type(given) is not v.Signature or (result := resolver.returned(given)) is None:
             continue
         methods = [resolver.signatures(resolver.parameter(rival, index)) for rival in signatures]
         if all(methods):

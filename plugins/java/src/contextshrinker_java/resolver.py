@@ -25,7 +25,7 @@ class JavaResolver(Resolver):
 
     def import_module(self, unit: v.Unit, specifier: str) -> v.Value:
         found = packages.qualified(self, specifier)
-        if isinstance(found, v.Entity):
+        if type(found) is v.Entity:
             return v.Entity(self.nearest(found.symbols, unit))
         return found
 
@@ -43,7 +43,7 @@ class JavaResolver(Resolver):
         else:
             sources = [self.content(unit, ref, ()) for ref in self.wildcards_of(unit)]
             options = tuple([self.find_member(source, name) for source in sources])
-        entities = [option for option in options if isinstance(option, v.Entity)]
+        entities = [option for option in options if type(option) is v.Entity]
         if not entities:
             return options[0]
         methods = [symbol for entity in entities for symbol in entity.symbols]
@@ -64,7 +64,7 @@ class JavaResolver(Resolver):
     # Members
 
     def missing_member(self, owner: v.Value, name: str) -> v.Value:
-        if isinstance(owner, v.Module):
+        if type(owner) is v.Module:
             return packages.missing_in(self, owner, name)
         return super().missing_member(owner, name)
 
@@ -73,13 +73,11 @@ class JavaResolver(Resolver):
 
     def inherited(self, lineage: Sequence[v.Value], name: str, receiver: v.Value) -> v.Value:
         if name.endswith(CALLABLE_MARK):
-            if isinstance(receiver, v.Instance):
+            if type(receiver) is v.Instance:
                 return members.inherited_methods(self, lineage, name, receiver)
             return None
         found = super().inherited(lineage, name, receiver)
-        if isinstance(found, v.Entity) and not members.passes_to(
-            self, found.symbols[0], lineage[0]
-        ):
+        if type(found) is v.Entity and not members.passes_to(self, found.symbols[0], lineage[0]):
             return None
         return found
 
@@ -103,17 +101,17 @@ class JavaResolver(Resolver):
     # Calls
 
     def signatures(self, value: v.Value, *, is_new: bool = False) -> list[v.Signature]:
-        if isinstance(value, v.Super):
+        if type(value) is v.Super:
             return self.signatures(self.class_of(next(iter(self.bases(value.instance)), None)))
         found = super().signatures(value, is_new=is_new)
-        if isinstance(value, v.Entity) and (last := value.symbols[-1]).kind is _CLASS:
+        if type(value) is v.Entity and (last := value.symbols[-1]).kind is _CLASS:
             canonical = self._implicit_constructor(last)
             if canonical and not (found and found[-1].symbol is last):
                 return [*found, v.Signature(last.unit, canonical, value.bindings, last)]
         return found
 
     def called_member(self, value: v.Value, is_new: bool) -> v.Value:
-        if isinstance(value, v.Instance) and value.symbol.kind is Kind.INTERFACE:
+        if type(value) is v.Instance and value.symbol.kind is Kind.INTERFACE:
             return members.functional_method(self, value)
         return None
 
@@ -121,9 +119,9 @@ class JavaResolver(Resolver):
         return overloads.choose(self, signatures, call)
 
     def called(self, callee: v.Value, call: Call | None) -> Targets:
-        if isinstance(callee, v.Super):  # with no superclass written, `super()` runs Object's
+        if type(callee) is v.Super:  # with no superclass written, `super()` runs Object's
             base = next(iter(self.bases(callee.instance)), None)
-            if not isinstance(base, v.Instance) or base.symbol.kind is Kind.INTERFACE:
+            if type(base) is not v.Instance or base.symbol.kind is Kind.INTERFACE:
                 return ()
         return super().called(callee, call)
 
@@ -139,7 +137,7 @@ class JavaResolver(Resolver):
 
     def result(self, call: Call) -> v.Value:
         named = call.named()
-        if not isinstance(named, v.Entity) or not (field := _accessed(named, call)):
+        if type(named) is not v.Entity or not (field := _accessed(named, call)):
             return super().result(call)
         if call.count:  # a setter gives what the framework binds its field to, such as a builder
             return dict(named.bindings).get(field)
@@ -156,7 +154,7 @@ class JavaResolver(Resolver):
                 return inference.common(self, frame.values(operands))
             case Custom.CAPTURED:
                 field = frame.lookup(rest[0])
-                is_hidden = isinstance(field, v.Entity) and field.symbols[0].kind is _FIELD
+                is_hidden = type(field) is v.Entity and field.symbols[0].kind is _FIELD
                 return field if is_hidden else frame.value(first)
             case Custom.REFERENCED:
                 return references.referenced(frame, frame.lookup(first), *rest)
@@ -168,7 +166,7 @@ class JavaResolver(Resolver):
                 return inference.component(self, *frame.values(operands))
             case Custom.SUPER:
                 outer = self.instantiate(frame.value(first))
-                if isinstance(outer, v.Instance) and outer.symbol.kind is not Kind.INTERFACE:
+                if type(outer) is v.Instance and outer.symbol.kind is not Kind.INTERFACE:
                     return v.Super(outer)
                 return outer
         return None
@@ -188,12 +186,12 @@ class JavaResolver(Resolver):
     def unify(self, pattern: v.Value, actual: v.Value, solved: Solved, depth: int = 0) -> None:
         if name := primitive(actual):
             actual = self.builtin_instance(BOXES[name])
-        if isinstance(pattern, v.Variable):
-            if isinstance(actual, v.Signature):
+        if type(pattern) is v.Variable:
+            if type(actual) is v.Signature:
                 return  # a lambda has no type of its own
             if depth == 0 and actual and (earlier := solved.get(pattern)):
                 solved[pattern] = inference.common(self, [earlier, actual])
-        elif isinstance(actual, v.Signature):
+        elif type(actual) is v.Signature:
             taken: Solved = {}
             for wanted in self.signatures(pattern)[:1]:
                 for index, given in enumerate(inference.taken_by(self, actual)):

@@ -47,7 +47,7 @@ def operate(resolver: Resolver, name: str, frame: Frame, operands: Operands) -> 
 
 def _invoked(resolver: Resolver, frame: Frame, function: Ref) -> v.Value:
     held = frame.value(function)
-    if isinstance(held, v.Entity) and not _is_class(held):
+    if type(held) is v.Entity and not _is_class(held):
         return frame.lookup(function)
     return v.OUTSIDE
 
@@ -55,7 +55,7 @@ def _invoked(resolver: Resolver, frame: Frame, function: Ref) -> v.Value:
 def _returning(resolver: Resolver, callee: v.Value, wanted: v.Value) -> v.Value:
     """A function that gives back what it takes is given what its own caller wants."""
     signatures = resolver.signatures(callee)
-    is_known = isinstance(wanted, v.Signature) and resolver.returned(wanted) is not None
+    is_known = type(wanted) is v.Signature and resolver.returned(wanted) is not None
     if not is_known or len(signatures) != 1:
         return callee
     is_identity = resolver.variables(signatures[0]) == [resolver.returned(signatures[0])]
@@ -82,7 +82,7 @@ def proved_by(resolver: Resolver, guard: v.Value) -> v.Value:
     """The definite type, if any, that a guard or an assertion shows its argument to have."""
     for signature in resolver.signatures(guard)[:1]:
         result = resolver.returned(signature)
-        if isinstance(result, v.Instance) and v.is_builtin(result, "$Is"):
+        if type(result) is v.Instance and v.is_builtin(result, "$Is"):
             return None if v.is_open(result.arguments[0]) else result.arguments[0]
     return None
 
@@ -97,7 +97,7 @@ def _discriminated(
     passed: bool,
 ) -> v.Value:
     """The alternatives of a union that can come out of a test of one member that way."""
-    if not (isinstance(union, v.Union) and isinstance(name, v.Literal)):
+    if not (type(union) is v.Union and type(name) is v.Literal):
         return union
     kept = []
     for alternative in union.items:
@@ -106,7 +106,7 @@ def _discriminated(
             is_possible = alternative is None or bool(member) == passed
         else:
             own_tag = resolver.settle(member)
-            is_possible = not isinstance(own_tag, v.Literal) or (own_tag == tag) == passed
+            is_possible = type(own_tag) is not v.Literal or (own_tag == tag) == passed
         if is_possible:
             kept.append(alternative)
     return v.either(kept) or union
@@ -127,7 +127,7 @@ def _assigned(resolver: Resolver, held: v.Value, value: v.Value) -> v.Value:
 
 def _type_of(resolver: Resolver, value: v.Value) -> v.Value:
     """A value of a function's type need not be that function."""
-    if isinstance(value, v.Entity) and value.symbols[0].kind in CALLABLE_KINDS:
+    if type(value) is v.Entity and value.symbols[0].kind in CALLABLE_KINDS:
         return v.both(resolver.signatures(value)) or value
     return value
 
@@ -135,7 +135,7 @@ def _type_of(resolver: Resolver, value: v.Value) -> v.Value:
 def _indexed(resolver: Resolver, owner: v.Value, keys: v.Value) -> v.Value:
     if owner is None:
         return None
-    names = [k.text if isinstance(k, v.Literal) else Member.INDEX for k in v.alternatives(keys)]
+    names = [k.text if type(k) is v.Literal else Member.INDEX for k in v.alternatives(keys)]
     return v.either([resolver.member(owner, name) for name in names])
 
 
@@ -164,9 +164,9 @@ def _mapped(resolver: Resolver, mapped: v.Record, name: str) -> v.Value:
 
 
 def _has_key(resolver: Resolver, keys: v.Value, name: str) -> bool:
-    if isinstance(keys, v.Instance) and v.is_builtin(keys, "$Keys"):
+    if type(keys) is v.Instance and v.is_builtin(keys, "$Keys"):
         return resolver.find_member(keys.arguments[0], name) is not None
-    if isinstance(keys, v.Intersection):
+    if type(keys) is v.Intersection:
         return all(_has_key(resolver, part, name) for part in keys.items)
     if v.is_builtin(keys, "String"):
         return not name.startswith("$")  # those are the stubs' own
@@ -180,7 +180,7 @@ def _conditional(resolver: Resolver, frame: Frame, operands: Operands) -> v.Valu
     """`T extends U ? X : Y`. A bare type variable is tested one alternative at a time."""
     checked = frame.value(operands[0])
     op, name, _ = frame.unit.expressions[operands[0]]
-    if op != Op.TYPE_VARIABLE or not isinstance(checked, v.Union):
+    if op != Op.TYPE_VARIABLE or type(checked) is not v.Union:
         return v.either(_outcomes(resolver, frame, checked, operands))
     outcomes: list[v.Value] = []
     for alternative in checked.items:
@@ -211,19 +211,19 @@ def _outcomes(
 
 def _extends(resolver: Resolver, value: v.Value, wanted: v.Value) -> bool | None:
     """Whether a type is assignable to another, or None if that cannot be told."""
-    if isinstance(wanted, v.Variable) or (value is not None and value == wanted):
+    if type(wanted) is v.Variable or (value is not None and value == wanted):
         return True
     if value is None or wanted is None or isinstance(value, v.Variable | v.Union):
         return None
-    if isinstance(wanted, v.Union):
+    if type(wanted) is v.Union:
         return _any([_extends(resolver, value, alternative) for alternative in wanted.items])
-    if v.NULL in (value, wanted) or isinstance(wanted, v.Literal):
+    if v.NULL in (value, wanted) or type(wanted) is v.Literal:
         return False
     if resolver.is_a(value, wanted):
         return True
-    if isinstance(value, v.External):
+    if type(value) is v.External:
         return None
-    if isinstance(wanted, v.Signature):
+    if type(wanted) is v.Signature:
         return bool(resolver.signatures(value))
     if v.is_builtin(wanted, *_NOMINAL):
         return False
@@ -232,9 +232,9 @@ def _extends(resolver: Resolver, value: v.Value, wanted: v.Value) -> bool | None
 
 def _has_members(resolver: Resolver, value: v.Value, wanted: v.Value) -> bool | None:
     """A structural test by names alone. Having only some says nothing: they may be optional."""
-    if isinstance(wanted, v.Record):
+    if type(wanted) is v.Record:
         names = [name for name in wanted.members if name not in _INDEXING]
-    elif isinstance(wanted, v.Instance):
+    elif type(wanted) is v.Instance:
         names = resolver.member_names(wanted.symbol)
     else:
         return None
@@ -242,8 +242,8 @@ def _has_members(resolver: Resolver, value: v.Value, wanted: v.Value) -> bool | 
     if not present:
         return None
     # Unlike an interface's, a class's members are seldom optional.
-    wants_all = isinstance(wanted, v.Instance) and wanted.symbol.kind == Kind.CLASS
-    if wants_all and isinstance(value, v.Instance) and None not in resolver.lineage(value):
+    wants_all = type(wanted) is v.Instance and wanted.symbol.kind == Kind.CLASS
+    if wants_all and type(value) is v.Instance and None not in resolver.lineage(value):
         return all(present)
     return all(present) if all(present) == any(present) else None
 
@@ -255,13 +255,13 @@ def _any(answers: list[bool | None]) -> bool | None:
 
 
 def _is_class(value: v.Value) -> bool:
-    return isinstance(value, v.Entity) and value.symbols[0].kind == Kind.CLASS
+    return type(value) is v.Entity and value.symbols[0].kind == Kind.CLASS
 
 
 def _is_own_object(value: v.Value) -> bool:
     """Whether a value is an instance of one of the repository's classes or constructors."""
     return (
-        isinstance(value, v.Instance)
+        type(value) is v.Instance
         and value.symbol.kind in (Kind.CLASS, Kind.FUNCTION)
         and not value.symbol.unit.is_builtin
     )

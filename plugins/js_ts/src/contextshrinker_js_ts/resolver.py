@@ -74,36 +74,36 @@ class ScriptResolver(Resolver):
     # Members
 
     def find_member(self, owner: v.Value, name: str) -> v.Value:
-        if isinstance(owner, v.Entity) and name == "prototype":
+        if type(owner) is v.Entity and name == "prototype":
             return self.own_instance(owner.symbols[0])
-        if isinstance(owner, v.Super):
+        if type(owner) is v.Super:
             return self._super_member(owner.instance, name)
         found = super().find_member(owner, name)
-        if isinstance(owner, v.Record) and _is_copied_getter(owner, name, found):
+        if type(owner) is v.Record and _is_copied_getter(owner, name, found):
             return self.settle(found)
         return found or self._undeclared_member(owner, name)
 
     def _super_member(self, own: v.Instance, name: str) -> v.Value:
         """`super` is the class that is extended, and not what is merely implemented."""
         ancestors: Sequence[v.Value] = self.bases(own)[:1]
-        if ancestors and isinstance(ancestors[0], v.Instance):
+        if ancestors and type(ancestors[0]) is v.Instance:
             ancestors = self.lineage(ancestors[0])
         return self.inherited(ancestors, name, own)
 
     def _undeclared_member(self, owner: v.Value, name: str) -> v.Value:
-        if isinstance(owner, v.Record):
+        if type(owner) is v.Record:
             return operators.unlisted_member(self, owner, name)
-        if isinstance(owner, v.Entity):
+        if type(owner) is v.Entity:
             return self._further_static(owner, name)
         if owner is _GLOBAL_OBJECT:
             window = self.instantiate(self._ambient("Window"))
             return self.find_member(window, name) or self._ambient(name)
-        if isinstance(owner, v.Module):  # CommonJS, whose `module.exports` is its default too
+        if type(owner) is v.Module:  # CommonJS, whose `module.exports` is its default too
             whole = self.exported(owner.key, WHOLE)
             if name == "default":
                 return whole or owner
             return self.find_member(self.settle(whole), name)
-        if isinstance(owner, v.Intersection) and name == "default":  # a described `export = x`
+        if type(owner) is v.Intersection and name == "default":  # a described `export = x`
             return super().find_member(owner, WHOLE)
         return None
 
@@ -111,7 +111,7 @@ class ScriptResolver(Resolver):
         """A class does not have the members of its instances."""
         found = super().static_member(owner, name)
         has_sides = owner.symbols[0].kind in (Kind.CLASS, _FUNCTION)
-        if not (has_sides and isinstance(found, v.Entity) and found.symbols[0].kind in _SIDED):
+        if not (has_sides and type(found) is v.Entity and found.symbols[0].kind in _SIDED):
             return found
         static = [member for member in found.symbols if Trait.STATIC in member.declaration.traits]
         return v.Entity(tuple(static), found.bindings) if static else None
@@ -136,7 +136,7 @@ class ScriptResolver(Resolver):
         return None
 
     def overridden(self, method: v.Symbol, base: v.Value) -> Sequence[v.Symbol]:
-        if isinstance(base, v.Record) and method.name not in base.members:
+        if type(base) is v.Record and method.name not in base.members:
             return ()  # an index signature has every name, and declares none
         return super().overridden(method, base)
 
@@ -146,9 +146,9 @@ class ScriptResolver(Resolver):
         return v.Instance(symbol) if symbol.kind is _FUNCTION else super().own_instance(symbol)
 
     def instantiate(self, named: v.Value, arguments: tuple[v.Value, ...] = ()) -> v.Value:
-        if isinstance(named, v.Record) and Member.DENOTES in named.members:
+        if type(named) is v.Record and Member.DENOTES in named.members:
             return self.settle(self.find_member(named, Member.DENOTES))
-        if not isinstance(named, v.Entity):
+        if type(named) is not v.Entity:
             return super().instantiate(named, arguments)
         first, last = named.symbols[0], named.symbols[-1]
         if first.kind is last.kind is _FUNCTION:
@@ -163,31 +163,31 @@ class ScriptResolver(Resolver):
 
     def result(self, call: Call) -> v.Value:
         callee = call.callee()
-        if call.is_new and isinstance(callee, v.Entity) and callee.symbols[0].kind is _FUNCTION:
+        if call.is_new and type(callee) is v.Entity and callee.symbols[0].kind is _FUNCTION:
             return self.instantiate(callee)
         return super().result(call)
 
     def signatures(self, value: v.Value, *, is_new: bool = False) -> list[v.Signature]:
         """A function whose variable has a written type is called as that type."""
-        if isinstance(value, v.Entity) and WRITTEN_TYPE in value.symbols[0].declaration.flags:
+        if type(value) is v.Entity and WRITTEN_TYPE in value.symbols[0].declaration.flags:
             symbol = value.symbols[0]
             written = self.noted(symbol.unit, WRITTEN_TYPE + symbol.declaration.id)
             held = self.content(symbol.unit, written, value.bindings)
-            if not isinstance(held, v.Entity) and (found := self.signatures(held)):
+            if type(held) is not v.Entity and (found := self.signatures(held)):
                 return found
         return super().signatures(value, is_new=is_new)
 
     def may_accept(self, wanted: v.Value, given: v.Value) -> bool:
-        if isinstance(wanted, v.Signature) and v.is_builtin(self.returned(wanted), "$Is"):
+        if type(wanted) is v.Signature and v.is_builtin(self.returned(wanted), "$Is"):
             return operators.proved_by(self, given) is not None  # only a guard fits a guard
         return super().may_accept(wanted, given)
 
     def called(self, callee: v.Value, call: Call | None) -> Targets:
         found: list[v.Symbol | None] = []
         for option in v.alternatives(callee):
-            if isinstance(option, v.Instance) and option.symbol.kind == Kind.CLASS:  # an element
+            if type(option) is v.Instance and option.symbol.kind == Kind.CLASS:  # an element
                 found.append(option.symbol)
-            elif isinstance(v.parts(option)[0], v.Signature):  # it may be any function of the name
+            elif type(v.parts(option)[0]) is v.Signature:  # it may be any function of the name
                 found.append(None)
             else:
                 found += super().called(option, call)
@@ -196,6 +196,6 @@ class ScriptResolver(Resolver):
 
 def _is_copied_getter(owner: v.Record, name: str, member: v.Value) -> bool:
     """`{ label: page.title }` holds what the getter gave, so reading `label` runs nothing."""
-    if not isinstance(member, v.Entity) or member.symbols[0].kind is not Kind.PROPERTY:
+    if type(member) is not v.Entity or member.symbols[0].kind is not Kind.PROPERTY:
         return False
     return owner.unit.expressions[owner.members[name]][0] != Op.DECLARED

@@ -15,11 +15,11 @@ _RENAMED |= {name: name.title() for name in _PRIMITIVES}
 
 
 def native(resolver: Resolver, value: v.Value) -> v.Value:
-    if isinstance(value, v.Instance):
+    if type(value) is v.Instance:
         unit = value.symbol.unit
         if unit.is_builtin and unit.resolver is not resolver:
             return _counterpart(resolver, value)
-    elif isinstance(value, v.External) and value.name in _RENAMED:
+    elif type(value) is v.External and value.name in _RENAMED:
         return resolver.builtin_instance(_RENAMED[value.name], *value.arguments)
     return value
 

@@ -15,7 +15,7 @@ def qualified(resolver: Resolver, name: str) -> v.Value:
     outer, _, last = name.rpartition(".")
     if last[:1].isupper() and not resolver.paths_of(PACKAGE_PREFIX + name):
         found = resolver.member(qualified(resolver, outer), last)
-        if isinstance(found, v.Entity):
+        if type(found) is v.Entity:
             return found
     return v.Module(PACKAGE_PREFIX + name)
 
@@ -36,7 +36,7 @@ def levels(resolver: Resolver, unit: v.Unit, name: str) -> list[v.Value]:
     if imported := resolver.imported(unit, name):
         options = v.alternatives(resolver.evaluate(unit, imported, ()))
         found += [_merged(resolver, options, unit)]
-        found += [option for option in options if isinstance(option, v.External)]
+        found += [option for option in options if type(option) is v.External]
     found.append(_merged(resolver, [resolver.find_member(v.Module(unit.module), name)], unit))
     starred = [resolver.evaluate(unit, ref, ()) for ref in resolver.wildcards_of(unit)]
     found.append(_merged(resolver, [resolver.find_member(one, name) for one in starred], unit))
@@ -51,7 +51,7 @@ def built_in(resolver: Resolver, name: str) -> v.Value:
 
 
 def _merged(resolver: Resolver, options: Sequence[v.Value], unit: v.Unit) -> v.Value:
-    symbols = [s for option in options if isinstance(option, v.Entity) for s in option.symbols]
+    symbols = [s for option in options if type(option) is v.Entity for s in option.symbols]
     if not symbols:
         return None
     visible = [s for s in symbols if s.unit is unit or Trait.PRIVATE not in s.declaration.traits]

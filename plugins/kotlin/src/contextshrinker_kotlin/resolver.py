@@ -64,13 +64,13 @@ class KotlinResolver(NominalResolver):
     # Members
 
     def find_member(self, owner: v.Value, name: str) -> v.Value:
-        if isinstance(owner, v.Module):
+        if type(owner) is v.Module:
             symbols = packages.declared_in(self, owner.key, name)
             return v.Entity(symbols) if symbols else None
-        if isinstance(owner, v.Entity) and (home := owner.symbols[0].unit.resolver) is not self:
+        if type(owner) is v.Entity and (home := owner.symbols[0].unit.resolver) is not self:
             return home.find_member(owner, name)
         found = super().find_member(owner, name)
-        if found is None and isinstance(owner, v.Instance):
+        if found is None and type(owner) is v.Instance:
             return self._implied(owner.symbol, name, self.bindings(owner))
         return found
 
@@ -81,7 +81,7 @@ class KotlinResolver(NominalResolver):
         return self.content(owner.unit, note, bindings)
 
     def missing_member(self, owner: v.Value, name: str) -> v.Value:
-        if not isinstance(owner, v.Module):
+        if type(owner) is not v.Module:
             return self._for_java(owner, name) or super().missing_member(owner, name)
         simple = name.removesuffix(CALLABLE_MARK)
         if simple == name and name[:1].islower():
@@ -94,7 +94,7 @@ class KotlinResolver(NominalResolver):
 
     def _for_java(self, owner: v.Value, name: str) -> v.Value:
         """An object's `INSTANCE`, and the property behind an accessor."""
-        if name == "INSTANCE" and isinstance(owner, v.Entity):
+        if name == "INSTANCE" and type(owner) is v.Entity:
             return scopes.as_value(self, owner)
         held = name.endswith(CALLABLE_MARK) and accessed_property(name.removesuffix(CALLABLE_MARK))
         return self.find_member(owner, held) if held else None
@@ -130,7 +130,7 @@ class KotlinResolver(NominalResolver):
             own = ancestor.unit.resolver.own_members(ancestor, name)
             if statics := tuple(filter(_is_static, own)):
                 return v.Entity(statics)
-            if isinstance(companion, v.Instance) and (found := self.find_member(companion, name)):
+            if type(companion) is v.Instance and (found := self.find_member(companion, name)):
                 return found
         return self._implied(symbol, name)
 
@@ -138,7 +138,7 @@ class KotlinResolver(NominalResolver):
     def _companions(self, class_: v.Symbol) -> list[tuple[v.Symbol, v.Value]]:
         """A class and its ancestors, each with its companion if it has one."""
         ancestors = self.ancestors(self.own_instance(class_))
-        symbols = [ancestor.symbol for ancestor in ancestors if isinstance(ancestor, v.Instance)]
+        symbols = [ancestor.symbol for ancestor in ancestors if type(ancestor) is v.Instance]
         return [(symbol, scopes.as_value(self, v.Entity((symbol,)))) for symbol in symbols]
 
     def constructors(self, of: v.Entity) -> v.Entity | None:
@@ -150,20 +150,20 @@ class KotlinResolver(NominalResolver):
     # Types
 
     def settle(self, value: v.Value) -> v.Value:
-        if isinstance(value, v.Entity) and scopes.is_read_getter(value):
+        if type(value) is v.Entity and scopes.is_read_getter(value):
             getter = v.Entity(value.symbols, value.bindings[:-1])
             return native(self, self.returned(self.signatures(getter)[0]))
         return native(self, super().settle(value))
 
     def instantiate(self, named: v.Value, arguments: tuple[v.Value, ...] = ()) -> v.Value:
-        if isinstance(named, v.Entity) and named.symbols[0].kind in HOLDER_KINDS:
+        if type(named) is v.Entity and named.symbols[0].kind in HOLDER_KINDS:
             return None
         return super().instantiate(named, arguments)
 
     def own_instance(self, symbol: v.Symbol) -> v.Value:
         own = super().own_instance(symbol)
         flags = symbol.declaration.flags
-        if isinstance(own, v.Instance) and (EXPECT in flags or ACTUAL in flags):
+        if type(own) is v.Instance and (EXPECT in flags or ACTUAL in flags):
             alike = self.declared(symbol.unit.module, symbol.declaration.owner, symbol.name)
             types = [variant for variant in alike if variant.kind is symbol.kind]
             if EXPECT in flags and types:
@@ -189,7 +189,7 @@ class KotlinResolver(NominalResolver):
         depth: int = 0,
     ) -> None:
         actual = native(self, actual)
-        if isinstance(pattern, v.Variable) and depth == 0 and actual and solved.get(pattern):
+        if type(pattern) is v.Variable and depth == 0 and actual and solved.get(pattern):
             solved[pattern] = self._common([solved[pattern], actual])
         super().unify(native(self, pattern), actual, solved, depth)
 
@@ -207,7 +207,7 @@ class KotlinResolver(NominalResolver):
     # Calls
 
     def called_member(self, value: v.Value, is_new: bool) -> v.Value:
-        if not isinstance(value, v.Instance):
+        if type(value) is not v.Instance:
             return None
         symbol = value.symbol
         if symbol.unit.resolver is not self:
@@ -225,7 +225,7 @@ class KotlinResolver(NominalResolver):
         found = Resolver.called(self, tier, call)
         if isinstance(held := self.settle(tier), v.Instance):
             invoke = self.find_member(held, INVOKE)
-            if isinstance(invoke, v.Entity):
+            if type(invoke) is v.Entity:
                 return [*found, *self.overloads_called(invoke, call)]
         return found
 
@@ -294,7 +294,7 @@ class KotlinResolver(NominalResolver):
         return [
             tier
             for tier in tiers
-            if not isinstance(tier, v.Entity) or any(self.is_visible(s, unit) for s in tier.symbols)
+            if type(tier) is not v.Entity or any(self.is_visible(s, unit) for s in tier.symbols)
         ]
 
     def _referenced(self, frame: Frame, named: Ref, scope: Ref) -> v.Value:
@@ -307,7 +307,7 @@ class KotlinResolver(NominalResolver):
                 tiers += scopes.member_tiers(self, frame.unit, around, instance, spelling) or []
         tiers = self._in_reach(tiers, frame.unit)
         for tier in tiers:
-            if isinstance(tier, v.Entity):
+            if type(tier) is v.Entity:
                 return tier if len(tier.symbols) == 1 else None
         return next(iter(tiers), None)
 
@@ -324,11 +324,11 @@ class KotlinResolver(NominalResolver):
     ) -> list[v.Value]:
         """Local functions come first, and so does a variable that holds a function."""
         op, _, owner = frame.unit.expressions[named]
-        options = [option for option in v.alternatives(local) if isinstance(option, v.Entity)]
+        options = [option for option in v.alternatives(local) if type(option) is v.Entity]
         functions = [s for option in options for s in option.symbols if s.kind is Kind.FUNCTION]
         if not functions:
             held = self.settle(local)
-            has_rivals = any(isinstance(tier, v.Entity) for tier in tiers)
+            has_rivals = any(type(tier) is v.Entity for tier in tiers)
             if has_rivals and (op == Op.MEMBER or not self.signatures(held)):
                 return tiers
             return [held] if self.signatures(held) or op != Op.MEMBER else tiers
@@ -349,11 +349,11 @@ class KotlinResolver(NominalResolver):
 
 def _scope(frame: Frame, scope: Ref) -> scopes.Scope:
     receivers = frame.lookup(scope)
-    return receivers.items if isinstance(receivers, v.Tuple) else ()
+    return receivers.items if type(receivers) is v.Tuple else ()
 
 
 def _is_interface(value: v.Value) -> bool:
-    return isinstance(value, v.Instance) and value.symbol.kind is Kind.INTERFACE
+    return type(value) is v.Instance and value.symbol.kind is Kind.INTERFACE
 
 
 def _is_static(member: v.Symbol) -> bool:

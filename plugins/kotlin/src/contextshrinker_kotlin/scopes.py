@@ -27,7 +27,7 @@ _UNSEEN = v.External("?", (), v.Distance.OPAQUE)
 
 def as_value(resolver: NominalResolver, named: v.Value) -> v.Value:
     """A class's name, as a value, is its object or its companion."""
-    if isinstance(named, v.Entity) and (symbol := named.symbols[0]).kind in TYPE_KINDS:
+    if type(named) is v.Entity and (symbol := named.symbols[0]).kind in TYPE_KINDS:
         if OBJECT in symbol.declaration.flags:
             return v.Instance(symbol)
         companion = resolver.noted(symbol.unit, companion_note(symbol.declaration.id))
@@ -37,7 +37,7 @@ def as_value(resolver: NominalResolver, named: v.Value) -> v.Value:
 
 def _split(resolver: NominalResolver, found: v.Value) -> tuple[v.Value, _Symbols]:
     """What is no extension among some declarations, and those that are."""
-    if not isinstance(found, v.Entity):
+    if type(found) is not v.Entity:
         return found, ()
     plain, extensions = _by_kind(resolver, found.symbols) or (found.symbols, ())
     return v.Entity(plain, found.bindings) if plain else None, extensions
@@ -49,26 +49,27 @@ def _by_kind(resolver: NominalResolver, symbols: _Symbols) -> tuple[_Symbols, _S
     return plain, tuple(filter(resolver.is_extension, symbols))
 
 
+@remembered
 def _members(resolver: NominalResolver, owner: v.Value, name: str) -> v.Value:
     """Those that a value declares, also for a value that is one of several."""
     found = resolver.member(native(resolver, owner), name)
-    if isinstance(owner, v.Intersection) and name.endswith(CALLABLE_MARK):
+    if type(owner) is v.Intersection and name.endswith(CALLABLE_MARK):
         parts = [resolver.member(part, name) for part in owner.items if part]
-        found = next((part for part in parts if isinstance(part, v.Entity)), found)
-    if name.endswith(CALLABLE_MARK) and isinstance(found, v.Entity):
+        found = next((part for part in parts if type(part) is v.Entity), found)
+    if name.endswith(CALLABLE_MARK) and type(found) is v.Entity:
         first = found.symbols[0]
         if first.kind in HOLDER_KINDS and first.unit.resolver is resolver:
             return _UNSEEN  # only Java calls the accessors of Kotlin's properties
-    is_own = isinstance(found, v.Entity) and found.symbols[0].unit.resolver is resolver
+    is_own = type(found) is v.Entity and found.symbols[0].unit.resolver is resolver
     if not name.endswith(CALLABLE_MARK) and not is_own and _is_java(resolver, owner):
         getter = resolver.member(owner, getter_of(name))
-        if isinstance(getter, v.Entity):
+        if type(getter) is v.Entity:
             return _without_parameters(resolver, getter) or found
     return found
 
 
 def _is_java(resolver: NominalResolver, owner: v.Value) -> bool:
-    symbols = [a.symbol for a in resolver.ancestors(owner) if isinstance(a, v.Instance)]
+    symbols = [a.symbol for a in resolver.ancestors(owner) if type(a) is v.Instance]
     return any(symbol.unit.resolver is not resolver for symbol in symbols)
 
 
@@ -112,7 +113,7 @@ def _built_in_extensions(resolver: NominalResolver, name: str) -> _Extensions:
 def _extensions_among(resolver: NominalResolver, sources: Iterable[v.Value]) -> _Extensions:
     found = []
     for source in sources:
-        if isinstance(source, v.Entity) and (extensions := _split(resolver, source)[1]):
+        if type(source) is v.Entity and (extensions := _split(resolver, source)[1]):
             found.append(v.Entity(extensions, source.bindings))
     return tuple(found)
 
@@ -139,7 +140,7 @@ def _on_receiver(
 
 
 def _can_be_called(resolver: NominalResolver, named: v.Value) -> bool:
-    if not isinstance(named, v.Entity):
+    if type(named) is not v.Entity:
         return False
     kind = named.symbols[0].kind
     if kind in HOLDER_KINDS:
@@ -149,11 +150,11 @@ def _can_be_called(resolver: NominalResolver, named: v.Value) -> bool:
 
 def _constructed(resolver: NominalResolver, named: v.Value) -> list[v.Value]:
     """The class behind a name or an alias, and then the `invoke` of its companion."""
-    if isinstance(named, v.Entity) and named.symbols[0].kind is Kind.ALIAS:
+    if type(named) is v.Entity and named.symbols[0].kind is Kind.ALIAS:
         named = resolver.class_of(resolver.instantiate(named))
-    if isinstance(named, v.Entity) and named.symbols[0].kind in TYPE_KINDS:
+    if type(named) is v.Entity and named.symbols[0].kind in TYPE_KINDS:
         invoke = resolver.find_member(named, INVOKE)
-        if isinstance(invoke, v.Entity):
+        if type(invoke) is v.Entity:
             return [invoke] if OBJECT in named.symbols[0].declaration.flags else [named, invoke]
     return [named]
 
@@ -164,11 +165,11 @@ def member_tiers(
     """For `receiver.name`. The last tier is what is left if none of ours takes it."""
     tiers = _on_receiver(resolver, receiver, name, _extensions(resolver, unit, scope, name)) or []
     rest = _members(resolver, receiver, name) if receiver else None
-    if isinstance(rest, v.Union):
+    if type(rest) is v.Union:
         return [None]
-    if tiers and isinstance(rest, v.External) and isinstance(receiver, v.Instance | v.External):
+    if tiers and type(rest) is v.External and isinstance(receiver, v.Instance | v.External):
         return [*tiers, rest]
-    return tiers or [None if isinstance(rest, v.Entity) else rest]
+    return tiers or [None if type(rest) is v.Entity else rest]
 
 
 @remembered
@@ -181,13 +182,13 @@ def name_tiers(resolver: NominalResolver, unit: v.Unit, scope: Scope, name: str)
         if receiver:
             tiers += _on_receiver(resolver, receiver, name, extensions) or ()
     for level in packages.levels(resolver, unit, name) or ():
-        if isinstance(level, v.Entity) and (plain := _split(resolver, level)[0]):
+        if type(level) is v.Entity and (plain := _split(resolver, level)[0]):
             tiers.append(plain)
     plain_name = name.removesuffix(CALLABLE_MARK)
     for level in packages.levels(resolver, unit, plain_name) or ():
         if name != plain_name and _can_be_called(resolver, level):
             return [*tiers, *_constructed(resolver, level)]
-        if isinstance(level, v.External):
+        if type(level) is v.External:
             return [*tiers, level]
     return tiers or [resolver.free_name(unit, name)]
 
@@ -198,9 +199,9 @@ def _with_parents(resolver: NominalResolver, scope: Scope) -> list[v.Value]:
     receivers = []
     for receiver in scope:
         receivers.append(receiver)
-        if isinstance(receiver, v.Entity):
+        if type(receiver) is v.Entity:
             for parent in resolver.ancestors(resolver.instantiate(receiver))[1:]:
-                if isinstance(parent, v.Instance) and not parent.symbol.unit.is_builtin:
+                if type(parent) is v.Instance and not parent.symbol.unit.is_builtin:
                     receivers.append(v.Entity((parent.symbol,)))
     return receivers
 
@@ -208,7 +209,7 @@ def _with_parents(resolver: NominalResolver, scope: Scope) -> list[v.Value]:
 def read(resolver: NominalResolver, tiers: list[v.Value]) -> v.Value:
     """The property or the class that a row of tiers names."""
     for tier in tiers:
-        if not isinstance(tier, v.Entity) or not resolver.is_extension(tier.symbols[0]):
+        if type(tier) is not v.Entity or not resolver.is_extension(tier.symbols[0]):
             return tier
         receiver = dict(tier.bindings)[tier.symbols[0]]
         sure = [s for s in tier.symbols if resolver.receiver_fit(s, receiver) >= Fit.YES]

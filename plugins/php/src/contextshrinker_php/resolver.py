@@ -28,7 +28,7 @@ class PhpResolver(Resolver):
         """A framework has one stub for all its namespaces, under the first part of their names."""
         *namespace, name = label[1:].removesuffix(_CALLABLE).split("\\")
         found = self.library(namespace[0], name) if namespace else self.builtin(name)
-        symbols = found.symbols if isinstance(found, v.Entity) else ()
+        symbols = found.symbols if type(found) is v.Entity else ()
         labelled = [symbol for symbol in symbols if label in symbol.declaration.labels]
         return v.Entity(tuple(labelled)) if labelled else None
 
@@ -54,16 +54,16 @@ class PhpResolver(Resolver):
         return spellings
 
     def find_member(self, owner: v.Value, name: str) -> v.Value:
-        if not isinstance(owner, v.Super):
+        if type(owner) is not v.Super:
             return super().find_member(owner, name)
         child = owner.instance.symbol  # `parent::` passes over the traits
         parent = self.content(child.unit, self.noted(child.unit, PARENT + child.declaration.id), ())
-        lineage = self.lineage(parent) if isinstance(parent, v.Instance) else ()
+        lineage = self.lineage(parent) if type(parent) is v.Instance else ()
         return self.inherited(lineage, name, owner.instance)
 
     def operate(self, name: str, frame: Frame, operands: tuple[Ref, ...]) -> v.Value:
         written = frame.value(operands[0])
-        if isinstance(written, v.Instance) and written.arguments and not any(written.arguments):
+        if type(written) is v.Instance and written.arguments and not any(written.arguments):
             return self.ancestor(frame.value(operands[1]), written.symbol) or written
         return written
 

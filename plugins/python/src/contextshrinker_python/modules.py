@@ -28,7 +28,7 @@ class PythonModules(Resolver):
             return self._descend(around[dots - 1], name) if dots <= len(around) else None
         for root in self._added_roots(unit) or ():
             found: v.Value = self._descend(root, name)
-            if isinstance(found, v.Module) and self.is_file(found.key):
+            if type(found) is v.Module and self.is_file(found.key):
                 break
         else:
             found = self._absolute(around[0], name)
@@ -165,10 +165,10 @@ class PythonModules(Resolver):
         return member == name and bool(operands) and self.evaluate(unit, operands[0], ()) == package
 
     def through_wildcard(self, source: v.Value, name: str) -> v.Value:
-        if isinstance(source, v.External):
+        if type(source) is v.External:
             stub = self.external(f"{source.name}.{name}", v.Distance.VALUE)
-            return stub if isinstance(stub, v.Entity) else None
-        if not isinstance(source, v.Module) or not self.is_file(source.key):
+            return stub if type(stub) is v.Entity else None
+        if type(source) is not v.Module or not self.is_file(source.key):
             return None
         unit = self.unit(source.key)
         listed = self.noted(unit, ALL)
@@ -191,14 +191,12 @@ class PythonModules(Resolver):
         The definition is meant if the import is of a library that may not be installed.
         """
         own = super().own_name(unit, name)
-        if not self.imported(unit, name) or not isinstance(own, v.Entity):
+        if not self.imported(unit, name) or type(own) is not v.Entity:
             return own
         if own.symbols[0].unit is not unit or not _is_superseded(own.symbols[0]):
             return own
         imported = self.evaluate(unit, self.imported(unit, name), ())
-        if imported is None or (
-            isinstance(imported, v.External) and not _is_standard(imported.name)
-        ):
+        if imported is None or (type(imported) is v.External and not _is_standard(imported.name)):
             return own
         return v.either([imported, None])
 

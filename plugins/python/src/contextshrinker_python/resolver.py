@@ -58,14 +58,14 @@ class PythonResolver(PythonModules):
     call_member = "__call__"
 
     def find_member(self, owner: v.Value, name: str) -> v.Value:
-        if isinstance(owner, v.Module):
+        if type(owner) is v.Module:
             return self.module_member(owner, name)
         if name == "__class__":
             return self.class_of(owner)
-        if isinstance(owner, v.Intersection) and _is_stubbed(owner.items[0]):
+        if type(owner) is v.Intersection and _is_stubbed(owner.items[0]):
             return self.inherited(self._joint_lineage(owner), name, owner)
         found = super().find_member(owner, name)
-        if not isinstance(owner, v.Entity):
+        if type(owner) is not v.Entity:
             return found
         symbol = owner.symbols[0]
         if name == "__iter__" and self._is_enum(symbol):  # which its metaclass has
@@ -76,7 +76,7 @@ class PythonResolver(PythonModules):
 
     def _joint_lineage(self, value: v.Intersection) -> list[v.Value]:
         """Of a library's class, with its type arguments, and a subclass of ours that omits them."""
-        instances = [part for part in value.items if isinstance(part, v.Instance)]
+        instances = [part for part in value.items if type(part) is v.Instance]
         ancestors = [ancestor for part in instances for ancestor in self.lineage(part)]
         return sorted(ancestors, key=_is_stubbed)
 
@@ -94,10 +94,10 @@ class PythonResolver(PythonModules):
         return made if isinstance(made, v.Instance | v.Variable) else None
 
     def awaited(self, value: v.Value) -> v.Value:
-        if isinstance(value, v.Instance) and not value.symbol.unit.is_builtin:
+        if type(value) is v.Instance and not value.symbol.unit.is_builtin:
             for method in self.signatures(self.find_member(value, "__await__")):
                 steps = self.returned(method)
-                if isinstance(steps, v.Instance) and v.is_builtin(steps, "Generator"):
+                if type(steps) is v.Instance and v.is_builtin(steps, "Generator"):
                     return steps.arguments[-1]
         return super().awaited(value)
 
@@ -107,7 +107,7 @@ class PythonResolver(PythonModules):
         if found is None:
             return None
         for ancestor in self.lineage(v.Instance(of.symbols[0])):
-            if isinstance(ancestor, v.Instance):
+            if type(ancestor) is v.Instance:
                 if self.own_members(ancestor.symbol, "__init__"):
                     break
                 if DATACLASS in ancestor.symbol.declaration.flags:
@@ -123,14 +123,14 @@ class PythonResolver(PythonModules):
 
     def _renames_outsider(self, named: v.Value) -> bool:
         """Whether a variable is another name for a library's class, which an alias equals."""
-        if not isinstance(named, v.Entity) or named.symbols[0].kind is not _VARIABLE:
+        if type(named) is not v.Entity or named.symbols[0].kind is not _VARIABLE:
             return False
         symbol = named.symbols[0]
         is_alias = self.is_alias(symbol) or super().is_alias(symbol)
         held = self.settle(named) if is_alias else None
-        if isinstance(held, v.Entity):
+        if type(held) is v.Entity:
             return held.symbols[0].unit.is_builtin and held.symbols[0].kind is Kind.CLASS
-        return isinstance(held, v.External) and _is_class_name(held.name)
+        return type(held) is v.External and _is_class_name(held.name)
 
     def overridden(self, method: v.Symbol, base: v.Value) -> Sequence[v.Symbol]:
         is_mangled = method.name.startswith("__") and not method.name.endswith("__")
@@ -138,7 +138,7 @@ class PythonResolver(PythonModules):
 
     def settle(self, value: v.Value) -> v.Value:
         held = super().settle(value)
-        if not isinstance(value, v.Entity) or value.symbols[0].kind is not _FIELD:
+        if type(value) is not v.Entity or value.symbols[0].kind is not _FIELD:
             return held
         field = value.symbols[0]
         is_shared = Trait.STATIC in field.declaration.traits
@@ -158,7 +158,7 @@ class PythonResolver(PythonModules):
             return symbol.kind is Kind.ENUM
         ancestors = self.lineage(v.Instance(symbol))
         return any(
-            isinstance(base, v.External) and ENUM_BASE.fullmatch(base.name) for base in ancestors
+            type(base) is v.External and ENUM_BASE.fullmatch(base.name) for base in ancestors
         )
 
     def _described(self, held: v.Value, receiver: v.Value = None) -> v.Value:
@@ -167,7 +167,7 @@ class PythonResolver(PythonModules):
             return held
         for getter in self.signatures(self.member(held, "__get__")):
             wanted = self.parameter(getter, 0)
-            if isinstance(wanted, v.Variable) and receiver:  # it gives a type made from the owner's
+            if type(wanted) is v.Variable and receiver:  # it gives a type made from the owner's
                 if not self.may_accept(wanted, receiver):
                     return held
                 getter = replace(getter, bindings=(*getter.bindings, (wanted, receiver)))
@@ -180,10 +180,10 @@ class PythonResolver(PythonModules):
         """A field that a subclass assigns, with no telling what, has the type that a base gave."""
         symbol = field.symbols[0]
         own = self.own_instance(self.owner_of(symbol) or symbol)
-        if not isinstance(own, v.Instance) or not own.symbol.declaration.bases:
+        if type(own) is not v.Instance or not own.symbol.declaration.bases:
             return None
         found = self.find_member(v.Super(own), symbol.name)
-        is_field = isinstance(found, v.Entity) and found.symbols[0].kind is Kind.FIELD
+        is_field = type(found) is v.Entity and found.symbols[0].kind is Kind.FIELD
         return self.settle(found) if is_field else None
 
     def is_alias(self, holder: v.Symbol) -> bool:
@@ -213,18 +213,18 @@ class PythonResolver(PythonModules):
     def operate(self, name: str, frame: Frame, operands: tuple[Ref, ...]) -> v.Value:
         value = frame.value(operands[0])
         if name == ASSIGNED:
-            given = frame.value(operands[1]) if isinstance(value, v.Union) else None
+            given = frame.value(operands[1]) if type(value) is v.Union else None
             kept = [option for option in v.alternatives(given) if self.is_a(option, value)]
             return given if kept == list(v.alternatives(given)) else value
         if name == GENERIC:
-            is_class = isinstance(value, v.Entity) and value.symbols[0].kind in TYPE_KINDS
+            is_class = type(value) is v.Entity and value.symbols[0].kind in TYPE_KINDS
             return value if is_class else frame.value(operands[1])
         if name == GUARDED:
             result = frame.value(operands[1])
-            if isinstance(result, v.Instance) and v.is_builtin(result, "TypeGuard"):
+            if type(result) is v.Instance and v.is_builtin(result, "TypeGuard"):
                 return self.narrow(value, result.arguments[0])
             return value
-        lineage = self.lineage(value) if isinstance(value, v.Instance) else ()
+        lineage = self.lineage(value) if type(value) is v.Instance else ()
         if any(v.is_builtin(ancestor, "TypedDict") for ancestor in lineage):
             return self.settle(self.find_member(value, name.removeprefix(KEY)))
         return frame.value(operands[1])
@@ -232,7 +232,7 @@ class PythonResolver(PythonModules):
 
 def _is_stubbed(value: v.Value) -> bool:
     """Whether a value is an instance of a class in a framework's stub."""
-    return isinstance(value, v.Instance) and value.symbol.unit.library is not None
+    return type(value) is v.Instance and value.symbol.unit.library is not None
 
 
 def _is_class_name(dotted: str) -> bool:

@@ -62,21 +62,21 @@ def dereferenced(resolver: Resolver, value: v.Value) -> Iterator[v.Value]:
 
 def views(resolver: Resolver, value: v.Value) -> Sequence[v.Instance]:
     """A value as its own type, and as each trait that it is known to implement."""
-    if isinstance(value, v.Variable):
+    if type(value) is v.Variable:
         value = resolver.bound(value)
     return [
         view
         for part in v.parts(value)
-        if isinstance(part, v.Instance)
+        if type(part) is v.Instance
         for view in resolver.lineage(part)
-        if isinstance(view, v.Instance)
+        if type(view) is v.Instance
     ]
 
 
 def type_name(value: v.Value) -> str:
-    if isinstance(value, v.Instance):
+    if type(value) is v.Instance:
         return value.symbol.name
-    return value.name.rpartition(".")[2] if isinstance(value, v.External) else ""
+    return value.name.rpartition(".")[2] if type(value) is v.External else ""
 
 
 def is_trait(symbol: v.Symbol | None) -> bool:
@@ -85,9 +85,9 @@ def is_trait(symbol: v.Symbol | None) -> bool:
 
 def trait_name(prefix: v.Value) -> str:
     """The name of what stands before a `::`, if that may be a trait."""
-    if isinstance(prefix, v.Entity) and is_trait(prefix.symbols[0]):
+    if type(prefix) is v.Entity and is_trait(prefix.symbols[0]):
         return prefix.symbols[0].name
-    is_named = isinstance(prefix, v.External) and prefix.distance is v.Distance.NAME
+    is_named = type(prefix) is v.External and prefix.distance is v.Distance.NAME
     return type_name(prefix) if is_named else ""
 
 
@@ -106,14 +106,14 @@ def _associated_type(resolver: Resolver, owner: v.Value, name: str) -> v.Value:
 
 
 def _field(resolver: Resolver, owner: v.Value, name: str) -> v.Value:
-    if isinstance(owner, v.Tuple) and name.isdecimal():
+    if type(owner) is v.Tuple and name.isdecimal():
         return owner.items[int(name)] if int(name) < len(owner.items) else None
-    if not isinstance(owner, v.Instance):
+    if type(owner) is not v.Instance:
         return None
     symbol, bindings = owner.symbol, resolver.bindings(owner)
     if name.isdecimal():
         shape = resolver.content(symbol.unit, symbol.declaration.type, bindings)
-        return resolver.parameter(shape, int(name)) if isinstance(shape, v.Signature) else None
+        return resolver.parameter(shape, int(name)) if type(shape) is v.Signature else None
     fields = [field for field in resolver.own_members(symbol, name) if field.kind is Kind.FIELD]
     return v.Entity((fields[0],), bindings) if fields else None
 
@@ -122,7 +122,7 @@ def _item(resolver: Resolver, owner: v.Value, name: str) -> v.Value:
     """A function or a constant, at one step."""
     all_views = views(resolver, owner)
     # A trait object's methods and a stub's come before those of any `impl`.
-    if isinstance(owner, v.Instance) and is_trait(owner.symbol):
+    if type(owner) is v.Instance and is_trait(owner.symbol):
         is_stub = owner.symbol.unit.is_builtin
         own = [view for view in all_views if view.symbol.unit.is_builtin or not is_stub]
         if found := _declared_in(resolver, own, name, owner):
@@ -192,15 +192,15 @@ def _blankets(resolver: Resolver, trait: v.Symbol) -> list[v.Value]:
 
 def _satisfies(resolver: Resolver, owner: v.Value, target: v.Value) -> bool:
     """A bound from outside is taken to hold, as the call compiles and found nothing else."""
-    if isinstance(target, v.Signature):
-        return isinstance(owner, v.Signature)
-    if not isinstance(target, v.Variable):
+    if type(target) is v.Signature:
+        return type(owner) is v.Signature
+    if type(target) is not v.Variable:
         return False
     implemented = {view.symbol for view in views(resolver, owner)}
     return all(
         bound.symbol in implemented
         for bound in v.parts(resolver.bound(target))
-        if isinstance(bound, v.Instance) and not bound.symbol.unit.is_builtin
+        if type(bound) is v.Instance and not bound.symbol.unit.is_builtin
     )
 
 
@@ -223,7 +223,7 @@ def are_variants(resolver: Resolver, namesakes: Sequence[v.Symbol]) -> bool:
 
 def may_match(wanted: v.Value, given: v.Value) -> bool:
     """False if two types are known to differ."""
-    if isinstance(wanted, v.Instance) and isinstance(given, v.Instance):
+    if type(wanted) is v.Instance and type(given) is v.Instance:
         if wanted.symbol is not given.symbol:
             return False
         return all(map(may_match, wanted.arguments, given.arguments))

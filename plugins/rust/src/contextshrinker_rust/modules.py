@@ -21,9 +21,9 @@ def scopes_of(resolver: Resolver, value: v.Value) -> list[Scope]:
     """The modules that a value stands for. There may be one for each configuration."""
     scopes: list[Scope] = []
     for option in v.alternatives(value):
-        if isinstance(option, v.Module):
+        if type(option) is v.Module:
             scopes.append((resolver.unit(option.key), ""))
-        elif isinstance(option, v.Entity) and option.symbols[0].kind is Kind.NAMESPACE:
+        elif type(option) is v.Entity and option.symbols[0].kind is Kind.NAMESPACE:
             scopes += [(symbol.unit, symbol.declaration.id) for symbol in option.symbols]
     return scopes
 
@@ -110,9 +110,7 @@ def _lookup(resolver: Resolver, scope: Scope, name: str, only_public: bool) -> v
     imported = resolver.noted(unit, binding(key, name, is_public=only_public))
     options = v.alternatives(resolver.evaluate(unit, imported, ())) if imported else ()
     # A derive macro is imported under its trait's name, and is no type.
-    types = [
-        one for one in options if isinstance(one, v.Entity) and one.symbols[0].kind in TYPE_KINDS
-    ]
+    types = [one for one in options if type(one) is v.Entity and one.symbols[0].kind in TYPE_KINDS]
     if found := known(*(types or options)):
         return found
     return known(*_through_globs(resolver, scope, name, only_public))
@@ -131,7 +129,7 @@ def _through_globs(
     globs = resolver.noted(unit, binding(key, GLOB, is_public=only_public))
     for glob in unit.expressions[globs][2]:
         source = resolver.evaluate(unit, glob, ())
-        if isinstance(source, v.Entity) and source.symbols[0].kind is Kind.ENUM:
+        if type(source) is v.Entity and source.symbols[0].kind is Kind.ENUM:
             variants = resolver.own_members(source.symbols[0], bare(name))
             if variants and variants[0].kind is Kind.FIELD:
                 yield v.Entity(variants)

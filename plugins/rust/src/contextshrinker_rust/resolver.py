@@ -97,7 +97,7 @@ class RustResolver(Resolver):
         found = members.find(self, owner, name)
         if found is None and owner is not None and name.endswith(METHOD):
             anything = self.builtin_instance("Anything")
-            if isinstance(anything, v.Instance):
+            if type(anything) is v.Instance:
                 shared = self.own_members(anything.symbol, bare(name))
                 return v.Entity(shared, ((anything.symbol, owner),)) if shared else None
         return found
@@ -110,7 +110,7 @@ class RustResolver(Resolver):
 
     def _as_prefix(self, named: v.Value) -> v.Value:
         """The type before a `::`, whose arguments are left for the call to decide."""
-        if isinstance(named, v.Entity) and named.symbols[0].kind in TYPE_KINDS:
+        if type(named) is v.Entity and named.symbols[0].kind in TYPE_KINDS:
             symbol = named.symbols[0]
             if symbol.kind is not Kind.ALIAS and not named.bindings:
                 return v.Instance(symbol)
@@ -121,16 +121,16 @@ class RustResolver(Resolver):
         if self.paths_of(trait_member_label(bare(name))) or name.endswith(TYPE):
             return None
         *_, last = None, *members.dereferenced(self, self._as_prefix(owner))
-        if isinstance(last, v.External):
+        if type(last) is v.External:
             return self.member(last, name)
-        is_stub = isinstance(last, v.Instance) and last.symbol.unit.is_builtin
+        is_stub = type(last) is v.Instance and last.symbol.unit.is_builtin
         if is_stub and not self.ancestor(last, self._stub_type("Deref")):
             return v.External(v.OUTSIDE.name, (None,), v.Distance.OPAQUE)
         return None
 
     def _stub_type(self, name: str) -> v.Symbol:
         stub = self.builtin(name)
-        assert isinstance(stub, v.Entity)
+        assert type(stub) is v.Entity
         return stub.symbols[0]
 
     def overridden(self, method: v.Symbol, base: v.Value) -> Sequence[v.Symbol]:
@@ -154,12 +154,12 @@ class RustResolver(Resolver):
         solved: dict[v.Variable | v.Symbol, v.Value],
         depth: int = 0,
     ) -> None:
-        if isinstance(pattern, v.Variable) and pattern not in solved:
-            if isinstance(actual, v.Entity) and actual.symbols[0].kind is Kind.STRUCT:
+        if type(pattern) is v.Variable and pattern not in solved:
+            if type(actual) is v.Entity and actual.symbols[0].kind is Kind.STRUCT:
                 actual = self.instantiate(actual)  # a unit struct
             super().unify(pattern, actual, solved, depth)
             pattern, depth = self.bound(pattern), depth + 1  # `I: Iterator<Item = T>` tells `T`
-        elif isinstance(pattern, v.Instance):
+        elif type(pattern) is v.Instance:
             steps = members.dereferenced(self, actual)
             actual = next((step for step in steps if self.ancestor(step, pattern.symbol)), None)
         super().unify(pattern, actual, solved, depth)
@@ -174,14 +174,14 @@ class RustResolver(Resolver):
     # Calls
 
     def signatures(self, value: v.Value, *, is_new: bool = False) -> list[v.Signature]:
-        if isinstance(value, v.Entity) and value.symbols[0].kind is Kind.STRUCT:
+        if type(value) is v.Entity and value.symbols[0].kind is Kind.STRUCT:
             struct = value.symbols[0]
             value = self.content(struct.unit, struct.declaration.type, value.bindings)
         return super().signatures(value, is_new=is_new)
 
     def called_member(self, value: v.Value, is_new: bool) -> v.Value:
         steps = members.dereferenced(self, value)
-        return next((step for step in steps if isinstance(step, v.Signature)), None)
+        return next((step for step in steps if type(step) is v.Signature), None)
 
     def choose(self, signatures: Sequence[v.Signature], call: Call) -> Sequence[v.Signature]:
         """The arguments tell `From<A>` from `From<B>`."""
@@ -207,9 +207,9 @@ class RustResolver(Resolver):
         if call and op == Op.MEMBER:
             prefix = call.frame.lookup(operands[0])
             trait = members.trait_name(prefix)
-            if trait and not isinstance(callee, v.Entity):
+            if trait and type(callee) is not v.Entity:
                 callee = self._implementation(trait, name, call) or callee
-            elif trait and isinstance(prefix, v.Entity) and isinstance(callee, v.Entity):
+            elif trait and type(prefix) is v.Entity and type(callee) is v.Entity:
                 method = callee.symbols[0]
                 if method.unit.is_builtin:
                     callee = self._implementation(trait, name, call) or callee
@@ -222,7 +222,7 @@ class RustResolver(Resolver):
     def _implementation(self, trait: str, name: str, call: Call) -> v.Value:
         receiver = call.argument(0) if call.count else None
         found = members.implementation(self, trait, bare(name), receiver)
-        flags = found.symbols[0].declaration.flags if isinstance(found, v.Entity) else ()
+        flags = found.symbols[0].declaration.flags if type(found) is v.Entity else ()
         return found if Flag.TAKES_SELF in flags else None
 
     def overloads_called(self, callee: v.Entity, call: Call | None) -> Targets:
@@ -261,7 +261,7 @@ class RustResolver(Resolver):
         return _merged(frame.values(operands))
 
     def _with(self, name: str, trait: v.Value, associated: v.Value) -> v.Value:
-        if isinstance(trait, v.Instance):
+        if type(trait) is v.Instance:
             index = members.parameter_index(self, trait.symbol, name)
             if index is not None:
                 arguments = *trait.arguments[:index], associated, *trait.arguments[index + 1 :]
@@ -288,11 +288,11 @@ def _merged(options: Sequence[v.Value]) -> v.Value:
     known = list(dict.fromkeys(filter(None, options)))
     if len(known) < 2:
         return next(iter(known), None)
-    instances = [option for option in known if isinstance(option, v.Instance)]
+    instances = [option for option in known if type(option) is v.Instance]
     if len(instances) == len(known) and len({instance.symbol for instance in instances}) == 1:
         columns = zip_longest(*[instance.arguments for instance in instances])
         return v.Instance(instances[0].symbol, tuple(map(_merged, columns)))
-    if all(isinstance(option, v.Tuple) for option in known):
-        rows = [option.items for option in known if isinstance(option, v.Tuple)]
+    if all(type(option) is v.Tuple for option in known):
+        rows = [option.items for option in known if type(option) is v.Tuple]
         return v.Tuple(tuple(map(_merged, zip(*rows, strict=False))))
     return None

@@ -54,7 +54,7 @@ class Expressions:
 
     def builtin(self, name: str, *type_arguments: Ref) -> Ref:
         """A value of a type from the language's stubs."""
-        return self.instance(self.add(Op.BUILTIN, name), *type_arguments)
+        return self.add(Op.INSTANCE, "", (self.add(Op.BUILTIN, name), *type_arguments))
 
     def unary(self, op: int, operand: Ref) -> Ref:
         return operand and self.add(op, "", (operand,))
@@ -91,9 +91,11 @@ class Expressions:
         type_variables: Sequence[Ref] = (),
     ) -> Ref:
         """A function type or a lambda. A parameter is its `Arity` and its type."""
-        arities = "".join([arity for arity, _ in parameters])
-        types = [each for _, each in parameters]
-        return self.add(Op.FUNCTION, arities, (result, *types, *type_variables))
+        arities, operands = "", [result]
+        for arity, parameter_type in parameters:
+            arities += arity
+            operands.append(parameter_type)
+        return self.add(Op.FUNCTION, arities, (*operands, *type_variables))
 
     def overloaded(self, earlier: Ref, signature: Ref) -> Ref:
         """A function's type with one more overload."""

@@ -9,12 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from inspect import cleandoc
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from contextshrinker.core.extract.comments import MAX_DOC, comment_above, one_line
 from contextshrinker.core.extract.expressions import Expressions
 from contextshrinker.core.extract.flow import Condition, Flow
-from contextshrinker.core.extract.nodes import children, handlers_of, text_of
+from contextshrinker.core.extract.nodes import handlers_of, text_of
 from contextshrinker.core.extract.parsing import Span, load_grammar, parse_spans
 from contextshrinker.core.extract.routes import describe_route
 from contextshrinker.core.extract.scope import Deferred, Scope
@@ -81,7 +82,7 @@ class Lowering(Expressions):
 
     def finish(self) -> FileFacts:
         facts = self.facts
-        facts.declarations.sort(key=lambda each: each.line)
+        facts.declarations.sort(key=attrgetter("line"))
         vars(self).clear()  # scopes point back here, which would keep the whole tree alive
         return facts
 
@@ -112,7 +113,9 @@ class Lowering(Expressions):
 
     def each(self, node: Node | None) -> list[Ref]:
         """Visit the children, comments aside."""
-        return [self.visit(child) for child in children(node)]
+        if node is None:
+            return []
+        return [self.visit(child) for child in node.named_children if not child.is_extra]
 
     def last(self, node: Node) -> Ref:
         """A handler for a wrapper, such as parentheses, that stands for its last child."""

@@ -20,7 +20,11 @@ def text_of(node: Node | None) -> str:
 
 def children(node: Node | None) -> list[Node]:
     """The named children, without comments."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
+    found = node.named_children if node else []
+    for child in found:
+        if child.is_extra:
+            return [child for child in found if not child.is_extra]
+    return found
 
 
 def first(node: Node | None) -> Node | None:

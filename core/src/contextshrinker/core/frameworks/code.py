@@ -107,8 +107,8 @@ class Code:
         for class_ in [self.unit.by_id[owner] for owner in sorted(owners - {""})]:
             site = Site(declaration(class_), class_.id, class_.declaration.line)
             for name in methods:
-                found = self.resolver.find_member(Instance(class_), name)
-                yield site.link(self.term(found), EdgeKind.REFERENCES)
+                if found := self.resolver.find_member(Instance(class_), name):
+                    yield site.link(self.term(found), EdgeKind.REFERENCES)
 
     def named(self, name: str) -> Term:
         """What the file exports under a name, or else what the name means at its top level."""

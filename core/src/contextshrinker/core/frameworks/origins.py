@@ -70,7 +70,7 @@ def _spelt(place: Place) -> Iterable[str]:
     if op not in (Op.MODULE, Op.NAME, Op.MEMBER):
         return ()
     named = place.named()
-    if places_of(named) or (isinstance(named, Module) and _is_ours(place, named)):
+    if places_of(named) or (type(named) is Module and _is_ours(place, named)):
         return ()
     if op == Op.MODULE:
         return [*_evaluated(named), *map(_dotted, text.split())]
@@ -144,13 +144,11 @@ def _evaluated(value: Value) -> list[str]:
     """What the evaluator knows, where it goes a way that the trail cannot, as through generics."""
     found: list[str] = []
     for option in alternatives(value):
-        if isinstance(option, Instance):
+        if type(option) is Instance:
             found += map(_instance, origins(declaration(option.symbol)))
-        elif isinstance(option, Entity) and option.symbols[0].unit.library:
+        elif type(option) is Entity and option.symbols[0].unit.library:
             found += _of_symbol(option.symbols[0])
-        elif (
-            isinstance(option, External) and option != NULL and option.name[:1] not in OUTSIDE.name
-        ):
+        elif type(option) is External and option != NULL and option.name[:1] not in OUTSIDE.name:
             name = _dotted(option.name)
             found += [name, f"{name}()"] if option.distance is Distance.VALUE else [name]
     return found

@@ -67,9 +67,13 @@ class Term:
     @property
     def symbol(self) -> Symbol | None:
         """The function or type of ours that it stands for, or else the variable that it names."""
-        symbols = [place.symbol for place in trail(self.place) if place.symbol]
-        declared = [symbol for symbol in symbols if symbol.kind not in _FOLLOWED]
-        return next(iter(declared or symbols), None)
+        variable = None
+        for place in trail(self.place):
+            if symbol := place.symbol:
+                if symbol.kind not in _FOLLOWED:
+                    return symbol
+                variable = variable or symbol
+        return variable
 
     @property
     def type(self) -> Term:

@@ -51,6 +51,9 @@ CALLS = (Op.CALL, Op.NEW)
 _RECEIVER = "receiver"
 _FIRST_OPERAND = frozenset({Op.NAMED, Op.SPREAD, Op.APPLY, Op.NARROW, Op.EXCLUDE, Op.LAMBDA})
 _FOLLOWED_KINDS = HOLDER_KINDS | {Kind.ALIAS}
+_FUNCTIONS = CALLABLE_KINDS - HOLDER_KINDS
+_NAMES = frozenset({Op.NAME, Op.MEMBER})
+_AROUND_NAMES = {Op.APPLY, Op.CUSTOM, *range(Op.STRING, Op.LAMBDA + 1)} - {Op.ARGUMENT}
 # Most trails end in one of these, which is quicker to see than to remember.
 _ENDS = frozenset(
     {
@@ -88,17 +91,17 @@ class Place(Struct, frozen=True, cache_hash=True):
 
     @property
     def symbol(self) -> Symbol | None:
-        return self.given if isinstance(self.given, Symbol) else None
+        return self.given if type(self.given) is Symbol else None
 
     def at(self, ref: Ref) -> Place:
         return Place(self.unit, ref, self.scope)
 
     def operand(self, index: int) -> Place:
-        return self.at(self.unit.expressions[self.ref][2][index])
+        return Place(self.unit, self.unit.expressions[self.ref][2][index], self.scope)
 
     def named(self) -> Value:
         """What the evaluator says that it names."""
-        if isinstance(self.given, Symbol):
+        if type(self.given) is Symbol:
             return Entity((self.given,))
         return self.unit.resolver.evaluate(self.unit, self.ref, ()) if self.ref else None
 
@@ -112,7 +115,7 @@ def declaration(symbol: Symbol, scope: Scope = ()) -> Place:
 
 def trail(place: Place) -> Sequence[Place]:
     """A place and all that it leads to, depth first."""
-    if isinstance(place.given, Symbol):
+    if type(place.given) is Symbol:
         is_end = place.given.kind not in _FOLLOWED_KINDS
     else:
         is_end = place.unit.expressions[place.ref][0] in _ENDS
@@ -167,17 +170,17 @@ def places_of(named: Value, scope: Scope = ()) -> list[Place]:
     """The declarations of ours, or the object literals, that the evaluator has found."""
     found = []
     for option in alternatives(named):
-        if isinstance(option, Entity):
+        if type(option) is Entity:
             ours = [symbol for symbol in option.symbols if not symbol.unit.is_builtin]
             found += [declaration(symbol, scope) for symbol in ours]
-        elif isinstance(option, Record) and not option.unit.is_builtin:
+        elif type(option) is Record and not option.unit.is_builtin:
             found.append(Place(option.unit, option.ref, scope))
     return found
 
 
 def _named(place: Place) -> list[Place]:
     named, resolver = place.named(), place.unit.resolver
-    if isinstance(named, Module) and resolver.is_file(named.key):
+    if type(named) is Module and resolver.is_file(named.key):
         for name in resolver.whole_exports:
             if whole := resolver.exported(named.key, name):
                 return places_of(whole)
@@ -196,7 +199,7 @@ def _member(place: Place, name: str) -> list[Place]:
     if not found:
         is_foreign = isinstance(named, Entity | External) and not place.scope
         return [] if is_foreign else member(owner, name)
-    if isinstance(owner.named(), Module):
+    if type(owner.named()) is Module:
         return found
     if literal := _entries(owner, name):
         return literal
@@ -249,7 +252,7 @@ def _scope_inside(owner: Place) -> Scope:
     """In the members of an object, its constructor's parameters are bound, and its receiver."""
     for place in trail(owner):
         named = place.operand(0).named() if place.op in CALLS else None
-        if isinstance(named, Entity) and named.symbols[0].kind in TYPE_KINDS:
+        if type(named) is Entity and named.symbols[0].kind in TYPE_KINDS:
             constructors = named.symbols[0].unit.resolver.constructors(named)
             calls = [(symbol.id, place) for symbol in constructors.symbols] if constructors else []
             return (*calls, (_RECEIVER, place)) if _depth(place) < MAX_BOUND_CALLS else ()
@@ -353,8 +356,8 @@ def _unwrapped(place: Place) -> list[Place]:
 def function_of(callee: Place) -> tuple[str, Place] | None:
     """The ID and the place of the function of ours, or the lambda, that a place leads to."""
     for place in trail(callee):
-        if place.symbol and place.symbol.kind in CALLABLE_KINDS - HOLDER_KINDS:
-            return place.symbol.id, place
+        if (symbol := place.symbol) and symbol.kind in _FUNCTIONS:
+            return symbol.id, place
         if place.op == Op.LAMBDA:
             return f"{place.unit.path}::{place.expression[1]}", place
     return None
@@ -367,9 +370,9 @@ def _function_called(call: Place) -> tuple[str, Place] | None:
     if found is None or not found[0].endswith(")"):
         return found
     named = callee.named()
-    if not isinstance(named, Entity) or len(named.symbols) == 1:
+    if type(named) is not Entity or len(named.symbols) == 1:
         return found
-    arguments = Call(Frame(call.unit), call.expression[2], is_new=False)
+    arguments = Call(Frame(call.unit), call.expression[2])
     for chosen in filter(None, call.unit.resolver.overloads_called(named, arguments)):
         return chosen.id, declaration(chosen, found[1].scope)
     return None
@@ -403,7 +406,7 @@ def returned(function: Place) -> Place | None:
 def written_name(unit: Unit, callee: Ref) -> tuple[str, Ref]:
     """The last name of a callee as it is spelt, and its expression without what wraps it."""
     op, text, operands = unit.expressions[callee]
-    while operands and (op in (Op.APPLY, Op.CUSTOM) or Op.STRING <= op != Op.ARGUMENT):
+    while operands and op in _AROUND_NAMES:
         callee = operands[0]
         op, text, operands = unit.expressions[callee]
-    return unmarked(text) if op in (Op.NAME, Op.MEMBER) else "", callee
+    return unmarked(text) if op in _NAMES else "", callee

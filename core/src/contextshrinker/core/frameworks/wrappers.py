@@ -65,7 +65,7 @@ class Wrappers:
     def _may_send(self, callee: Place, named: Value, depth: int) -> bool:
         """Whether a callee passes a parameter on to something that a rule may know."""
         overloads = [callee]
-        if isinstance(named, Entity) and named.symbols[0].kind not in HOLDER_KINDS:
+        if type(named) is Entity and named.symbols[0].kind not in HOLDER_KINDS:
             overloads = [*map(tracing.declaration, named.symbols[:_MAX_OVERLOADS])]
         for function_id, function in filter(None, map(tracing.function_of, overloads)):
             unit = function.unit
@@ -141,7 +141,7 @@ def _named(frame: Frame, callee: Ref) -> Value:
 
 
 def _is_ours(named: Value) -> bool:
-    if isinstance(named, Entity):
+    if type(named) is Entity:
         return not named.symbols[0].unit.is_builtin
     return isinstance(named, Signature | Union)
 

@@ -34,20 +34,20 @@ if TYPE_CHECKING:
 
 def result(resolver: Resolver, call: Call) -> Value:
     callee = call.callee()
-    if isinstance(callee, Union):
+    if type(callee) is Union:
         return either([_result(resolver, option, call) for option in callee.items])
     return callee and _result(resolver, callee, call)
 
 
 def _result(resolver: Resolver, callee: Value, call: Call) -> Value:
-    if isinstance(callee, External):
+    if type(callee) is External:
         for supply in resolver.supplements.results:
             if found := supply(resolver, callee, call):
                 return found
         return resolver.external_result(callee, call)
-    if isinstance(callee, ClassOf):
+    if type(callee) is ClassOf:
         return callee.variable
-    if isinstance(callee, Entity) and is_class(callee):
+    if type(callee) is Entity and is_class(callee):
         return _constructed(resolver, callee, call)
     results = {_returned(resolver, chosen, call) for chosen in _chosen(resolver, callee, call)}
     return results.pop() if len(results) == 1 else None
@@ -89,9 +89,9 @@ def expected(resolver: Resolver, call: Call, index: int) -> Value:
 
 
 def apply(resolver: Resolver, generic: Value, arguments: tuple[Value, ...]) -> Value:
-    if isinstance(generic, External):
+    if type(generic) is External:
         return External(generic.name, arguments, generic.distance)
-    if isinstance(generic, Entity) and is_class(generic):
+    if type(generic) is Entity and is_class(generic):
         return types.class_of(resolver, resolver.instantiate(generic, arguments))
     applied = [
         rebound(signature, tuple(zip(resolver.variables(signature), arguments, strict=False)))

@@ -34,7 +34,7 @@ class Catalog:
 
     def clear(self) -> None:
         for unit in self._units.values():
-            vars(unit).clear()
+            unit.by_id.clear()
         vars(self).clear()
 
     # Paths

@@ -43,7 +43,7 @@ def inherent_member(resolver: Resolver, owner: Instance, name: str, receiver: Va
         addition
         for addition in _additions(resolver, name) or ()
         if not addition.is_scoped
-        and isinstance(addition.target, Instance)
+        and type(addition.target) is Instance
         and addition.target.symbol is owner.symbol
     ]
     return _bound(resolver, found, owner, receiver)
@@ -74,12 +74,12 @@ def _additions(resolver: Resolver, name: str) -> list[_Addition]:
 
 
 def _extends(resolver: Resolver, target: Value, owner: Value) -> bool:
-    if isinstance(target, Variable):
+    if type(target) is Variable:
         has_bound, _ = target.unit.type_variables[target.name]
         return not has_bound or hierarchy.is_a(resolver, owner, types.bound(resolver, target))
-    if isinstance(target, External):
-        ancestors = resolver.lineage(owner) if isinstance(owner, Instance) else (owner,)
-        return any(isinstance(a, External) and a.name == target.name for a in ancestors)
+    if type(target) is External:
+        ancestors = resolver.lineage(owner) if type(owner) is Instance else (owner,)
+        return any(type(a) is External and a.name == target.name for a in ancestors)
     return hierarchy.is_a(resolver, owner, target)
 
 

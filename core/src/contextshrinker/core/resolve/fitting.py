@@ -38,7 +38,7 @@ FINAL = "final"
 
 def is_known(value: Value) -> bool:
     """Whether a value's type is known. An outside name may be a class, or one of its constants."""
-    if isinstance(value, External):
+    if type(value) is External:
         return value.distance is Distance.VALUE or value == NULL
     return value is not None
 
@@ -47,7 +47,7 @@ def fit(resolver: NominalResolver, given: Value, wanted: Value) -> Fit:
     def converted(value: Value, target: Value = wanted) -> Fit:
         return min(resolver.fit(value, target), Fit.YES)
 
-    if isinstance(wanted, Free):
+    if type(wanted) is Free:
         return converted(given, wanted.bound) if wanted.bound else Fit.YES
     if is_builtin(wanted, resolver.root_type):
         return Fit.EXACT if given == wanted else Fit.YES
@@ -57,15 +57,15 @@ def fit(resolver: NominalResolver, given: Value, wanted: Value) -> Fit:
         return Fit.EXACT
     if given == NULL:
         return Fit.YES
-    if isinstance(given, Union):
+    if type(given) is Union:
         return min(map(converted, given.items))
-    if isinstance(wanted, Intersection):
+    if type(wanted) is Intersection:
         return min([converted(given, part) for part in wanted.items])
-    if isinstance(given, Intersection):
+    if type(given) is Intersection:
         return max(map(converted, given.items))
     if isinstance(given, Free | Variable):
-        bound = given.bound if isinstance(given, Free) else resolver.bound(given)
-        if isinstance(wanted, Variable):
+        bound = given.bound if type(given) is Free else resolver.bound(given)
+        if type(wanted) is Variable:
             return Fit.MAYBE
         return converted(bound) if bound else Fit.NO
     if isinstance(given, Signature | Entity):
@@ -74,14 +74,14 @@ def fit(resolver: NominalResolver, given: Value, wanted: Value) -> Fit:
 
 
 def _function_fit(resolver: NominalResolver, given: Signature | Entity, wanted: Value) -> Fit:
-    if isinstance(given, Entity) and given.symbols[0].kind not in CALLABLE_KINDS:
+    if type(given) is Entity and given.symbols[0].kind not in CALLABLE_KINDS:
         return Fit.MAYBE
     takers = resolver.signatures(wanted)
     if not takers:
-        is_class = isinstance(wanted, Instance) and wanted.symbol.kind is not Kind.INTERFACE
-        is_seen = all(isinstance(ancestor, Instance) for ancestor in resolver.ancestors(wanted))
+        is_class = type(wanted) is Instance and wanted.symbol.kind is not Kind.INTERFACE
+        is_seen = all(type(ancestor) is Instance for ancestor in resolver.ancestors(wanted))
         return Fit.NO if is_class or is_seen else Fit.MAYBE
-    if isinstance(given, Entity) or Arity.VARIADIC in given.arities:
+    if type(given) is Entity or Arity.VARIADIC in given.arities:
         return Fit.MAYBE
     return Fit.YES if resolver.takes_alike(given, takers[0]) else Fit.NO
 
@@ -96,21 +96,21 @@ def _nominal_fit(resolver: NominalResolver, given: Value, wanted: Value) -> Fit:
                 return _arguments_fit(resolver, arguments, expected)
     if None in lineage:
         return Fit.MAYBE
-    if isinstance(wanted, External):
+    if type(wanted) is External:
         return Fit.MAYBE if any(map(_may_have_more_parents, lineage)) else Fit.NO
-    is_open_stub = isinstance(wanted, Instance) and _may_have_more_parents(wanted)
-    if is_open_stub and any(isinstance(ancestor, External) for ancestor in lineage):
+    is_open_stub = type(wanted) is Instance and _may_have_more_parents(wanted)
+    if is_open_stub and any(type(ancestor) is External for ancestor in lineage):
         return Fit.MAYBE
-    if isinstance(wanted, Signature) and resolver.signatures(given):
+    if type(wanted) is Signature and resolver.signatures(given):
         return Fit.MAYBE
     return Fit.NO
 
 
 def _may_have_more_parents(ancestor: Value) -> bool:
-    if isinstance(ancestor, Instance):
+    if type(ancestor) is Instance:
         symbol = ancestor.symbol
         return symbol.unit.is_builtin and FINAL not in symbol.declaration.flags
-    return isinstance(ancestor, External)
+    return type(ancestor) is External
 
 
 def _arguments_fit(
@@ -122,7 +122,7 @@ def _arguments_fit(
         if expected is None:
             continue
         rank = resolver.fit(argument, expected)
-        if not rank and not isinstance(expected, Free) and resolver.fit(expected, argument):
+        if not rank and type(expected) is not Free and resolver.fit(expected, argument):
             rank = Fit.MAYBE
         worst = min(worst, rank)
     return worst

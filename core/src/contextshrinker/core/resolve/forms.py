@@ -29,9 +29,10 @@ _FEW_EXTENSIONS = 16  # so many are quicker to try than to index
 def best(resolver: NominalResolver, signatures: Sequence[Signature], call: Call) -> list[Form]:
     unit = call.frame.unit
     visible = tuple([s for s in signatures if not s.symbol or resolver.is_visible(s.symbol, unit)])
-    if not any(positions(resolver, s, call.count, call.names) is not None for s in visible):
-        return []
-    return _best_for(resolver, visible, resolver.arguments(call), call.names) or []
+    for signature in visible:  # the arguments are evaluated only if some signature has room
+        if positions(resolver, signature, call.count, call.names) is not None:
+            return _best_for(resolver, visible, resolver.arguments(call), call.names) or []
+    return []
 
 
 @remembered
@@ -101,7 +102,7 @@ def _forms(
     given = (*receivers, *arguments)
     variadic = arities.find(Arity.VARIADIC)
     is_generic, defaults = bool(resolver.variables(signature)), len(arities) - len(set(taken))
-    free = sum(isinstance(parameter, Free) for parameter in shape)
+    free = sum(type(parameter) is Free for parameter in shape)
 
     def form(types: list[Value], is_spread: bool) -> Form:
         fits = tuple(map(resolver.argument_fit, given, types))
@@ -124,6 +125,8 @@ def positions(
     arities = signature.arities
     variadic = arities.find(Arity.VARIADIC)
     taken = list(range(count))
+    if variadic < 0 and not named:
+        return taken if arities.rfind(Arity.REQUIRED) < count <= len(arities) else None
     if variadic >= 0:
         taken = [min(index, variadic) for index in taken]
     elif count > len(arities):
@@ -175,7 +178,7 @@ def _declaring_type(resolver: NominalResolver, method: Symbol) -> Symbol | None:
     """It is the same for all the parts of a partial class."""
     owner = resolver.owner_of(method)
     own = owner and resolver.own_instance(owner)
-    return own.symbol if isinstance(own, Instance) else None
+    return own.symbol if type(own) is Instance else None
 
 
 @remembered
@@ -213,7 +216,7 @@ def _by_receiver(
 
 
 def _own_type(value: Value) -> Symbol | None:
-    if isinstance(value, Instance) and not value.symbol.unit.is_builtin:
+    if type(value) is Instance and not value.symbol.unit.is_builtin:
         return value.symbol
     return None
 

@@ -72,14 +72,14 @@ def content(resolver: Resolver, unit: Unit, ref: Ref, bindings: Bindings = ()) -
 
 
 def settle(resolver: Resolver, value: Value) -> Value:
-    if isinstance(value, Entity):
+    if type(value) is Entity:
         for symbol in value.symbols:
             if symbol.kind in HOLDER_KINDS:
                 if _SETTER not in symbol.declaration.traits or symbol is value.symbols[-1]:
                     return _held(resolver, symbol, value.bindings)
             elif symbol.kind not in _ONLY_TYPES:
                 break
-    elif isinstance(value, Union):
+    elif type(value) is Union:
         return either([resolver.settle(item) for item in value.items])
     return value
 
@@ -147,7 +147,7 @@ class Frame:
 
     def _name(self, text: str, operands: Refs) -> Value:
         scope = self.lookup(operands[0]) if operands else None
-        if isinstance(scope, Entity):
+        if type(scope) is Entity:
             return names.scoped_name(self.resolver, scope.symbols[0], text)
         return names.file_name(self.resolver, self.unit, text)
 
@@ -159,12 +159,12 @@ class Frame:
         if owner is None:
             return None
         found = members.member(resolver, owner, text)
-        if resolver.has_extensions and not isinstance(found, Entity):
+        if resolver.has_extensions and type(found) is not Entity:
             return extensions.visible_member(resolver, self.unit, owner, text) or found
         return found
 
     def _call(self, _: str, operands: Refs) -> Value:
-        return self.resolver.result(Call(self, operands, is_new=False))
+        return self.resolver.result(Call(self, operands))
 
     def _new(self, _: str, operands: Refs) -> Value:
         return self.resolver.result(Call(self, operands, is_new=True))
@@ -174,7 +174,7 @@ class Frame:
 
     def _expected(self, text: str, operands: Refs) -> Value:
         op, _, call = self.unit.expressions[operands[0]]
-        return self.resolver.expected(Call(self, call, is_new=op == Op.NEW), int(text))
+        return self.resolver.expected(Call(self, call, op == Op.NEW), int(text))
 
     def _parameter(self, text: str, operands: Refs) -> Value:
         signatures = self.resolver.signatures(self.value(operands[0]))
@@ -183,7 +183,7 @@ class Frame:
     def _instance(self, _: str, operands: Refs) -> Value:
         arguments = self.values(operands[1:]) if len(operands) > 1 else ()
         value = self.resolver.instantiate(self.lookup(operands[0]), arguments)
-        return self._bound(value, value) if isinstance(value, Variable) else value
+        return self._bound(value, value) if type(value) is Variable else value
 
     def _type_variable(self, text: str, _: Refs) -> Value:
         variable = Variable(self.unit, text)
@@ -191,21 +191,21 @@ class Frame:
 
     def _type_argument(self, text: str, operands: Refs) -> Value:
         owner = self.lookup(operands[0])
-        if not isinstance(owner, Entity):
+        if type(owner) is not Entity:
             return None
         variable = _nth(types.type_parameters(self.resolver, owner.symbols[0]), int(text))
         return self._bound(variable, variable)
 
     def _this(self, _: str, operands: Refs) -> Value:
         owner = self.lookup(operands[0])
-        if not isinstance(owner, Entity):
+        if type(owner) is not Entity:
             return None
         return self._bound(owner.symbols[0], None) or self.resolver.own_instance(owner.symbols[0])
 
     def _super(self, _: str, operands: Refs) -> Value:
         owner = self.lookup(operands[0])
-        own = self.resolver.own_instance(owner.symbols[0]) if isinstance(owner, Entity) else None
-        return Super(own) if isinstance(own, Instance) else None
+        own = self.resolver.own_instance(owner.symbols[0]) if type(owner) is Entity else None
+        return Super(own) if type(own) is Instance else None
 
     def _item(self, text: str, operands: Refs) -> Value:
         items = []
@@ -225,7 +225,7 @@ class Call:
 
     __slots__ = ("count", "frame", "is_new", "names", "operands")
 
-    def __init__(self, frame: Frame, operands: Refs, *, is_new: bool) -> None:
+    def __init__(self, frame: Frame, operands: Refs, is_new: bool = False) -> None:
         self.frame = frame
         self.is_new = is_new
         self.operands = operands

@@ -44,9 +44,9 @@ def bases(resolver: Resolver, instance: Instance) -> list[Value]:
 def _added_bases(resolver: Resolver, instance: Instance) -> Iterator[Value]:
     for unit, extension in resolver.catalog.extensions(ADDS_PARENTS + instance.symbol.name):
         target = resolver.content(unit, extension.target, ())
-        if isinstance(target, Instance) and target.symbol is instance.symbol:
+        if type(target) is Instance and target.symbol is instance.symbol:
             pairs = zip(target.arguments, instance.arguments, strict=False)
-            bindings = tuple([(key, value) for key, value in pairs if isinstance(key, Variable)])
+            bindings = tuple([(key, value) for key, value in pairs if type(key) is Variable])
             yield from (resolver.content(unit, ref, bindings) for ref in extension.bases)
 
 
@@ -65,7 +65,7 @@ def lineage(resolver: Resolver, instance: Instance) -> Sequence[Value]:
 @remembered
 def _lineage(resolver: Resolver, instance: Instance) -> tuple[Value, ...]:
     lines = [
-        resolver.lineage(base) if isinstance(base, Instance) else (base,)
+        resolver.lineage(base) if type(base) is Instance else (base,)
         for base in bases(resolver, instance)
     ]
     return (instance, *resolver.linearise(lines))
@@ -100,20 +100,20 @@ def c3(lines: Sequence[Sequence[Value]]) -> Sequence[Value]:
 
 
 def _identity(ancestor: Value) -> object:
-    return ancestor.symbol if isinstance(ancestor, Instance) else ancestor
+    return ancestor.symbol if type(ancestor) is Instance else ancestor
 
 
 def ancestor(resolver: Resolver, value: Value, symbol: Symbol) -> Instance | None:
     """The value as an instance of one of the types that it inherits from."""
-    if isinstance(value, Variable):
+    if type(value) is Variable:
         value = types.bound(resolver, value)
     value = types.widen(resolver, value)
-    if isinstance(value, Intersection):
+    if type(value) is Intersection:
         views = [ancestor(resolver, item, symbol) for item in value.items]
         return next(filter(None, views), None)
-    if isinstance(value, Instance):
+    if type(value) is Instance:
         for candidate in resolver.lineage(value):
-            if isinstance(candidate, Instance) and candidate.symbol is symbol:
+            if type(candidate) is Instance and candidate.symbol is symbol:
                 return candidate
     return None
 
@@ -121,7 +121,7 @@ def ancestor(resolver: Resolver, value: Value, symbol: Symbol) -> Instance | Non
 def is_a(resolver: Resolver, value: Value, target: Value) -> bool:
     """Whether a value is known to be of a named type, or of one of several."""
     for wanted in alternatives(target):
-        if isinstance(wanted, Instance):
+        if type(wanted) is Instance:
             if ancestor(resolver, value, wanted.symbol):
                 return True
         elif wanted is not None and wanted == value:
@@ -136,7 +136,7 @@ def narrow(resolver: Resolver, value: Value, target: Value) -> Value:
         return either([*kept, target])
     if kept:
         return either(kept)
-    if isinstance(value, Union) or isinstance(target, Union) or is_a(resolver, target, value):
+    if type(value) is Union or type(target) is Union or is_a(resolver, target, value):
         return target
     return both((target, value))
 
@@ -148,8 +148,8 @@ def exclude(resolver: Resolver, value: Value, target: Value) -> Value:
 
 
 def awaited(resolver: Resolver, value: Value) -> Value:
-    if isinstance(value, Union):
+    if type(value) is Union:
         return either([resolver.awaited(item) for item in value.items])
     future = types.builtin(resolver, resolver.future_type)
-    found = ancestor(resolver, value, future.symbols[0]) if isinstance(future, Entity) else None
+    found = ancestor(resolver, value, future.symbols[0]) if type(future) is Entity else None
     return resolver.awaited(found.arguments[0]) if found else value

@@ -73,7 +73,7 @@ def infer(resolver: Resolver, signature: Signature, call: Call) -> Solved:
 def unify(resolver: Resolver, pattern: Value, actual: Value, solved: Solved, depth: int) -> None:
     if pattern is None or actual is None or actual == NULL or depth > MAX_UNIFY_DEPTH:
         return
-    if isinstance(pattern, Variable):
+    if type(pattern) is Variable:
         solved.setdefault(pattern, actual)
         return
     for inner, value in _counterparts(resolver, pattern, actual, depth):
@@ -83,24 +83,24 @@ def unify(resolver: Resolver, pattern: Value, actual: Value, solved: Solved, dep
 def _counterparts(resolver: Resolver, pattern: Value, actual: Value, depth: int) -> Pairs:
     """The parts of a pattern, each with the part of a value that must match it."""
     if isinstance(pattern, Union | Intersection):  # a bare variable takes what is left
-        items = sorted(pattern.items, key=lambda item: isinstance(item, Variable))
+        items = sorted(pattern.items, key=lambda item: type(item) is Variable)
         return [(item, actual) for item in items]
-    if isinstance(actual, Union):
+    if type(actual) is Union:
         return [(pattern, item) for item in actual.items]
-    if isinstance(pattern, ClassOf):
+    if type(pattern) is ClassOf:
         return [(pattern.variable, resolver.instantiate(actual))]
-    if isinstance(pattern, Tuple) and isinstance(actual, Tuple):
+    if type(pattern) is Tuple and type(actual) is Tuple:
         return list(zip(pattern.items, actual.items, strict=False))
-    if isinstance(pattern, External) and isinstance(actual, External):
+    if type(pattern) is External and type(actual) is External:
         return list(zip(pattern.arguments, actual.arguments, strict=False))
-    if isinstance(pattern, Record):
+    if type(pattern) is Record:
         return _member_pairs(resolver, pattern, actual, list(pattern.members))
-    if isinstance(pattern, Instance):
+    if type(pattern) is Instance:
         if not is_open(pattern):
             return []
         if same := hierarchy.ancestor(resolver, actual, pattern.symbol):
             return list(zip(pattern.arguments, same.arguments, strict=False))
-        if isinstance(actual, Record):
+        if type(actual) is Record:
             return _member_pairs(resolver, pattern, actual, list(actual.members))
         if depth < 2 and (pairs := _structural_pairs(resolver, pattern, actual)):
             return pairs
@@ -108,12 +108,12 @@ def _counterparts(resolver: Resolver, pattern: Value, actual: Value, depth: int)
 
 
 def _is_constructor(value: Value) -> bool:
-    return isinstance(value, Entity) and is_class(value)
+    return type(value) is Entity and is_class(value)
 
 
 def _structural_pairs(resolver: Resolver, pattern: Instance, actual: Value) -> Pairs:
     """In a dynamic language, an object matches an interface by its members."""
-    is_object = isinstance(actual, Instance) or _is_constructor(actual)
+    is_object = type(actual) is Instance or _is_constructor(actual)
     if not (is_object and resolver.is_dynamic and pattern.symbol.kind == Kind.INTERFACE):
         return []
     names = resolver.member_names(pattern.symbol)[:MAX_STRUCTURAL_MEMBERS]

@@ -45,6 +45,7 @@ from contextshrinker.core.resolve.values import (
     Module,
     Symbol,
     Union,
+    Unit,
     Value,
     alternatives,
 )
@@ -57,6 +58,8 @@ _CALLS, _REFERENCES, _PROPERTY, _FIELD = (
     Kind.FIELD,
 )
 _CALL, _IMPORT, _ROUTE = Role.CALL, Role.IMPORT, Role.ROUTE
+_INVOCATIONS = frozenset({Op.CALL, Op.NEW})
+_AROUND_CALLEES = frozenset({Op.CALL, Op.CUSTOM, Op.APPLY})
 _DISPATCHED = frozenset({Kind.METHOD, Kind.PROPERTY})
 _IMPORT_EVIDENCE = {Role.IMPORT: STATIC, Role.LATE_IMPORT: "late", Role.TYPE_IMPORT: "type-only"}
 _IMPORT_STRENGTH = {role: rank for rank, role in enumerate(_IMPORT_EVIDENCE)}
@@ -88,7 +91,7 @@ class FileLinker:
         self._callees: dict[Ref, _Callee] = {}
 
     def links(self) -> list[Link]:
-        handlers = {
+        handlers = dict.fromkeys(_IMPORT_EVIDENCE, self._import) | {
             Role.CALL: self._call,
             Role.READ: self._read,
             Role.WRITE: self._read,
@@ -98,13 +101,13 @@ class FileLinker:
         }
         for use in self._uses:
             try:
-                handlers.get(use.role, self._import)(use)
+                handlers[use.role](use)
             except (TooComplexError, RecursionError):
                 self._unknown(use)
         return [*self._use_links(), *self._import_links(), *self._inheritance_links()]
 
     def needs(self) -> Needs:
-        used = {target.unit.module for _, _, target, _, _ in self._edges}
+        used = {unit.module for unit in self._used_units}
         imported = {module.key for module, _ in self._imports}
         return Needs(self._unit.module, tuple(sorted(used | imported)))
 
@@ -125,7 +128,7 @@ class FileLinker:
         """What a method is called on limits the overrides that the call can reach."""
         expressions = self._unit.expressions
         op, _, operands = expressions[ref]
-        while op in (Op.CALL, Op.CUSTOM, Op.APPLY) and operands:
+        while op in _AROUND_CALLEES and operands:
             op, _, operands = expressions[operands[0]]
             if op == Op.CALL:
                 return
@@ -144,14 +147,14 @@ class FileLinker:
     def _reached(self, ref: Ref) -> tuple[Targets, Targets]:
         """What a call runs, and the fields that it only reads on the way."""
         op, name, operands = self._unit.expressions[ref]
-        if op in (Op.CALL, Op.NEW):  # the arguments choose among overloads
-            call = Call(self._frame, operands, is_new=op == Op.NEW)
+        if op in _INVOCATIONS:  # the arguments choose among overloads
+            call = Call(self._frame, operands, op == Op.NEW)
             reached = self._resolver.called(self._frame.lookup(operands[0]), call)
         else:
             reached = self._resolver.called(self._frame.lookup(ref), None)
         if op == Op.EITHER and len(operands) > 1:
             options = alternatives(self._frame.value(ref))
-            if not all(isinstance(option, Entity) for option in options):
+            if not all(type(option) is Entity for option in options):
                 return (), ()  # `(given or default)()` proves no call, and both were read
         passed = [target for target in reached if target and target.kind is _FIELD]
         # A field is the callee only if it is called by name, and what it holds is not known.
@@ -210,7 +213,7 @@ class FileLinker:
         for value in alternatives(self._frame.lookup(use.expression)):
             if value is None:
                 self._unknown(use)
-            elif isinstance(value, Entity):
+            elif type(value) is Entity:
                 self._name(value.symbols, use.line)
 
     def _base(self, use: Use) -> None:
@@ -223,8 +226,8 @@ class FileLinker:
 
     def _route(self, use: Use) -> None:
         named, handler = self._frame.lookup(use.expression), self._frame.value(use.expression)
-        if isinstance(handler, Entity) or self._resolver.signatures(handler):
-            symbols = named.symbols if isinstance(named, Entity) else ()
+        if type(handler) is Entity or self._resolver.signatures(handler):
+            symbols = named.symbols if type(named) is Entity else ()
             ours = [symbol.id for symbol in symbols if not symbol.unit.is_builtin]
             self.routes.append(Route(ours[0] if ours else self._id(use.source), use.text, use.line))
 
@@ -235,12 +238,12 @@ class FileLinker:
         while True:
             value = self._frame.lookup(ref)
             op, _, operands = self._unit.expressions[ref]
-            if isinstance(value, Module):
+            if type(value) is Module:
                 self._imports.append((value, use))
             elif op == Op.MEMBER:
                 ref = operands[0]
                 continue
-            elif isinstance(value, Entity) and not value.symbols[0].unit.is_builtin:
+            elif type(value) is Entity and not value.symbols[0].unit.is_builtin:
                 self._imports.append((Module(value.symbols[0].unit.path), use))
             return
 
@@ -267,7 +270,7 @@ class FileLinker:
     def _unknown(self, use: Use) -> None:
         expressions = self._unit.expressions
         op, name, operands = expressions[plain(expressions, use.expression)]
-        if op in (Op.CALL, Op.NEW) and operands:
+        if op in _INVOCATIONS and operands:
             op, name, operands = expressions[plain(expressions, operands[0])]
         while op in (Op.CUSTOM, Op.APPLY) and operands:  # the language looks the name up itself
             op, name, operands = expressions[plain(expressions, operands[0])]
@@ -296,6 +299,10 @@ class FileLinker:
 
     # Links
 
+    @cached_property
+    def _used_units(self) -> set[Unit]:
+        return {target.unit for _, _, target, _, _ in self._edges}
+
     def _use_links(self) -> Iterator[Link]:
         """A call of something makes a reference to it from the same source a mere naming."""
         called = {(source, target) for kind, source, target, _, _ in self._edges if kind is _CALLS}
@@ -308,10 +315,12 @@ class FileLinker:
 
     def _import_links(self) -> Iterator[Link]:
         """An import of a module with many files leads to those that the importer uses."""
-        used = {target.unit for _, _, target, _, _ in self._edges}
+        used: dict[str, list[str]] = {}
+        for unit in self._used_units:
+            used.setdefault(unit.module, []).append(unit.path)
         linked = {self._unit.path}
         for module, use in sorted(self._imports, key=lambda pair: _IMPORT_STRENGTH[pair[1].role]):
-            paths = sorted([unit.path for unit in used if unit.module == module.key])
+            paths = sorted(used.get(module.key, ()))
             for path in paths or self._resolver.paths_of(module.key)[:1]:
                 if path not in linked:
                     linked.add(path)
@@ -344,26 +353,26 @@ class FileLinker:
             return
         for base in map(self._frame.lookup, symbol.declaration.bases):
             for option in alternatives(base):
-                if isinstance(option, Entity):
+                if type(option) is Entity:
                     yield symbol, option.symbols[0]
 
     def _added_parents(self, target: Ref, bases: tuple[Ref, ...]) -> Iterator[Link]:
         child = self._extended(target)
         if child and not child.unit.is_builtin:
             for parent in map(self._frame.value, bases):
-                if isinstance(parent, Instance) and not parent.symbol.unit.is_builtin:
+                if type(parent) is Instance and not parent.symbol.unit.is_builtin:
                     kind = edge_kind(Role.BASE, parent.symbol.kind, child.kind)
                     yield Link(kind, child.id, parent.symbol.id)
 
     def _extended(self, target: Ref) -> Symbol | None:
         """An alias of one instance of a generic type gets the parents, as the others do not."""
         value, (op, _, operands) = self._frame.value(target), self._unit.expressions[target]
-        if not isinstance(value, Instance):
+        if type(value) is not Instance:
             return None
         named = self._frame.lookup(operands[0]) if op == Op.INSTANCE and value.arguments else None
-        is_alias = isinstance(named, Entity) and named.symbols[0].kind is Kind.ALIAS
-        return named.symbols[0] if isinstance(named, Entity) and is_alias else value.symbol
+        is_alias = type(named) is Entity and named.symbols[0].kind is Kind.ALIAS
+        return named.symbols[0] if type(named) is Entity and is_alias else value.symbol
 
 
 def _is_library(value: Value) -> bool:
-    return isinstance(value, External) and value != NULL
+    return type(value) is External and value != NULL

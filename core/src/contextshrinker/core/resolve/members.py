@@ -38,13 +38,13 @@ _KINDS = {Namespace.CALLABLE: CALLABLE_KINDS, Namespace.TYPE: TYPE_KINDS}
 @remembered
 def member(resolver: Resolver, owner: Value, name: str) -> Value:
     """A member of a value: found, known to be external, or None for unknown."""
-    if isinstance(owner, Union):
+    if type(owner) is Union:
         return either([item and member(resolver, item, name) for item in owner.items])
-    if isinstance(owner, External):
+    if type(owner) is External:
         return _external_member(resolver, owner, name)
-    if isinstance(owner, Instance):
+    if type(owner) is Instance:
         resolver = owner.symbol.unit.resolver
-    elif isinstance(owner, Entity):
+    elif type(owner) is Entity:
         resolver = owner.symbols[0].unit.resolver
     return (
         resolver.find_member(owner, name)
@@ -70,31 +70,31 @@ def _external_member(resolver: Resolver, owner: External, name: str) -> Value:
         return None
     distance = _VALUE if owner.distance is _NAME else _OPAQUE
     found = resolver.external(f"{owner.name}.{name}", distance)
-    if isinstance(found, External):
+    if type(found) is External:
         return External(found.name, owner.arguments, found.distance)
     return found
 
 
 def find_member(resolver: Resolver, owner: Value, name: str) -> Value:
     owner = types.widen(resolver, owner)
-    if isinstance(owner, Instance):
+    if type(owner) is Instance:
         return resolver.inherited(resolver.lineage(owner), name, owner)
-    if isinstance(owner, Module):
+    if type(owner) is Module:
         return resolver.exported(owner.key, name)
-    if isinstance(owner, Entity):
+    if type(owner) is Entity:
         return resolver.static_member(owner, name)
-    if isinstance(owner, Super):
+    if type(owner) is Super:
         return resolver.inherited(resolver.lineage(owner.instance)[1:], name, owner.instance)
-    if isinstance(owner, Record):
+    if type(owner) is Record:
         ref = owner.members.get(name)
         return resolver.evaluate(owner.unit, ref, owner.bindings) if ref else None
-    if isinstance(owner, Intersection):
+    if type(owner) is Intersection:
         return next(filter(None, (resolver.find_member(part, name) for part in owner.items)), None)
-    if isinstance(owner, Variable):
+    if type(owner) is Variable:
         return _bound_member(resolver, owner, name)
-    if isinstance(owner, ClassOf):
+    if type(owner) is ClassOf:
         return _bound_member(resolver, owner.variable, name)
-    if isinstance(owner, Union):
+    if type(owner) is Union:
         return either([resolver.find_member(item, name) for item in owner.items])
     return None
 
@@ -107,7 +107,7 @@ def _bound_member(resolver: Resolver, variable: Variable, name: str) -> Value:
 def inherited(resolver: Resolver, lineage: Sequence[Value], name: str, receiver: Value) -> Value:
     for ancestor in lineage:
         found = None
-        if not isinstance(ancestor, Instance):
+        if type(ancestor) is not Instance:
             found = resolver.find_member(ancestor, name)
         elif symbols := ancestor.symbol.unit.resolver.own_members(ancestor.symbol, name):
             if len(symbols) > 1:
@@ -165,13 +165,13 @@ def declared(resolver: Resolver, module: str, owner: str, name: str) -> tuple[Sy
 
 
 def missing_member(resolver: Resolver, owner: Value) -> Value:
-    if isinstance(owner, Entity):
+    if type(owner) is Entity:
         owner = resolver.instantiate(owner)
     owner = types.widen(resolver, owner)
-    if isinstance(owner, Super):
+    if type(owner) is Super:
         ancestors = resolver.lineage(owner.instance)[1:]
         return _BEYOND if None not in ancestors and any(map(_is_outside, ancestors)) else None
-    if not isinstance(owner, Instance):
+    if type(owner) is not Instance:
         return None
     if owner.symbol.unit.is_builtin:
         return External(_BEYOND.name, owner.arguments, _OPAQUE)
@@ -179,9 +179,9 @@ def missing_member(resolver: Resolver, owner: Value) -> Value:
 
 
 def _is_outside(value: Value) -> bool:
-    if isinstance(value, Instance):
+    if type(value) is Instance:
         return value.symbol.unit.is_builtin
-    return isinstance(value, External)
+    return type(value) is External
 
 
 def _sided(symbols: tuple[Symbol, ...], *, static: bool) -> tuple[Symbol, ...]:

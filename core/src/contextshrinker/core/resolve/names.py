@@ -107,7 +107,7 @@ def _by_name(
     for position, ref in enumerate(sources):
         offered: Iterable[str | None] = [None]
         source = resolver.content(unit, ref, ())
-        if isinstance(source, Module) and resolver.is_file(source.key):
+        if type(source) is Module and resolver.is_file(source.key):
             file = resolver.unit(source.key).file
             resolver.catalog.record(file.module, "", WILDCARDS)
             is_alone = file.module == file.path and not resolver.namespaces
@@ -120,6 +120,8 @@ def _by_name(
 
 
 def closest(symbols: Sequence[Symbol], unit: Unit) -> tuple[Symbol, ...]:
+    if len(symbols) < 2:
+        return tuple(symbols)
     ranks = [(symbol.unit is unit, shared_depth(symbol.unit.path, unit.path)) for symbol in symbols]
-    best = max(ranks, default=None)
+    best = max(ranks)
     return tuple([symbol for symbol, rank in zip(symbols, ranks, strict=True) if rank == best])

@@ -91,7 +91,7 @@ class NominalResolver(Resolver):
 
     def ancestors(self, value: Value) -> Sequence[Value]:
         """The lineage of any value."""
-        return self.lineage(value) if isinstance(value, Instance) else (value,)
+        return self.lineage(value) if type(value) is Instance else (value,)
 
     def external(self, name: str, distance: Distance) -> Value:
         """An outside type is known by its simple name, as importing a namespace hides the rest."""
@@ -106,7 +106,7 @@ class NominalResolver(Resolver):
         symbols: list[Symbol] = []
         bindings: Bindings = ()
         for ancestor in (*lineage, self._root):
-            if isinstance(ancestor, Instance):
+            if type(ancestor) is Instance:
                 own = ancestor.symbol.unit.resolver.own_members(ancestor.symbol, name)
                 if own and (not symbols or own[0].kind is Kind.METHOD):
                     symbols += own
@@ -128,9 +128,9 @@ class NominalResolver(Resolver):
             return ()
         if method.kind is not Kind.METHOD:
             found = self.find_member(base, method.name)
-            return found.symbols[:1] if isinstance(found, Entity) else ()
+            return found.symbols[:1] if type(found) is Entity else ()
         found = self.find_member(base, method.name + _CALLABLE)
-        if not isinstance(found, Entity):
+        if type(found) is not Entity:
             return ()
         shapes = [self.shape(own) for own in self.signatures(Entity((method,)))]
         alike = [s.symbol for s in self.signatures(found) if self.shape(s) in shapes]
@@ -170,7 +170,7 @@ class NominalResolver(Resolver):
 
     def signatures(self, value: Value, *, is_new: bool = False) -> list[Signature]:
         found = super().signatures(value, is_new=is_new)
-        if isinstance(value, Entity) and value.bindings:
+        if type(value) is Entity and value.bindings:
             for index, signature in enumerate(found):
                 if (symbol := signature.symbol) and forms.receivers_of(signature):
                     ref = self.extension_parts(symbol)[1]
@@ -187,7 +187,7 @@ class NominalResolver(Resolver):
 
     def tier_called(self, callee: Value, call: Call) -> Value:
         """The tier that takes a call, or None if that cannot be told."""
-        if not isinstance(callee, Tiers):
+        if type(callee) is not Tiers:
             return callee if self._is_on_its_receiver(callee) else None
         viable = []
         for tier in callee.items:
@@ -196,8 +196,8 @@ class NominalResolver(Resolver):
                 if rank >= Fit.YES:
                     break
         if not viable:
-            return callee.items[-1] if isinstance(callee.items[-1], External) else None
-        declared = [tier for tier in viable if not isinstance(tier, External)]
+            return callee.items[-1] if type(callee.items[-1]) is External else None
+        declared = [tier for tier in viable if type(tier) is not External]
         if len(declared) > 1 and not all(map(_is_stub, declared)):
             return None
         tier = (declared or viable)[0]
@@ -209,7 +209,7 @@ class NominalResolver(Resolver):
 
     def _is_on_its_receiver(self, tier: Value) -> bool:
         """False for extension functions whose receiver only may fit: a library may have one too."""
-        if not isinstance(tier, Entity) or not tier.bindings:
+        if type(tier) is not Entity or not tier.bindings:
             return True
         given = dict(tier.bindings)
         return any(
@@ -219,14 +219,14 @@ class NominalResolver(Resolver):
         )
 
     def _rank(self, tier: Value, call: Call) -> Fit:
-        if not isinstance(tier, Entity):
+        if type(tier) is not Entity:
             return Fit.MAYBE
         if signatures := self.signatures(self.settle(tier)):
             return max([form.worst for form in forms.best(self, signatures, call)], default=Fit.NO)
         if is_class(tier):  # one with no constructor takes nothing, and an interface a lambda
             count = call.count + len(call.names)
             return Fit.YES if count == (tier.symbols[0].kind is Kind.INTERFACE) else Fit.NO
-        return Fit.NO if isinstance(self.settle(tier), Instance) else Fit.MAYBE
+        return Fit.NO if type(self.settle(tier)) is Instance else Fit.MAYBE
 
     def called(self, callee: Value, call: Call | None) -> Targets:
         return super().called(self.tier_called(callee, call) if call else callee, call)
@@ -266,7 +266,8 @@ class NominalResolver(Resolver):
         return wanted
 
     def choose(self, signatures: Sequence[Signature], call: Call) -> Sequence[Signature]:
-        return list(dict.fromkeys([form.signature for form in forms.best(self, signatures, call)]))
+        chosen = [form.signature for form in forms.best(self, signatures, call)]
+        return list(dict.fromkeys(chosen)) if len(chosen) > 1 else chosen
 
     def arguments(self, call: Call) -> tuple[Value, ...]:
         """The types of all the arguments of a call."""
@@ -291,7 +292,7 @@ class NominalResolver(Resolver):
 
     def with_type_arguments(self, tier: Value, arguments: tuple[Value, ...]) -> Value:
         """The functions of a tier that take so many type arguments, with those bound."""
-        if not isinstance(tier, Entity) or not arguments:
+        if type(tier) is not Entity or not arguments:
             return tier
         if is_class(tier):
             return self.apply(tier, arguments)
@@ -310,10 +311,10 @@ def _fit(resolver: NominalResolver, given: Value, wanted: Value) -> Fit:
 
 def _extends_library(tier: Value) -> bool:
     """Whether a tier has extension functions of ours, on a value of a type from outside."""
-    if not isinstance(tier, Entity) or _is_stub(tier):
+    if type(tier) is not Entity or _is_stub(tier):
         return False
-    return isinstance(dict(tier.bindings).get(tier.symbols[0]), External)
+    return type(dict(tier.bindings).get(tier.symbols[0])) is External
 
 
 def _is_stub(tier: Value) -> bool:
-    return isinstance(tier, Entity) and all(symbol.unit.is_builtin for symbol in tier.symbols)
+    return type(tier) is Entity and all(symbol.unit.is_builtin for symbol in tier.symbols)

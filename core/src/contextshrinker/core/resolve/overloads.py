@@ -85,27 +85,27 @@ def first_fitting(
 
 
 def may_accept(resolver: Resolver, wanted: Value, given: Value) -> bool:
-    if isinstance(wanted, Union):
+    if type(wanted) is Union:
         return any(resolver.may_accept(item, given) for item in wanted.items)
-    if isinstance(wanted, Intersection):
+    if type(wanted) is Intersection:
         return all(resolver.may_accept(item, given) for item in wanted.items)
-    if isinstance(wanted, Variable):
+    if type(wanted) is Variable:
         return resolver.may_accept(types.bound(resolver, wanted, ((wanted, None),)), given)
-    if isinstance(wanted, Literal) and isinstance(given, Literal):
+    if type(wanted) is Literal and type(given) is Literal:
         return wanted == given
     wanted, given = types.widen(resolver, wanted), types.widen(resolver, given)
     if given is None or given == NULL:
         return True
-    if isinstance(wanted, Signature) and isinstance(given, Instance | Record):
+    if type(wanted) is Signature and isinstance(given, Instance | Record):
         return bool(resolver.signatures(given))
-    if not isinstance(wanted, Instance):
+    if type(wanted) is not Instance:
         return wanted != NULL
     is_interface = wanted.symbol.kind == Kind.INTERFACE
-    if isinstance(given, Instance):
+    if type(given) is Instance:
         if is_interface and not given.symbol.unit.is_builtin:  # it may fit by its members
             return True
         return hierarchy.is_a(resolver, given, wanted) or None in resolver.lineage(given)
-    if isinstance(given, Union):
+    if type(given) is Union:
         return any(resolver.may_accept(wanted, item) for item in given.items)
     return is_interface or not isinstance(given, Signature | Record)
 

@@ -284,7 +284,7 @@ class Resolver(Questions):
         if Namespace.CALLABLE in self.namespaces:
             name = Namespace.CALLABLE.mark(name)
         found = self.find_member(base, name)
-        if not isinstance(found, Entity):
+        if type(found) is not Entity:
             return ()
         candidates = [symbol for symbol in found.symbols if symbol.kind not in TYPE_KINDS]
         is_setter = Trait.SETTER in method.declaration.traits

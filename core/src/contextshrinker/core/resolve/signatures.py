@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
 
 def signatures(resolver: Resolver, value: Value, is_new: bool) -> list[Signature]:
-    if isinstance(value, Signature):
+    if type(value) is Signature:
         return [value]
-    if isinstance(value, Entity):
+    if type(value) is Entity:
         if is_class(value):
             return resolver.signatures(value.symbols[0].unit.resolver.constructors(value))
         return _declared_signatures(value)
@@ -37,7 +37,7 @@ def signatures(resolver: Resolver, value: Value, is_new: bool) -> list[Signature
 
 @remembered
 def _object_signatures(resolver: Resolver, value: Value, is_new: bool) -> list[Signature]:
-    if isinstance(value, Variable):
+    if type(value) is Variable:
         return resolver.signatures(types.bound(resolver, value), is_new=is_new)
     return resolver.signatures(resolver.settle(resolver.called_member(value, is_new)))
 
@@ -85,14 +85,15 @@ def parameter_names(signature: Signature) -> list[str]:
 
 def returned(resolver: Resolver, signature: Signature) -> Value:
     """The type of a signature's result."""
-    _, _, (result, *_) = signature.unit.expressions[signature.ref]
-    return resolver.content(signature.unit, result, signature.bindings)
+    _, _, operands = signature.unit.expressions[signature.ref]
+    return resolver.content(signature.unit, operands[0], signature.bindings)
 
 
 def variables(signature: Signature) -> list[Variable]:
     expressions = signature.unit.expressions
     _, arities, operands = expressions[signature.ref]
-    return [Variable(signature.unit, expressions[ref][1]) for ref in operands[len(arities) + 1 :]]
+    refs = operands[len(arities) + 1 :]
+    return [Variable(signature.unit, expressions[ref][1]) for ref in refs] if refs else []
 
 
 def is_class(entity: Entity) -> bool:

@@ -35,12 +35,12 @@ _OVERRIDING = frozenset({Kind.METHOD, Kind.PROPERTY})
 def called(resolver: Resolver, callee: Value, call: Call | None) -> Targets:
     found: list[Symbol | None] = []
     for option in alternatives(callee):
-        if isinstance(option, Entity):
+        if type(option) is Entity:
             found += _run(resolver, option, call)
-        elif isinstance(option, Super):
+        elif type(option) is Super:
             base = next(iter(hierarchy.bases(resolver, option.instance)), None)
             found += resolver.called(types.class_of(resolver, base), call)
-        elif isinstance(option, ClassOf):
+        elif type(option) is ClassOf:
             limit = types.bound(resolver, option.variable)
             found += resolver.called(types.class_of(resolver, limit), call)
         elif option is None or option == NULL:
@@ -79,20 +79,20 @@ def parents(resolver: Resolver, named: Value) -> Targets:
     for option in alternatives(named):
         if option is None:
             found.append(None)
-        elif not isinstance(option, Entity):
+        elif type(option) is not Entity:
             continue
         elif named_type := types.type_of(option):
             found.append(named_type)
         else:
             held = resolver.instantiate(option)
-            found.append(held.symbol if isinstance(held, Instance) else option.symbols[0])
+            found.append(held.symbol if type(held) is Instance else option.symbols[0])
     return found
 
 
 def overrides(resolver: Resolver, of: Symbol) -> Iterator[tuple[Symbol, Symbol]]:
     """Each method that a type or an extension holds, with a base's method that it stands in for."""
     own = resolver.own_instance(of)
-    if not isinstance(own, Instance):
+    if type(own) is not Instance:
         return
     bases = hierarchy.bases(resolver, own)
     for method in _methods(resolver, of) or ():
@@ -100,9 +100,9 @@ def overrides(resolver: Resolver, of: Symbol) -> Iterator[tuple[Symbol, Symbol]]
             yield from ((method, target) for target in resolver.overridden(method, base))
     # A method that is inherited from one base also stands in for one of its name in a later base.
     for index, base in enumerate(bases[:-1]):
-        ancestors = resolver.lineage(base) if isinstance(base, Instance) else ()
+        ancestors = resolver.lineage(base) if type(base) is Instance else ()
         for mixin in ancestors:
-            if isinstance(mixin, Instance) and not mixin.symbol.unit.is_builtin:
+            if type(mixin) is Instance and not mixin.symbol.unit.is_builtin:
                 for later in bases[index + 1 :]:
                     if not hierarchy.is_a(resolver, later, mixin):
                         yield from _mixed(resolver, mixin.symbol, later) or ()

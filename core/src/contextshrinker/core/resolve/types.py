@@ -43,17 +43,17 @@ def builtin_instance(resolver: Resolver, name: str, *arguments: Value) -> Value:
 
 
 def instantiate(resolver: Resolver, named: Value, arguments: tuple[Value, ...]) -> Value:
-    if isinstance(named, Entity):
+    if type(named) is Entity:
         return _instantiate(resolver, named, arguments)
-    if isinstance(named, External):
+    if type(named) is External:
         return named if named == NULL else External(named.name, arguments, _VALUE)
-    if isinstance(named, Union):
+    if type(named) is Union:
         return either([resolver.instantiate(item, arguments) for item in named.items])
-    if isinstance(named, Tuple):  # several classes, as in a test for any of them
+    if type(named) is Tuple:  # several classes, as in a test for any of them
         return either([resolver.instantiate(item) for item in named.items])
-    if isinstance(named, ClassOf):
+    if type(named) is ClassOf:
         return named.variable
-    return named if isinstance(named, Variable) else None
+    return named if type(named) is Variable else None
 
 
 @remembered
@@ -83,7 +83,7 @@ def type_parameters(resolver: Resolver, symbol: Symbol) -> tuple[Variable, ...]:
 @remembered
 def _type_parameters(resolver: Resolver, symbol: Symbol) -> tuple[Variable, ...]:
     values = [resolver.content(symbol.unit, ref, ()) for ref in symbol.declaration.type_parameters]
-    return tuple(dict.fromkeys([value for value in values if isinstance(value, Variable)]))
+    return tuple(dict.fromkeys([value for value in values if type(value) is Variable]))
 
 
 def bound(resolver: Resolver, variable: Variable, bindings: Bindings = ()) -> Value:
@@ -112,31 +112,31 @@ def bindings(resolver: Resolver, instance: Instance) -> Bindings:
 
 def class_of(resolver: Resolver, value: Value) -> Value:
     """The class that a value is an instance of."""
-    if isinstance(value, Instance):
+    if type(value) is Instance:
         return Entity((value.symbol,), bindings(resolver, value))
-    if isinstance(value, Union):
+    if type(value) is Union:
         return either([class_of(resolver, item) for item in value.items])
-    if isinstance(value, Variable):
+    if type(value) is Variable:
         return ClassOf(value)
-    return value if isinstance(value, External) else None
+    return value if type(value) is External else None
 
 
 def widen(resolver: Resolver, value: Value) -> Value:
     """The nominal type of a tuple or of a literal."""
-    if isinstance(value, Tuple):
+    if type(value) is Tuple:
         element = either([widen(resolver, item) for item in value.items])
         return builtin_instance(resolver, resolver.sequence_type, element)
-    if isinstance(value, Literal):
+    if type(value) is Literal:
         return builtin_instance(resolver, resolver.string_type)
     return value
 
 
 def as_tuple(resolver: Resolver, value: Value) -> Tuple | None:
     """A tuple itself, or the `type` of a class whose instances can be unpacked."""
-    if isinstance(value, Instance) and value.symbol.kind == Kind.CLASS:
+    if type(value) is Instance and value.symbol.kind == Kind.CLASS:
         symbol = value.symbol
         value = resolver.content(symbol.unit, symbol.declaration.type, bindings(resolver, value))
-    return value if isinstance(value, Tuple) else None
+    return value if type(value) is Tuple else None
 
 
 def type_of(named: Entity) -> Symbol | None:

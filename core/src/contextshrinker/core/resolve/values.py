@@ -1,11 +1,15 @@
-"""What an expression evaluates to. None stands for a value that is unknown."""
+"""What an expression evaluates to. None stands for a value that is unknown.
+
+No kind of value has subclasses. So the evaluator asks `type(value) is Entity`, which takes a fifth
+of the time that `isinstance` needs to say no to a struct.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, final
 
 from msgspec import Struct
 
@@ -25,6 +29,20 @@ class Unit:
     safe and coarse. The resolver's questions depend only on what they give. They read `file` and
     `by_id`, which record nothing and so are not for plugins.
     """
+
+    # With a dictionary for the cached properties alone, the rest are read at full speed.
+    __slots__ = (
+        "__dict__",
+        "by_id",
+        "expressions",
+        "file",
+        "is_builtin",
+        "is_test",
+        "library",
+        "module",
+        "path",
+        "resolver",
+    )
 
     def __init__(
         self,
@@ -87,6 +105,7 @@ class Unit:
         return found
 
 
+@final
 class Symbol:
     """A declaration in its file."""
 
@@ -120,6 +139,7 @@ class _Nested(_Value, frozen=True):
         return type(other) is type(self) and hash(other) == hash(self)
 
 
+@final
 class Entity(_Value, frozen=True):
     """The declarations that a name stands for. `Resolver.settle` gives a variable's content."""
 
@@ -127,11 +147,13 @@ class Entity(_Value, frozen=True):
     bindings: Bindings = ()
 
 
+@final
 class Instance(_Value, frozen=True):
     symbol: Symbol
     arguments: tuple[Value, ...] = ()
 
 
+@final
 class Module(_Value, frozen=True):
     key: str
 
@@ -144,6 +166,7 @@ class Distance(IntEnum):
     OPAQUE = 2  # a member of such a value, whose type is anybody's guess
 
 
+@final
 class External(_Value, frozen=True):
     """Something outside the repository, with the type arguments that were written for it."""
 
@@ -152,6 +175,7 @@ class External(_Value, frozen=True):
     distance: Distance = Distance.NAME
 
 
+@final
 class Signature(_Nested, frozen=True):
     """A function, a lambda or a function type, whose parts are evaluated when asked for."""
 
@@ -165,6 +189,7 @@ class Signature(_Nested, frozen=True):
         return self.unit.expressions[self.ref][1]
 
 
+@final
 class Record(_Nested, frozen=True):
     """An object literal or a structural type, whose members are evaluated when asked for."""
 
@@ -182,6 +207,7 @@ def _members(names: str, refs: tuple[Ref, ...]) -> Mapping[str, Ref]:
     return dict(zip(names.split("\n"), refs, strict=False))
 
 
+@final
 class Variable(_Value, frozen=True):
     """A type variable that nothing has bound."""
 
@@ -189,14 +215,17 @@ class Variable(_Value, frozen=True):
     name: str
 
 
+@final
 class ClassOf(_Value, frozen=True):
     variable: Variable
 
 
+@final
 class Super(_Value, frozen=True):
     instance: Instance
 
 
+@final
 class Free(_Value, frozen=True):
     """A function's own type variable, by its position, while overloads are compared."""
 
@@ -204,24 +233,29 @@ class Free(_Value, frozen=True):
     bound: Value
 
 
+@final
 class Tiers(_Nested, frozen=True):
     """What a callee may name, in the order in which `NominalResolver` tries."""
 
     items: tuple[Value, ...]
 
 
+@final
 class Literal(_Value, frozen=True):
     text: str
 
 
+@final
 class Tuple(_Nested, frozen=True):
     items: tuple[Value, ...]
 
 
+@final
 class Union(_Nested, frozen=True):
     items: tuple[Value, ...]
 
 
+@final
 class Intersection(_Nested, frozen=True):
     items: tuple[Value, ...]
 
@@ -258,31 +292,24 @@ def both(values: Iterable[Value]) -> Value:
 
 
 def alternatives(value: Value) -> tuple[Value, ...]:
-    return value.items if isinstance(value, Union) else (value,)
+    return value.items if type(value) is Union else (value,)
 
 
 def parts(value: Value) -> tuple[Value, ...]:
-    return value.items if isinstance(value, Intersection) else (value,)
+    return value.items if type(value) is Intersection else (value,)
 
 
 def is_builtin(value: Value, *names: str) -> bool:
     """Whether the value is an instance of one of these types from the language's stubs."""
-    if not isinstance(value, Instance) or value.symbol.name not in names:
+    if type(value) is not Instance or value.symbol.name not in names:
         return False
     return value.symbol.unit.is_builtin and value.symbol.unit.library is None
 
 
 def is_open(value: Value) -> bool:
     """Whether a type variable shows in the value."""
-    if isinstance(value, _GENERIC):
+    if type(value) is Instance or type(value) is External:
         return any(map(is_open, value.arguments))
-    if isinstance(value, _COMPOSITE):
+    if type(value) is Union or type(value) is Tuple or type(value) is Intersection:
         return any(map(is_open, value.items))
-    return isinstance(value, _OPEN)
-
-
-_GENERIC, _COMPOSITE, _OPEN = (
-    (Instance, External),
-    (Union, Tuple, Intersection),
-    (Variable, ClassOf),
-)
+    return type(value) in (Variable, ClassOf)
