@@ -159,3 +159,13 @@ def test_a_name_that_no_function_bears_is_quoted_where_the_chain_uses_it(project
     shop = project(SHOP | {"billing.py": billing})
     reply = questions.get_call_chain(shop, "cancel order refund lockRow mail receipt").render()
     assert "6: settle :8 | 9 key.lockRow()" in reply
+
+
+def test_no_path_leads_through_a_type(project):
+    source = """function heat() {}
+const table = { heat }
+type Table = typeof table
+export const client = connect<Table>()
+export function page() { client.cool() }
+"""
+    assert not project({"app.ts": source}).get_call_paths("page", "heat").paths

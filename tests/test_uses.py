@@ -357,7 +357,7 @@ def test_lines_that_read_the_same_are_one_entry_and_unlikely_ones_name_their_rec
     }
     reply = questions.get_uses(project(files), "Door.close").render()
     assert "\n4,5 door.close(1)\n" in reply
-    assert "other.py:2,4,6,8,10 thing0.close\n3,5,7,9,11 thing1.close\n" in reply
+    assert "other.py:2,4,6,8,10 thing0.close(\n3,5,7,9,11 thing1.close(\n" in reply
 
 
 def test_namesakes_that_do_not_fit_are_counted_and_hide_no_likely_use(project):

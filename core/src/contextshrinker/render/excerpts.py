@@ -10,7 +10,7 @@ from contextshrinker.core.search.results import CodeHit
 from contextshrinker.render import words
 
 _WIDTH = 200
-_MOST_ANCHORS, _ANCHOR_LEAD = 5, 1  # and the lines by which each is ahead of the next
+_MOST_ANCHORS, _ANCHOR_LEAD = 3, 3  # and the lines by which each is ahead of the next
 _DOC_LINES = 1  # of a doc, which come as early as code does
 _DOCSTRING = re.compile(r"""(?<=:\n)[ \t]*[rR]?("{3}|'{3}).*?\1""", re.DOTALL)
 _CLOSING = re.compile(r"[\s\])};,]*|\s*(/\*\*?|\*/?|end)")

@@ -8,7 +8,7 @@ from contextshrinker.render import words
 from contextshrinker.render.budget import fit
 from contextshrinker.render.uses import render_account
 
-_TEST_NAMES, _FEW_FILES = 2, 3  # more files name one test each; `--json` has all
+_TEST_NAMES = 2  # of a file; of more, the first stands for all, and `--json` has the rest
 _TOKENS_PER_FURTHER = 120  # of the budget, for each symbol that is not affected directly
 
 
@@ -103,9 +103,9 @@ def _test_files(title: str, tests: list[AffectedSymbol], most: int, impact: Impa
     files = defaultdict(list)
     for test in tests:
         files[test.symbol.file].append(test)
-    named = _TEST_NAMES if len(files) <= _FEW_FILES else 1
     lines = []
     for file, found in list(files.items())[:most]:
+        named = _TEST_NAMES if len(found) <= _TEST_NAMES else 1
         names = words.listing([words.name(test.symbol) for test in found], named)
         lines.append(f" {file}{_nearest_way(found, impact)}: {names}")
     # A path is all that a runner needs. A part of a long list would be of no use to it.

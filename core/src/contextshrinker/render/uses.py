@@ -118,11 +118,11 @@ def _quoted(line: Occurrence) -> str:
 
 
 def _receiver(line: Occurrence, member: str) -> str:
-    """What an unproved use is called on, which is mostly enough to judge it by."""
+    """What an unproved use is made on, and whether it is a call, which is mostly enough to judge it by."""
     if not member:
         return ""
     found = re.search(
-        rf"(?<![\w$])[\w$]+(?:\[\w*\])?[?!&]?(?:\.|->|::){re.escape(member)}\b", line.text
+        rf"(?<![\w$])[\w$]+(?:\[\w*\])?[?!&]?(?:\.|->|::){re.escape(member)}\b\(?", line.text
     )
     return words.clip(found[0], _WIDTH) if found else ""
 

@@ -28,6 +28,7 @@ from contextshrinker.core.query.dispatch import Dispatch
 from contextshrinker.core.query.edges import neighbors
 from contextshrinker.core.query.possible import PossibleUses
 
+_ONLY_TYPES = (Kind.ALIAS, Kind.TYPE, Kind.INTERFACE)
 _OVERRIDABLE = (Kind.METHOD, Kind.PROPERTY)
 
 
@@ -142,7 +143,12 @@ class Walk:
                 ]
                 found = self._reaching_our_overrides(parent.symbol, found)
             elif not found and (parent.parent or parent.symbol.kind in CALLABLE_KINDS):
-                found = [each for each in users if each.symbol != parent.symbol]
+                # A type that names a value, as `typeof router` does, passes it to nothing.
+                found = [
+                    e
+                    for e in users
+                    if e.symbol != parent.symbol and e.symbol.kind not in _ONLY_TYPES
+                ]
             elif parent.symbol.kind in CALLABLE_KINDS and all(e.symbol.is_test for e in found):
                 # That a test calls a task does not make its queue any less the way to it.
                 found += [e for e in users if not e.symbol.is_test and e.symbol != parent.symbol]

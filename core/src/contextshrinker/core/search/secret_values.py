@@ -22,7 +22,7 @@ _ORDINARY = r"""(?x)
     | (?:[a-z]+://|~?/|\.\.?/)[\w./:<>*?=&-]*  # a URL, a path
     | (?:[\w.-]+/)*[\w-]+\.[a-z]{2,4} | (?:[a-z_-]+/)+[a-z_-]*
     | [A-Z]+\d?(?:_[A-Z]+\d?)+ | (?i:x-[a-z-]+)  # a variable, a header
-    | [a-z_]+(?::[\w,*^]*)?(?:\|[a-z_]+(?::[\w,]+)?)+ | (?:min|max|workspace):.*  # rules
+    | [a-z_]+(?::[\w,*^]*)?(?:\|[a-z_]+(?::[\w,]*)?)+ | (?:min|max|workspace):.*  # rules
     | (?i:true|false|null|nil|none|yes|no|on|off|read|write|latest|required|optional|string|str
          |authorization|bearer|basic|password|token|username|inherit|hashed|encrypted|confirmed
          |nullable|sometimes|hidden|text|[\W_]+)

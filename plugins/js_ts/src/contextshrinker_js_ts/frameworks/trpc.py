@@ -7,10 +7,11 @@ from contextshrinker_js_ts.frameworks.common import ScriptFramework
 
 _CHANNEL = "rpc"
 _ROUTER = "@trpc/server*.router"
-_CLIENTS = "@trpc/{client,next,react-query,tanstack-react-query}*"
+_CLIENTS = "{@trpc/client,@trpc/next,@trpc/react-query,@trpc/tanstack-react-query,trpc-}*"
 _REQUESTS = """
     query mutate subscribe fetch prefetch useQuery useSuspenseQuery useInfiniteQuery useMutation
     useSuspenseInfiniteQuery useSubscription queryOptions infiniteQueryOptions mutationOptions
+    mutation createQuery createInfiniteQuery createMutation
 """
 _DEEPEST = 6
 

@@ -67,8 +67,8 @@ class Asides:
         """A function that only hands the work on is not where a chain ends."""
         tail: list[Symbol] = []
         while len(tail) < _LONGEST_TAIL and end.end_line - end.line < _THIN_LINES:
-            calls = neighbors(self._snapshot, [end], RUNNING, incoming=False)[end.id]
-            if len(steps := list(filter(self._is_telling, calls))) != 1:
+            calls = neighbors(self._snapshot, [end], RUNNING, incoming=False)
+            if len(steps := self._telling([end], calls)[end.id]) != 1:
                 break
             self._add(end, steps[0], is_aside=False)
             tail.append(end := steps[0].symbol)
@@ -81,14 +81,12 @@ class Asides:
     def _best_calls(
         self, chain: list[Symbol], calls: dict[str, list[Neighbor]]
     ) -> list[tuple[Symbol, Neighbor]]:
-        callees = {step.symbol.id for steps in calls.values() for step in steps}
-        callers = Counter(id for id, _ in self._snapshot.graph().for_each(*_CALLERS, callees))
+        telling = self._telling(chain, calls)
         interest = self._interest
         answered = interest.answered(chain)
         offered = []
         for caller in chain:
-            steps = [step for step in calls[caller.id] if self._is_telling(step)]
-            steps = [step for step in steps if callers[step.symbol.id] < _PLUMBING]
+            steps = telling[caller.id]
             # The fewer calls a function makes, the less it is understood without them.
             share = (0.3 + interest.weight(caller)) / max(len(steps), 1) ** 0.5
             worths = {
@@ -123,6 +121,21 @@ class Asides:
             }
             self._repeats[step.symbol.id] = again
             self._add(method, step, is_aside=not (in_full or again))
+
+    def _telling(
+        self, functions: list[Symbol], calls: dict[str, list[Neighbor]]
+    ) -> dict[str, list[Neighbor]]:
+        """Each function's calls, without those that are shown, trivial, or made from all over."""
+        callees = {step.symbol.id for steps in calls.values() for step in steps}
+        callers = Counter(id for id, _ in self._snapshot.graph().for_each(*_CALLERS, callees))
+        return {
+            function.id: [
+                step
+                for step in calls[function.id]
+                if self._is_telling(step) and callers[step.symbol.id] < _PLUMBING
+            ]
+            for function in functions
+        }
 
     def _is_telling(self, step: Neighbor) -> bool:
         callee = step.symbol
