@@ -118,7 +118,7 @@ def _quoted(line: Occurrence) -> str:
 
 
 def _receiver(line: Occurrence, member: str) -> str:
-    """What an unproved use is made on, and whether it is a call, which is mostly enough to judge it by."""
+    """The receiver of an unproved use, and whether it is a call: mostly enough to judge it by."""
     if not member:
         return ""
     found = re.search(

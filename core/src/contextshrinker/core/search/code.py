@@ -69,7 +69,7 @@ def search_code(
     frames = frames_in(asked.text, index.paths)
     sureness = np.zeros(len(allowed)) if asked.is_report else named_functions(index, asked)
     if asked.is_report:
-        scores = report_scores(index, asked.text, frames, successors)
+        scores = report_scores(index, asked.text, frames, successors, semantics)
     elif semantics:
         similarity = semantics.similarity(index, asked.text)
         scores = question_scores(index, asked, sureness, similarity, semantics.summary_terms(index))

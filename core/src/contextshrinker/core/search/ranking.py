@@ -148,11 +148,9 @@ def signals(
         values["function"] = marks & int(Mark.FUNCTION) > 0
         values["type"] = marks & int(Mark.TYPE) > 0
     if similarity is not None:
-        known = ~np.isnan(similarity)
-        above = np.nan_to_num(similarity - np.median(similarity[known]))
-        evidence = np.maximum(evidence, np.minimum(above - _chance(int(known.sum())), 1))
-        # A file that was just saved has no vectors yet, and must not sink for it.
-        meaning = np.where(known, _scaled(np.maximum(above, 0)), 0.8 * values["chunk"])
+        chance = _chance(np.count_nonzero(~np.isnan(similarity)))
+        evidence = np.maximum(evidence, np.minimum(_above_median(similarity) - chance, 1))
+        meaning = meaning_of(similarity, values["chunk"])
         # The less the words find, the more the meaning must decide.
         trust = 1 + 4 * (1 - found.coverage.max()) ** 2
         values["meaning"] = trust * meaning
@@ -160,6 +158,16 @@ def signals(
         mean = np.bincount(files, meaning) / np.maximum(np.bincount(files), 1)
         values["file's meaning"] = _scaled(mean)[files]
     return values, evidence
+
+
+def meaning_of(similarity: Array, by_words: Array) -> Array:
+    """Relative to the best. A file that was just saved has no vectors yet, and must not sink."""
+    meaning = _scaled(np.maximum(_above_median(similarity), 0))
+    return np.where(np.isnan(similarity), 0.8 * by_words, meaning)
+
+
+def _above_median(similarity: Array) -> Array:
+    return np.asarray(np.nan_to_num(similarity - np.nanmedian(similarity)))
 
 
 def named_functions(index: SearchIndex, query: Query) -> Array:

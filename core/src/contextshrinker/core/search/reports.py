@@ -5,11 +5,13 @@ says what it is about, the snippet names the functions that were called, and the
 ran. Each gives signals from 0 to 1 for every chunk, and the score is their weighted sum.
 """
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,9 +19,12 @@ from contextshrinker.core.search.format import Mark
 from contextshrinker.core.search.frames import Frame
 from contextshrinker.core.search.index import Array, Postings, SearchIndex
 from contextshrinker.core.search.query import FILLER_WORDS
-from contextshrinker.core.search.ranking import Scores, discounts
+from contextshrinker.core.search.ranking import Scores, discounts, meaning_of
 from contextshrinker.core.search.spreading import Spreader, Successors
 from contextshrinker.core.search.terms import COMMON, joined_term, parts_of, term
+
+if TYPE_CHECKING:
+    from contextshrinker.core.search.semantics import Semantics
 
 # Fitted on reports and fixes that the benchmark does not hold: see docs/benchmarks.md.
 WEIGHTS = {
@@ -52,6 +57,7 @@ WEIGHTS = {
     "pairs": 0.4,
     "definition's pairs": 0.8,
     "file's pairs": 0.6,
+    "meaning": 2.5,
     "named": 1.2,
     "named in title": 0.5,
     "named, in a named owner": 1.3,
@@ -83,9 +89,16 @@ _K1, _B = 1.5, 0.6
 
 
 def report_scores(
-    index: SearchIndex, text: str, frames: list[Frame], successors: Successors
+    index: SearchIndex,
+    text: str,
+    frames: list[Frame],
+    successors: Successors,
+    semantics: Semantics | None,
 ) -> Scores:
-    values = Report(index, text).signals(frames, successors)
+    report = Report(index, text)
+    values = report.signals(frames, successors)
+    if semantics and (similarity := semantics.similarity(index, report.gist)) is not None:
+        values["meaning"] = meaning_of(similarity, values["words"])
     order = np.maximum(_weighed(values), 0)
     # No chunk holds more than a little of a report, so the evidence is relative here.
     evidence = np.minimum(np.maximum(values["words"], values["named"]), 1)
@@ -129,6 +142,7 @@ class Report:
         self._index, self._raw = index, text
         self._text = _NOISE.sub(" ", text.replace("\r", ""))
         self._title = self._text.strip().partition("\n")[0][:200]
+        self.gist = self._text.strip()[: 2 * _END] or text  # about all that a model takes in
         self._is_production = index.chunk_marks & int(Mark.TEST | Mark.NOT_CODE | Mark.ASIDE) == 0
         # The windows of a long definition make one whole, and any other chunk is one by itself.
         alone = len(index.definition_marks) + np.arange(len(index.chunk_files))
