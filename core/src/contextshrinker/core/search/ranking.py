@@ -148,7 +148,7 @@ def signals(
         values["function"] = marks & int(Mark.FUNCTION) > 0
         values["type"] = marks & int(Mark.TYPE) > 0
     if similarity is not None:
-        chance = _chance(np.count_nonzero(~np.isnan(similarity)))
+        chance = _chance(int(np.isfinite(similarity).sum()))
         evidence = np.maximum(evidence, np.minimum(_above_median(similarity) - chance, 1))
         meaning = meaning_of(similarity, values["chunk"])
         # The less the words find, the more the meaning must decide.
