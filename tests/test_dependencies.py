@@ -116,6 +116,13 @@ def test_a_package_is_found_through_pnpm_s_link(project):
     assert "size?: number" in detail.source
 
 
+def test_a_package_that_is_upgraded_in_place_is_noticed(project):
+    opened = project(TYPINGS | {"app.ts": 'import { box } from "boxes"\nbox(1)\n'})
+    assert opened.get_symbol("boxes.box").matches[0].package == "boxes@1.0.0"
+    write(opened.root, {"node_modules/boxes/package.json": '{"version": "10.0.0"}'})
+    assert opened.get_symbol("boxes.box").matches[0].package == "boxes@10.0.0"
+
+
 def test_a_broken_environment_costs_nothing_else(project):
     opened = project(
         {
@@ -275,7 +282,7 @@ class TestWithRealServers:
         server = Installation(installed().server_spec(installed().languages["java"], build))
         server.install(build, report=print, is_stopped=lambda: False)
         javac = next(server.tools.glob("**/jvm/bin/javac*"))
-        subprocess.run([javac, "Box.java"], cwd=build, check=True)
+        subprocess.run([javac, "-g", "Box.java"], cwd=build, check=True)
         folder = tmp_path / "caches/modules-2/files-2.1/test.example/boxes/1.0/0a1b"
         folder.mkdir(parents=True)
         with zipfile.ZipFile(folder / "boxes-1.0.jar", "w") as jar:
@@ -292,5 +299,8 @@ class TestWithRealServers:
                 }
             """,
         }
-        self.check(repository(files))
+        self.check(root := repository(files))
+        with Project(root) as project:
+            [detail] = project.get_symbol("boxes.Box.take").matches
+        assert detail.source.strip() == "public static <T> T take(T item);"
         assert not marker.exists()

@@ -85,16 +85,19 @@ def go(top):
     }
 
 
+JAVA = {"app/App.java": "import boxes.Box; class App { void run(Box box) { box.pack(); } }"}
+GRADLE_FOLDER = "home/.gradle/caches/modules-2/files-2.1/example/boxes/1.0/0a1b"
+
+
 def java_in(folder, build):
     sources = {
         "boxes/Box.java": "package boxes; public class Box extends Crate {}",
         "boxes/Crate.java": "package boxes; class Crate {\n/** Packs. */\npublic void pack() {} }",
     }
     return build | {
-        "app/App.java": "import boxes.Box; class App { void run(Box box) { box.pack(); } }",
         "app/gradlew": SHELL,
         "app/mvnw": SHELL,
-        f"{folder}/boxes-1.0.jar": jar({}),
+        f"{folder}/boxes-1.0.jar": jar({"boxes/Box.class": ""}),
         f"{folder}/boxes-1.0-sources.jar": jar(sources),
         "home/.m2/repository/example/boxes/2.0/boxes-2.0.jar": jar({}),  # another project's
     }
@@ -103,17 +106,55 @@ def java_in(folder, build):
 def maven(top):
     dependency = "<groupId>example</groupId><artifactId>boxes</artifactId><version>1.0</version>"
     pom = f"<project><dependencies><dependency>{dependency}</dependency></dependencies></project>"
-    return java_in("home/.m2/repository/example/boxes/1.0", {"app/pom.xml": pom})
+    return java_in("home/.m2/repository/example/boxes/1.0", JAVA | {"app/pom.xml": pom})
+
+
+def managed(top):
+    """The version comes from a property of a BOM that the parent imports."""
+
+    def names(name, version=""):
+        return (
+            f"<groupId>example</groupId><artifactId>{name}</artifactId><version>{version}</version>"
+        )
+
+    def needs(dependency):
+        return f"<dependencies><dependency>{dependency}</dependency></dependencies>"
+
+    def manages(dependency):
+        return f"<dependencyManagement>{needs(dependency)}</dependencyManagement>"
+
+    cache = "home/.m2/repository/example"
+    poms = {
+        "app/pom.xml": f"<parent>{names('parent', '3')}</parent>{needs(names('boxes'))}",
+        f"{cache}/parent/3/parent-3.pom": manages(names("bom", "4") + "<scope>import</scope>"),
+        f"{cache}/bom/4/bom-4.pom": "<properties><v>1.0</v></properties>"
+        + manages(names("boxes", "${v}")),
+    }
+    files = {path: f"<project>{text}</project>" for path, text in poms.items()}
+    return java_in(f"{cache}/boxes/1.0", JAVA | files)
 
 
 def gradle(top):
     script = f"new File('{MARKER}').mkdir()\ndependencies {{ implementation 'example:boxes:1.0' }}"
-    folder = "home/.gradle/caches/modules-2/files-2.1/example/boxes/1.0/0a1b"
-    return java_in(folder, {"app/build.gradle": script})
+    return java_in(GRADLE_FOLDER, JAVA | {"app/build.gradle": script})
 
 
-def composer(top):
-    autoload = {"psr-4": {"Boxes\\": "src"}, "files": ["run.php"]}
+def kotlin_with_a_catalog(top):
+    catalog = """
+        versions.box = "1.0"
+        libraries.all-boxes = { group = "example", name = "boxes", version.ref = "box" }
+        libraries.unused = "example:absent:1"
+    """
+    files = {
+        "app/build.gradle.kts": "dependencies { implementation(libs.all.boxes) }\n",
+        "app/gradle/libs.versions.toml": catalog,
+        "app/App.kt": "import boxes.Box\nfun run(box: Box) { box.pack() }\n",
+    }
+    return java_in(GRADLE_FOLDER, files)
+
+
+def composer(top, loading=None):
+    autoload = (loading or {"psr-4": {"Boxes\\": "src"}}) | {"files": ["run.php"]}
     package = {"name": "a/boxes", "version": "1.0", "type": "composer-plugin", "autoload": autoload}
     return {
         "app/composer.json": '{"require": {"a/boxes": "1"}}',
@@ -124,6 +165,10 @@ def composer(top):
         "app/vendor/a/boxes/src/Box.php": "<?php namespace Boxes;\n"
         "class Box {\n/** Packs. */\nfunction pack() {} }",
     }
+
+
+def class_map(top):
+    return composer(top, {"classmap": ["src/"]})
 
 
 def cargo(top):
@@ -172,7 +217,10 @@ def top(tmp_path, monkeypatch):
         (npm, "boxes.Box.pack"),
         (go, "boxes.Box.Pack"),
         (maven, "boxes.Box.pack"),
+        (managed, "boxes.Box.pack"),
         (gradle, "Box.pack"),
+        (kotlin_with_a_catalog, "Box.pack"),
+        (class_map, "Box::pack"),
         (composer, "Boxes\\Box::pack"),
         (cargo, "boxes::Crate::pack"),
         (nuget, "Boxes.Box.Pack"),
@@ -263,6 +311,35 @@ class TestExports:
     def test_an_unknown_name_says_what_is_installed(self, shop):
         with pytest.raises(ContextShrinkerError, match=r"boxes@1\.0\.0 is installed"):
             shop.get_symbol("boxes.Nothing.box")
+
+
+@pytest.mark.parametrize("name", ["belt.wait", "belt/wait", "_.wait"])
+def test_a_member_that_another_file_adds_is_found(project, name):
+    typings = {
+        "index.d.ts": "export = _\ndeclare const _: _.Belt\n"
+        "declare namespace _ { interface Belt {} }",
+        "more.d.ts": "import _ = require('./index')\n"
+        "declare module './index' { interface Belt { wait(ms: number): void } }",
+        "wait.d.ts": "import { wait } from './index'\nexport = wait",
+    }
+    files = {
+        "package.json": '{"dependencies": {"belt": "1"}}',
+        "a.ts": "import _ from 'belt'\nexport function a() { _.wait(1) }",
+        "b.ts": "import wait from 'belt/wait'\nexport function b() { wait(1) }",
+    }
+    [detail] = project(files | package("belt", typings)).get_symbol(name).matches
+    assert detail.source.endswith("wait(ms: number): void } }")
+    assert {caller.symbol.name for caller in detail.callers} == {"a", "b"}
+
+
+def test_a_name_may_start_with_an_alias(project):
+    opened = project({"a.py": "import numbers_kit as nk\ndef run(): nk.array()\n"})
+    assert callers(opened, "nk.array") == {"a.py::run"}
+
+
+def test_a_name_that_is_imported_and_not_installed_points_to_its_uses(project):
+    with pytest.raises(ContextShrinkerError, match="is not installed"):
+        project({"a.py": "import web\nweb.fetch()\n"}).get_symbol("web.fetch")
 
 
 def test_a_python_name_is_followed_into_another_package(project):

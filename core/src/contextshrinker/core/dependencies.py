@@ -32,6 +32,8 @@ class Package:
     """Each name that code imports it by, with the folder, the file or the archive behind that."""
     requires: tuple[str, ...] = ()
     """The names of the packages that it needs."""
+    archive: Path | None = None
+    """Its compiled code, if that is what a language server reads."""
 
 
 @frozen

@@ -84,12 +84,8 @@ def _command(sandbox: Sandbox) -> list[str | Path]:
 
 
 def _setup(sandbox: Sandbox) -> ServerSetup:
-    jars = {
-        sandbox.home / "jars" / f"{number}.jar": package.modules[package.name]
-        for number, package in enumerate(
-            p for found in sandbox.dependencies for p in found.packages
-        )
-    }
+    archives = [package.archive for found in sandbox.dependencies for package in found.packages]
+    jars = {sandbox.home / f"jars/{number}.jar": jar for number, jar in enumerate(archives) if jar}
     entries = [f'<classpathentry kind="lib" path={quoteattr(jar.as_posix())}/>' for jar in jars]
     return ServerSetup(
         libraries=jars,

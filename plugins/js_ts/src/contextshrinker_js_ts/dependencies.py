@@ -51,6 +51,8 @@ def _closure(workspace: Workspace, home: str, wanted: list[tuple[str, Path]]) ->
     """Of several versions of a package, the one nearest to the project counts."""
     packages: dict[str, Package] = {}
     typed = set()
+    for name, importer in wanted:
+        workspace.watch(importer / "node_modules" / name / "package.json")
     pending = deque(wanted)
     while pending:
         name, importer = pending.popleft()

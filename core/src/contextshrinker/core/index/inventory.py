@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from contextshrinker.core.dependencies import Dependencies, Workspace
 from contextshrinker.core.index.snapshot import Snapshot
+from contextshrinker.core.language import Language
 from contextshrinker.core.registry import describe, installed
 from contextshrinker.core.store.blobs import key_of
 from contextshrinker.core.workspace.stamps import outdated
@@ -48,12 +49,24 @@ class Inventory:
 
 def _find(snapshot: Snapshot, language: str) -> Installed:
     workspace = Workspace(snapshot.folder.root, list(snapshot.entries))
-    rules = installed().languages[language]
     try:
-        found = installed().hook("find_dependencies", rules)(language=rules, workspace=workspace)
-        return Installed(tuple(found or ()), workspace.stamps)
+        for finder in _finders(snapshot, language):
+            hook = installed().hook("find_dependencies", finder)
+            if (found := hook(language=finder, workspace=workspace)) is not None:
+                return Installed(tuple(found), workspace.stamps)
+        return Installed((), workspace.stamps)
     except Exception as error:  # a broken environment costs only what it would have added
         return Installed((), workspace.stamps, f"cannot be read: {describe(error)}"[:300])
+
+
+def _finders(snapshot: Snapshot, name: str) -> list[Language]:
+    """A language, and the absent ones whose packages it shares, as Kotlin does Java's."""
+    own = installed().languages[name]
+    present = {entry.language for entry in snapshot.entries.values() if entry.is_source}
+    others = (
+        language for language in installed().languages.values() if language.name not in present
+    )
+    return [own, *(language for language in others if language.platform == own.platform)]
 
 
 def _described(each: Dependencies) -> str:

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from attrs import evolve
 from msgspec.msgpack import encode
+from msgspec.structs import replace
 
 from contextshrinker.core.dependencies import Dependencies
-from contextshrinker.core.facts import CALLABLE_KINDS, Declaration, Trait
+from contextshrinker.core.facts import CALLABLE_KINDS, UNKNOWN, Declaration, FileFacts, Op, Trait
 from contextshrinker.core.index.indexer import Indexer
 from contextshrinker.core.index.jobs.libraries import LibraryUse, LibraryUses, outlines
 from contextshrinker.core.index.snapshot import Snapshot
@@ -26,10 +27,12 @@ from contextshrinker.core.query.packages import MOST_PARSED, InstalledModule, Ma
 from contextshrinker.core.query.symbols import columns, in_order, to_symbol
 from contextshrinker.core.registry import installed
 from contextshrinker.core.search.secrets import redact
+from contextshrinker.core.store.records import load_facts
 
 LIBRARY = "library"  # the kind of a symbol that stands for a dependency's name
-_MOST_MATCHES = 3
+_MOST_MATCHES = 12
 _FILES_SAMPLED = 20  # to see where a short name is imported from
+_COUNT = re.compile(r"#\d+")  # which tells the parts of a merged type apart
 _ROLES = {EdgeKind.CALLS.value: "call", EdgeKind.REFERENCES.value: "read"}
 
 
@@ -49,7 +52,7 @@ class Libraries:
 
     def details(self, name: str) -> list[SymbolDetail]:
         """The declarations that bear a name, at the installed version."""
-        found = self._declarations(name)
+        found = _with_overloads_joined(self._declarations(name))
         users, possible = self.users(name) if found else Users([], [])
         callers = tuple(user for user in users if user.relation == EdgeKind.CALLS)
         references = tuple(user for user in users if user.relation != EdgeKind.CALLS)
@@ -91,16 +94,25 @@ class Libraries:
             if self._declarations(name):
                 return f"The installed {module.label} has it: ask get_symbol, or get_uses."
             return f"{module.label} is installed: get_file_structure {module.name} lists its names."
-        wanted = re.sub(r"[-_.]+", "-", name).lower()
+        if names := self._import_names(name):
+            return f"The installed {name} is imported as {', '.join(names[:5])}: ask for that."
+        if "." in dotted(name) and self.users(name).proven:
+            return "Its package is not installed. get_uses lists the code that uses it."
+        return ""
+
+    def _import_names(self, name: str) -> list[str]:
+        """Of a package that goes by another name in manifests. A jar's may lack its group."""
+        wanted = _plain(name)
         for _, found in self._dependencies():
             for package in found.packages:
-                if package.name.lower() == wanted and package.modules:
-                    names = ", ".join(sorted(package.modules, key=lambda m: m[0] == "_")[:5])
-                    return f"The installed {package.name} is imported as {names}: ask for that."
-        return ""
+                if wanted in (_plain(package.name), _plain(package.name.partition(":")[2])):
+                    return sorted(package.modules, key=lambda module: module.startswith("_"))
+        return []
 
     def outline(self, name: str) -> FileOutline | None:
         """What a package or one of its modules offers."""
+        if not self._modules(name):
+            name = next(iter(self._import_names(name)), name)
         for module in self._modules(name):
             [(offered, unlisted)] = packages.imported(self._indexer, [module], lists_modules=True)
             if unlisted is not None and offered:
@@ -126,20 +138,26 @@ class Libraries:
 
     def users(self, name: str) -> Users:
         """Our code that uses a dependency's name, or anything under it."""
+        name = self._unaliased(name)
         steps = dotted(name).split(".")
         uses = self._uses(name)
         leads_there = self._leads_to(name, {o for u in uses if not u.is_spelt for o in u.origins})
         in_package = re.compile(_pattern(steps[0])).fullmatch
         is_member = len(steps) > 1 and steps[-2][:1].isupper()
         proven, possible = [], []
+
+        def may_mean_it(origin: str) -> bool:
+            """What a library's function returns may be of that type. A module's own name is not."""
+            if is_member:
+                return "()" in origin or (bool(in_package(origin)) and _has_owner(origin))
+            return bool(in_package(origin))
+
         for use in uses:
             verdicts = {leads_there[origin] for origin in use.origins if origin in leads_there}
             if use.is_spelt or True in verdicts:
                 proven.append(use)
-            elif not verdicts and any(
-                in_package(origin) or (is_member and "()" in origin) for origin in use.origins
-            ):
-                possible.append(use)  # what a library's function returns may be of that type
+            elif not verdicts and any(map(may_mean_it, use.origins)):
+                possible.append(use)
         doubted = [
             evolve(user, relation=_ROLES[user.relation], evidence="name", is_likely=True)
             for user in self._neighbors(possible)
@@ -148,6 +166,18 @@ class Libraries:
         if proven or is_imported or self._declarations(name):
             return Users(self._neighbors(proven), doubted)
         return Users([], [])
+
+    def _unaliased(self, name: str) -> str:
+        """`np.array` is `numpy.array` where our code has `import numpy as np`."""
+        first, dot, rest = name.partition(".")
+        snapshot = self._snapshot
+        paths = snapshot.holders([first])[first] if dot and first.isidentifier() else ()
+        entries = [entry for path in paths if (entry := snapshot.entries[path]).has_facts]
+        with snapshot.folder.blobs() as blobs:
+            for entry in entries[:_FILES_SAMPLED]:
+                if module := _module_called(first, load_facts(blobs, entry)):
+                    return f"{module}.{rest}"
+        return name
 
     def _uses(self, name: str, most_files: int | None = None) -> list[LibraryUse]:
         snapshot, word = self._snapshot, re.split(r"\W", dotted(name))[-1]
@@ -208,13 +238,15 @@ class Libraries:
     def _modules(self, name: str) -> list[InstalledModule]:
         """A name may also start as our code writes it, such as `z.object` or `Gson.toJson`."""
         if name not in self._named:
-            found = self._modules_starting(name)
+            found = self._modules_starting(name) or self._modules_starting(self._unaliased(name))
             if not found and any(listed.packages for _, listed in self._dependencies()):
                 first, dot, rest = dotted(name).partition(".")
                 uses = self._uses(first, _FILES_SAMPLED)
                 imports = Counter(way for use in uses for way in use.origins if "()" not in way)
                 for origin, _ in imports.most_common():
-                    found = found or self._modules_starting(f"{origin}{dot}{rest}")
+                    # An origin is in lower case if its language ignores case.
+                    start = origin[: -len(first)] + first
+                    found = found or self._modules_starting(f"{start}{dot}{rest}")
             self._named[name] = found
         return self._named[name]
 
@@ -247,9 +279,43 @@ def _pattern(name: str) -> str:
     first, *steps = dotted(name).split(".")
     # `mux.Router` is short for `example.org/mux.Router`, and `Parser` has a package.
     before = r"(?:[^?@].*/|\w+:)?" if first.islower() else r"(?:[^?].*\.)?"
-    rest = "".join(rf"(?:\(\))?\.{re.escape(step)}" for step in steps)
+    rest = "".join(rf"(?:\(\))?[./]{re.escape(step)}" for step in steps)
     instance = r"(?:\(\))?" if first.islower() and not steps else ""  # a package may be called
-    return rf"{before}{re.escape(first)}(?:[./]v\d+)?{rest}(?:{instance}[./].*)?"
+    return rf"{before}{re.escape(first)}(?:[./]v\d+|\.default)?{rest}(?:{instance}[./].*)?"
+
+
+def _module_called(alias: str, facts: FileFacts) -> str:
+    """The package that a file imports whole, or by its default, under another name."""
+    op, text, operands = facts.expressions[facts.imports.get(alias, UNKNOWN)]
+    if op == Op.MEMBER and text == "default":
+        op, text, _ = facts.expressions[operands[0]]
+    return text if op == Op.MODULE and re.match(r"[\w@]", text) else ""
+
+
+def _has_owner(origin: str) -> bool:
+    return origin.rpartition("/")[2].count(".") > 1
+
+
+def _plain(package: str) -> str:
+    return re.sub(r"[-_.]+", "-", package).lower()
+
+
+def _with_overloads_joined(matches: list[Match]) -> list[Match]:
+    """Overloads that follow each other are shown as one, since they have the same users."""
+    joined: list[Match] = []
+    for match in matches:
+        if joined and _follows(joined[-1], match):
+            longer = replace(joined[-1].declaration, end_line=match.declaration.end_line)
+            joined[-1] = joined[-1]._replace(declaration=replace(longer, id=longer.qualified_name))
+        else:
+            joined.append(match)
+    return joined
+
+
+def _follows(first: Match, second: Match) -> bool:
+    one, other = first.declaration, second.declaration
+    is_same = (first.file.path, one.qualified_name) == (second.file.path, other.qualified_name)
+    return is_same and one.kind in CALLABLE_KINDS and 0 <= other.start_line - one.end_line <= 2
 
 
 def _places(matches: list[Match]) -> set[tuple[str, str]]:
@@ -276,5 +342,5 @@ def _outline(name: str, module: InstalledModule, offered: list[Match], note: str
 def _symbol(path: str, declaration: Declaration, name: str = "") -> Symbol:
     lines = declaration.line, declaration.start_line, declaration.end_line
     name, kind = name or declaration.qualified_name, declaration.kind.value
-    id = f"{path}::{declaration.id}"
+    id = f"{path}::{_COUNT.sub('', declaration.id)}"
     return Symbol(id, name, kind, path, *lines, declaration.signature, False)

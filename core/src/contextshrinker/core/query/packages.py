@@ -76,12 +76,13 @@ class InstalledModule(NamedTuple):
 def modules_named(name: str, language: Language, found: Dependencies) -> Iterator[InstalledModule]:
     """The modules with which a name may start. One may be given by its last folder alone."""
     spelt = dotted(name)
+    fold = str.lower if language.ignores_case else str
     for package in found.packages:
         for module in package.modules:
             full = dotted(module)
             short = _MAJOR_VERSION.sub("", full).rpartition("/")[2]
             for start in (full,) if found.has_modules_by_path else (full, short):
-                if spelt == start or spelt.startswith((f"{start}.", f"{start}/")):
+                if fold(f"{spelt}.").startswith((fold(f"{start}."), fold(f"{start}/"))):
                     yield InstalledModule(language, found, package, module, spelt[len(start) :])
                     break
 

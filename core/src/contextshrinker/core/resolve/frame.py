@@ -76,12 +76,19 @@ def settle(resolver: Resolver, value: Value) -> Value:
         for symbol in value.symbols:
             if symbol.kind in HOLDER_KINDS:
                 if _SETTER not in symbol.declaration.traits or symbol is value.symbols[-1]:
-                    return _held(resolver, symbol, value.bindings)
+                    held = _held(resolver, symbol, value.bindings)
+                    return held if len(value.symbols) == 1 else _with_namespace(held, value)
             elif symbol.kind not in _ONLY_TYPES:
                 break
     elif type(value) is Union:
         return either([resolver.settle(item) for item in value.items])
     return value
+
+
+def _with_namespace(held: Value, named: Entity) -> Value:
+    """A variable may share its name with a namespace, whose members it then has too."""
+    namespaces = tuple([symbol for symbol in named.symbols if symbol.kind is Kind.NAMESPACE])
+    return both(filter(None, (held, Entity(namespaces)))) if namespaces else held
 
 
 @remembered

@@ -4,7 +4,7 @@ Each use ends in one of three ways. It reaches declarations of ours, and gives e
 be external, and gives nothing. Or it is unknown, and is kept by its name.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -321,11 +321,26 @@ class FileLinker:
         linked = {self._unit.path}
         for module, use in sorted(self._imports, key=lambda pair: _IMPORT_STRENGTH[pair[1].role]):
             paths = sorted(used.get(module.key, ()))
-            for path in paths or self._resolver.paths_of(module.key)[:1]:
+            for path in paths or self._imported_files(module, use):
                 if path not in linked:
                     linked.add(path)
                     evidence = _IMPORT_EVIDENCE[use.role]
                     yield Link(EdgeKind.IMPORTS, self._unit.path, path, (use.line,), evidence)
+
+    def _imported_files(self, module: Module, use: Use) -> Sequence[str]:
+        """The file that declares what is imported. Any one stands for a whole module."""
+        paths = self._resolver.paths_of(module.key)
+        if self._resolver.is_file(module.key):
+            return paths
+        imported = self._frame.lookup(use.expression)
+        if isinstance(imported, Module):
+            return paths[:1]
+        if isinstance(imported, Entity):
+            symbols = imported.symbols
+        else:  # a function, where those are kept apart from other names
+            _, name, _ = self._unit.expressions[use.expression]
+            symbols = self._resolver.catalog.declared(module.key, "", name)
+        return [symbol.unit.path for symbol in symbols[:1] if not symbol.unit.is_builtin]
 
     def _inheritance_links(self) -> list[Link]:
         """The edges that hold at a declaration itself: overrides, and an extension's parents."""

@@ -8,6 +8,7 @@ A file is read only when the resolver reaches it.
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,14 +22,22 @@ from contextshrinker.core.registry import installed
 from contextshrinker.core.resolve.engine import Listing
 from contextshrinker.core.resolve.memo import TooComplexError
 from contextshrinker.core.resolve.values import Entity, Module, Symbol, Unit, Value, parts
+from contextshrinker.core.text import whole_word
 
 _MOST_FILES = 50_000  # after these, no further package is listed
 _MOST_EXPORTS = 400
+_MOST_SEARCHED = 3_000  # files, for those that add to a type
+_MOST_ADDITIONS = 8
+_ADDITION = "declare module"
 
 
 class Import(NamedTuple):
     specifier: str  # "svelte/store"
     steps: tuple[str, ...]  # the members that are then taken, one from the other
+
+    @property
+    def last_name(self) -> str:
+        return self.steps[-1] if self.steps else self.specifier.rpartition("/")[2]
 
 
 class Declared(NamedTuple):
@@ -58,7 +67,11 @@ class Exports(Struct):
 
     def __call__(self, imports: Sequence[Import]) -> list[Exported]:
         packages = _Packages(self.language, self.modules, self.manifests)
-        return [packages.exported(name, self.lists_modules) for name in imports]
+        answers = [packages.exported(name, self.lists_modules) for name in imports]
+        if len(imports) == 1 and not answers[0].found and not self.lists_modules:
+            packages.notice_additions(imports[0].last_name)
+            return [packages.exported(imports[0], lists_modules=False)]
+        return answers
 
 
 class _Packages:
@@ -73,9 +86,28 @@ class _Packages:
             for file, path in readable_files(location, language, with_manifests=True):
                 place = f"{module}/{path}" if path else module + "".join(file.suffixes)
                 self._files[place] = module, file, path
-        listed = dict.fromkeys([*self._texts, *self._files], Listing(name, ()))
-        self._importer = Linker(installed(), listed, self._load).code(importer).unit
+        self._loaded: dict[str, FileFacts] = {}
+        self._listed = dict.fromkeys([*self._texts, *self._files], Listing(name, ()))
+        self._start()
+
+    def _start(self) -> None:
+        importer = next(iter(self._texts))
+        self._importer = Linker(installed(), self._listed, self._load).code(importer).unit
         self._resolver = self._importer.resolver
+
+    def notice_additions(self, word: str) -> None:
+        """Read the files that may add a member to another file's type, as lodash's typings do."""
+        if not self._resolver.has_extensions:
+            return
+        is_named = whole_word(word).search
+        holders = (
+            place
+            for place, (_, file, _) in islice(self._files.items(), _MOST_SEARCHED)
+            if _ADDITION in (text := text_of(file)) and is_named(text)
+        )
+        for place in islice(holders, _MOST_ADDITIONS):
+            self._listed[place] = Listing(self._language.name, self._load(place).labels())
+        self._start()
 
     def exported(self, name: Import, lists_modules: bool) -> Exported:
         with suppress(TooComplexError, RecursionError):
@@ -88,7 +120,10 @@ class _Packages:
             value = self._member(value, step)
         if not isinstance(value, Module):
             return Exported(self._declared(value, "".join(name.steps[-1:])))
-        if not lists_modules or not self._resolver.is_file(value.key):
+        if not lists_modules:  # it may stand for one thing, as `lodash/debounce` does
+            wholes = (self._resolver.exported(value.key, n) for n in self._resolver.whole_exports)
+            return Exported(self._declared(next(filter(None, wholes), None), name.last_name), True)
+        if not self._resolver.is_file(value.key):
             return Exported([], is_module=True)
         offered = list(dict.fromkeys(self._names(self._resolver.unit(value.key), set())))
         found = [
@@ -150,5 +185,8 @@ class _Packages:
         return found
 
     def _load(self, place: str) -> FileFacts:
-        text = self._texts[place] if place in self._texts else text_of(self._files[place][1])
-        return masked_facts(place, text) or FileFacts(place, self._language.name, place)
+        if place not in self._loaded:
+            text = self._texts[place] if place in self._texts else text_of(self._files[place][1])
+            facts = masked_facts(place, text)
+            self._loaded[place] = facts or FileFacts(place, self._language.name, place)
+        return self._loaded[place]

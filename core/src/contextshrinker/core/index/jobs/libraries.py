@@ -65,7 +65,9 @@ class LibraryUses(Struct):
 
         facts = code.unit.file
         ignores_case = installed().languages[facts.language].ignores_case
-        fits = re.compile(self.pattern, re.IGNORECASE if ignores_case else re.NOFLAG).fullmatch
+        flags = re.IGNORECASE if ignores_case else re.NOFLAG
+        fits = re.compile(self.pattern, flags).fullmatch
+        ends_in_word = re.compile(rf"[./]{re.escape(self.word)}$", flags).search
         # All that a package returns is asked for too, and that may come through any other file.
         leading = None if fits(f"{self.word}().x") else _leading_to(self.word.lower(), facts)
         for use in facts.uses:
@@ -80,7 +82,7 @@ class LibraryUses(Struct):
             if facts.expressions[use.expression][0] in (Op.CALL, Op.NEW):
                 ways = [way.removesuffix("()") for way in ways]
             is_spelt = any(map(fits, ways))
-            named = tuple(way for way in ways if way.endswith(f".{self.word}"))
+            named = tuple(filter(ends_in_word, ways))
             if is_spelt or named:
                 is_call = use.role is Role.CALL
                 yield LibraryUse(code.path, use.line, site.source, is_call, named, is_spelt)
