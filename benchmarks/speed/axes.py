@@ -40,6 +40,24 @@ _FASTAPI = (
     "from fastapi import FastAPI\napp = FastAPI()\n"
     "«@app.get('/items§/{id}')\ndef show§(id): pass\n»"
 )
+_CALLERS = {
+    "store.py": "def save_order(order): pass\ndef unrelated(): pass\n",
+    "m§.py": "from store import save_order\n# save_order\ndef place_order§(x): save_order(x)\n",
+    "test_§.py": "from m§ import place_order§\ndef test_it(): place_order§(1)\n",
+}
+_SITE = ".venv/lib/python3.12/site-packages"
+_INSTALLED = {
+    ".venv/pyvenv.cfg": "",
+    "requirements.txt": "remote\n«lib§\n»",
+    f"{_SITE}/remote/__init__.py": "«from .part§ import f§\n»def fetch_all(): pass\n",
+    f"{_SITE}/remote/part§.py": "def f§(): pass\n",
+    f"{_SITE}/remote-1.0.dist-info/METADATA": "Name: remote\nVersion: 1.0\n",
+    f"{_SITE}/remote-1.0.dist-info/RECORD": "remote/__init__.py,,\n«remote/part§.py,,\n»",
+    f"{_SITE}/lib§.py": "",
+    f"{_SITE}/lib§-1.0.dist-info/METADATA": "Name: lib§\nVersion: 1.0\n",
+    f"{_SITE}/lib§-1.0.dist-info/RECORD": "lib§.py,,\n",
+    "m§.py": "import lib§, remote\ndef g(): remote.fetch_all()\n",
+}
 
 AXES = {
     "ts-barrel": project(200, {
@@ -83,6 +101,15 @@ AXES = {
     }),
     "cpp-overloads": project(100, {
         "a.cc": "«struct T§ {};\nvoid f(T§ t) {}\n»«void g§(T§ t) { f(t); }\n»",
+    }),
+    "cpp-prototypes": project(100, {
+        "a.h": "«struct T§ {};\n»struct A {\n«void f(int n, const T§& t);\n»};\n",
+        "a.cc": '#include "a.h"\n«void A::f(int n, const T§& t) { f(n, T¶()); }\n»',
+    }),
+    "cpp-virtuals": project(200, {
+        "b.h": "struct B { virtual void run(); };\n",
+        "m§.cc": '#include "b.h"\nstruct C§ : B { void run() override; };\n'
+        "void C§::run() { B::run(); }\n",
     }),
     "ruby-reopened": project(200, {
         "lib/m§.rb": "module App\n  class Base\n    def f§; f¶; C¶.new.run; end\n  end\n"
@@ -131,6 +158,39 @@ AXES = {
         "A.vue": '<script setup>\n«function f§() {}\n»</script>\n'
         '<template>\n«<a @click="f§()">{{ f¶() }}</a>\n»</template>\n',
     }),
+    "svelte-template": project(300, {
+        "A.svelte": "<script>\n«function f§() {}\n»</script>\n«<a on:click={f§}>{f¶()}</a>\n»",
+    }),
+    "rails-routes-and-views": project(200, {
+        "Gemfile": "gem 'rails'\n",
+        "config/routes.rb": "Rails.application.routes.draw do\n«  resources :n§_items\n»end\n",
+        "app/controllers/n§_items_controller.rb": "class N§ItemsController "
+        "< ActionController::Base\n"
+        "  def show; redirect_to n¶_items_path; end\nend\n",
+        "app/helpers/n§_helper.rb": "module N§Helper\n  def label§; end\nend\n",
+        "app/views/n§_items/show.html.erb": "<%= label¶ %><%= render 'n¶_items/show' %>\n",
+    }),
+    "laravel-routes-and-views": project(200, {
+        "routes/web.php": "<?php use Illuminate\\Support\\Facades\\Route;\n"
+        "«Route::get('/p§', [C§::class, 'show'])->name('n§');\n»",
+        "app/C§.php": "<?php class C§ { function show() { return view('v§'); } }",
+        "resources/views/v§.blade.php": "@include('v¶') {{ route('n¶') }}\n",
+    }),
+    "aspnet-routes": project(300, {
+        "Program.cs": "using Microsoft.AspNetCore.Builder;\n"
+        "var app = WebApplication.CreateBuilder(args).Build();\n"
+        '«app.MapGet("/items§", () => §);\n»',
+    }),
+    "ktor-routes": project(300, {
+        "App.kt": "import io.ktor.server.application.*\nimport io.ktor.server.routing.*\n"
+        'fun Application.module() { routing {\n«get("/items§") { println(§) }\n»} }\n',
+    }),
+    "axum-routes": project(100, {
+        "Cargo.toml": '[package]\nname = "x"\n[dependencies]\naxum = "0.7"\n',
+        "src/lib.rs": "use axum::{routing::get, Router};\n«async fn show§() {}\n"
+        'fn part§() -> Router { Router::new().route("/items§", get(show§)) }\n»',
+    }),
+    "outlines": project(500, {"a.sh": "«f§() { f¶; }\n»", "a.lua": "«function f§() f¶() end\n»"}),
     "secrets": project(1000, {
         "a.yaml": "«password§: k3J9x2Lm8Qw7§\n»",
         "a.py": "«token = 'k3J9x§'; »",
@@ -140,6 +200,16 @@ AXES = {
     "impact-of-namesakes": project(500, _NAMESAKES, "impact", "run"),
     "callers-of-overrides": project(300, _HEIRS, "call-chain", "run"),
     "impact-of-overrides": project(300, _HEIRS, "impact", "run"),
+    "callees-of-namesakes": project(500, _NAMESAKES, "call-chain", "run", "--direction=callees"),
+    "impact-of-a-change": project(300, _CALLERS, "impact"),
+    "uses-in-files": project(300, _CALLERS, "uses", "save_order"),
+    "uses-in-one-file": project(500, {
+        "a.py": "def run(): pass\n«# run §\ndef g§(x):\n    print('run', x.run, run=1)\n»",
+    }, "uses", "run"),
+    "flow-from-words": project(300, _CALLERS, "call-chain", "how is an order saved"),
+    "paths": project(300, _CALLERS, "call-chain", "save_order", "--to=unrelated"),
+    "uses-of-a-dependency": project(300, _INSTALLED, "uses", "remote.fetch_all"),
+    "symbol-of-a-dependency": project(300, _INSTALLED, "symbol", "remote.fetch_all"),
     "listed-routes": project(500, {"api.py": _FASTAPI}, "routes"),
     "analysis": project(300, {"m§.py": "import m¶\ndef f(): m¶.f()\ndef _g(): 1\n"}, "analyze"),
 }  # fmt: skip

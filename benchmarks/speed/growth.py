@@ -1,7 +1,7 @@
 """Grow a made-up project along one axis at a time, and check that its cost grows no faster.
 
-Four times the input may cost eight times the processor time, which leaves room for noise. A cost
-that is quadratic shows as sixteen. Exits with 1 if any axis goes over.
+Ten times the input may cost twenty times the processor time, which leaves room for noise. A cost
+that is quadratic shows as a hundred. Exits with 1 if any axis goes over.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from axes import AXES, Axis
 
-GROWTH, MOST_GROWTH = 4, 8
+GROWTH, MOST_GROWTH = 10, 20
 NOISE_SECONDS = 0.15
 
 
@@ -31,6 +31,8 @@ def cost(axis: Axis, size: int) -> float:
         for path, text in axis.files(size).items():
             Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, path).write_text(text, encoding="utf-8")
+        if axis.question == ("impact",):  # before a first commit, every file is a change
+            subprocess.run(["git", "init", "--quiet", folder], check=True)
         indexing = seconds(folder, "index", "--quick")
         return seconds(folder, *axis.question) if axis.question else indexing
 

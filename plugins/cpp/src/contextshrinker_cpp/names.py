@@ -120,13 +120,14 @@ def _linked(resolver: Resolver, unit: v.Unit, symbols: list[v.Symbol]) -> tuple[
     visible = [*own, *_visible(resolver, unit, [s for s in symbols if s.unit is not unit])]
     if own and not any(has(symbol, Flag.PROTOTYPE) for symbol in own):
         seen = in_sight(resolver, unit) or () if len(visible) > len(own) else ()
-        visible = [symbol for symbol in visible if symbol in own or symbol.unit in seen]
+        visible = [symbol for symbol in visible if symbol.unit is unit or symbol.unit in seen]
     if not any(has(symbol, Flag.PROTOTYPE) for symbol in visible):
         return tuple(visible)
+    listed = set(visible)
     definitions = [
         symbol
         for symbol in symbols
-        if not (has(symbol, Flag.PROTOTYPE) or has(symbol, Flag.INTERNAL) or symbol in visible)
+        if not (has(symbol, Flag.PROTOTYPE) or has(symbol, Flag.INTERNAL) or symbol in listed)
     ]
     if visible[0].kind in CALLABLE_KINDS:
         return *visible, *definitions

@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from enum import IntEnum
 from types import NoneType
 
-from contextshrinker.core import Arity, Call, Kind, Op, Resolver
+from contextshrinker.core import Arity, Call, Kind, Op, Resolver, remembered
 from contextshrinker.core import values as v
 from contextshrinker_cpp import prototypes
 from contextshrinker_cpp.names import has
 from contextshrinker_cpp.terms import POINTER, Custom, Flag, Passing
 
+_FEW_OVERLOADS = 12
 _NUMBER = re.compile(r"bool|(unsigned )?(char|short|int|long|long long)|float|double")
 _PROMOTIONS = re.compile(r"(bool|(unsigned )?(char|short))>int|float>double")
 
@@ -39,12 +40,50 @@ def best(resolver: Resolver, signatures: Sequence[v.Signature], call: Call) -> l
         return viable
     ranked = {signature: _ranks(resolver, signature, call) for signature in viable}
     ranked = {signature: ranks for signature, ranks in ranked.items() if Rank.NO not in ranks}
-    left = [s for s in ranked if not any(_beats(other, ranked[s]) for other in ranked.values())]
+    kinds = {tuple(ranks) for ranks in ranked.values()}
+    unbeaten = {ranks for ranks in kinds if not any(_beats(other, ranks) for other in kinds)}
+    left = [signature for signature, ranks in ranked.items() if tuple(ranks) in unbeaten]
     if len(left) > 1 and all(_differ_only_in_passing(resolver, s, left[0]) for s in left):
         return [max(left, key=lambda signature: _preference(signature, call))]
     ordinary = [signature for signature in left if not resolver.variables(signature)]
     is_certain = all(None not in ranked[signature] for signature in ordinary)
     return ordinary if ordinary and is_certain else left
+
+
+def shortlist(resolver: Resolver, callee: v.Entity, call: Call) -> v.Entity:
+    """Of many overloads, the few that can be best, if one of them takes its arguments exactly."""
+    if len(callee.symbols) <= _FEW_OVERLOADS:
+        return callee
+    for index in range(call.count):
+        by_type = _by_parameter(resolver, callee, index) or {}
+        fitting = by_type.get(_outline(call.argument(index)), [])
+        signatures = list(dict.fromkeys(fitting + by_type.get(v.Variable, [])))
+        if len(signatures) <= _FEW_OVERLOADS and any(
+            _takes(signature, call.count) and set(_ranks(resolver, signature, call)) == {Rank.EXACT}
+            for signature in signatures
+        ):
+            symbols = [signature.symbol for signature in signatures if signature.symbol]
+            return v.Entity(tuple(symbols), callee.bindings)
+    return callee
+
+
+@remembered
+def _by_parameter(
+    resolver: Resolver, callee: v.Entity, index: int
+) -> dict[object, list[v.Signature]]:
+    found: dict[object, list[v.Signature]] = {}
+    for signature in resolver.signatures(callee):
+        found.setdefault(_outline(resolver.parameter(signature, index)), []).append(signature)
+    return found
+
+
+def _outline(value: v.Value) -> object:
+    """Equal for two types that match exactly, unless one is a template's parameter."""
+    while isinstance(value, v.Instance) and v.is_builtin(value, POINTER):
+        value = value.arguments[0]
+    if isinstance(value, v.Instance):
+        return value.symbol
+    return value.name if isinstance(value, v.External) else type(value)
 
 
 def _takes(signature: v.Signature, count: int) -> bool:
@@ -87,7 +126,7 @@ def _ranks(resolver: Resolver, signature: v.Signature, call: Call) -> Ranks:
     return ranks
 
 
-def _beats(ranks: Ranks, others: Ranks) -> bool:
+def _beats(ranks: Sequence[Rank | None], others: Sequence[Rank | None]) -> bool:
     """An exact match also beats a parameter of unknown type, which can be no better."""
     is_better = False
     for rank, other in zip(ranks, others, strict=True):

@@ -198,6 +198,8 @@ class CppResolver(Resolver):
         return None
 
     def overloads_called(self, callee: v.Entity, call: Call | None) -> Targets:
+        if call and not is_c(call.frame.unit.path):
+            callee = overloads.shortlist(self, callee, call)
         functions = [symbol for symbol in callee.symbols if symbol.kind in CALLABLE_KINDS]
         if not functions and has(callee.symbols[0], Flag.MACRO):
             return []  # `#define open _open` is no function, and leads on to one as an alias

@@ -1,10 +1,14 @@
-"""The order in which Ruby looks for a method, on an instance and on a class itself."""
+"""The order in which Ruby looks for a method, on an instance and on a class itself.
+
+Each class or module is listed once, by the part that leads it.
+"""
 
 from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
 from contextshrinker.core import Resolver, remembered
 from contextshrinker.core import values as v
-from contextshrinker_ruby.constants import full_name, parts_of, visible
+from contextshrinker_ruby.constants import full_name, leader, parts_of, visible
 from contextshrinker_ruby.terms import EXTEND, FULL_NAME, HOST, INCLUDE, PARENT, PREPEND
 
 # A project often opens one of these library classes to add helpers, which its heirs then have.
@@ -21,19 +25,25 @@ LIBRARY_PARENTS = {
     "Minitest::Spec": "Minitest::Test",
     "Minitest::Test": "Minitest::Assertions",
 }
+_LONGEST_RUN = 256  # a class of more parts is a run of its own, which all its heirs share
+
+Run: TypeAlias = tuple[tuple[v.Symbol, ...], bool]
+"""Some parts, and whether it is their class methods that count."""
 
 
 @remembered
 def of_instance(resolver: Resolver, symbol: v.Symbol) -> Sequence[v.Value]:
-    """What is prepended, the type's own parts, what is included, and the superclass."""
-    parts = parts_of(resolver, symbol)
+    """What is prepended, the type itself, what is included, and the superclass."""
+    if (first := leader(resolver, symbol) or symbol) is not symbol:
+        return of_instance(resolver, first) or (v.Instance(first),)
+    parts = parts_of(resolver, symbol) or (symbol,)
     inherited = _lineages(resolver, parts, PARENT)
     if not inherited and (name := full_name(symbol.declaration)) in LIBRARY_PARENTS:
         inherited = _of_library(resolver, name, symbol.unit)
     above = set(inherited)
     included = [mixin for mixin in _lineages(resolver, parts, INCLUDE) if mixin not in above]
     prepended = _lineages(resolver, parts, PREPEND)
-    return tuple(dict.fromkeys([*prepended, *map(v.Instance, parts), *included, *inherited]))
+    return tuple(dict.fromkeys([*prepended, v.Instance(symbol), *included, *inherited]))
 
 
 @remembered
@@ -46,14 +56,34 @@ def holders(resolver: Resolver, symbol: v.Symbol) -> list[v.Symbol]:
 @remembered
 def of_class(resolver: Resolver, symbol: v.Symbol) -> list[tuple[v.Symbol, bool]]:
     """Each holder of a class's methods, and whether it is its class methods that count."""
-    parts = parts_of(resolver, symbol)
-    sides = [(part, True) for part in parts]
+    if (first := leader(resolver, symbol) or symbol) is not symbol:
+        return of_class(resolver, first) or []
+    parts = parts_of(resolver, symbol) or (symbol,)
+    sides = [(symbol, True)]
     extensions = [*_lineages(resolver, parts, EXTEND), *_class_methods(resolver, parts)]
     sides += [(mixin.symbol, False) for mixin in extensions if isinstance(mixin, v.Instance)]
     for parent in _relatives(resolver, parts, PARENT):
         if isinstance(parent, v.Instance):
             sides += of_class(resolver, parent.symbol) or ()
     return list(dict.fromkeys(sides))
+
+
+@remembered
+def runs(resolver: Resolver, symbol: v.Symbol, is_class: bool, is_above: bool) -> list[Run]:
+    """The parts in which to look for a method, in order. Above a class is where `super` looks."""
+    sides = [(holder, False) for holder in holders(resolver, symbol) or ()]
+    if is_class:
+        sides = of_class(resolver, symbol) or []
+    if is_above:
+        first = leader(resolver, symbol)
+        sides = sides[next((i for i, side in enumerate(sides) if side[0] is first), 0) + 1 :]
+    found: list[Run] = []
+    for holder, is_static in sides:
+        parts = tuple(parts_of(resolver, holder) or ())
+        if found and found[-1][1] == is_static and len(found[-1][0]) + len(parts) <= _LONGEST_RUN:
+            parts = found.pop()[0] + parts
+        found.append((parts, is_static))
+    return found
 
 
 def _class_methods(resolver: Resolver, parts: Sequence[v.Symbol]) -> Iterator[v.Value]:
@@ -92,7 +122,7 @@ def hosts(resolver: Resolver, module: v.Symbol) -> list[v.Instance]:
     """What includes a module. A test's stand-ins count only for a module of the tests."""
     named = resolver.labelled(HOST + module.name)
     candidates = [host for host in named if module.unit.is_test or not host.unit.is_test]
-    own = v.Instance(module)
+    own = v.Instance(leader(resolver, module) or module)
     return [v.Instance(host) for host in candidates if own in (of_instance(resolver, host) or ())]
 
 

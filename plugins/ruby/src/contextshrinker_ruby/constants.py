@@ -5,10 +5,29 @@ two test files, may each have their own class of one name, so the parts depend o
 """
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
 
 from contextshrinker.core import TYPE_KINDS, Declaration, Kind, Resolver, folders, remembered
 from contextshrinker.core import values as v
 from contextshrinker_ruby.terms import FULL_NAME, NAMESPACE, PARENT, SIMPLE_NAME, SIMPLE_NAMESPACE
+
+
+class _Bearers(NamedTuple):
+    """The declarations with one label, in one project."""
+
+    shipped: tuple[v.Symbol, ...]
+    in_tests: dict[v.Unit, list[v.Symbol]]
+
+    @classmethod
+    def of(cls, symbols: list[v.Symbol]) -> Self:
+        in_tests: dict[v.Unit, list[v.Symbol]] = {}
+        for symbol in symbols:
+            if symbol.unit.is_test:
+                in_tests.setdefault(symbol.unit, []).append(symbol)
+        return cls(tuple([symbol for symbol in symbols if not symbol.unit.is_test]), in_tests)
+
+
+_NONE = _Bearers((), {})
 
 
 def full_name(declaration: Declaration) -> str:
@@ -36,27 +55,36 @@ def visible(resolver: Resolver, label: str, unit: v.Unit) -> Sequence[v.Symbol]:
     """The declarations with a label that a file can mean, the main one first."""
     projects = _by_project(resolver, label) or {}
     if len(projects) == 1:
-        (symbols,) = projects.values()
+        (bearers,) = projects.values()
     else:
-        symbols = projects.get(_project(resolver, unit.path), [])
-    shipped = [symbol for symbol in symbols if not symbol.unit.is_test]
-    if not unit.is_test or len(shipped) == len(symbols):
-        return shipped
-    own = [symbol for symbol in symbols if symbol.unit is unit]
-    if own:
-        return shipped + own
-    is_shared = len({symbol.unit for symbol in symbols}) == 1
-    return symbols if is_shared else shipped
-
-
-def parts_of(resolver: Resolver, symbol: v.Symbol) -> Sequence[v.Symbol]:
-    name = full_name(symbol.declaration)
-    parts = visible(resolver, FULL_NAME + name, symbol.unit) if name else ()
-    return parts if symbol in parts or (parts and symbol.kind is Kind.NAMESPACE) else [symbol]
+        bearers = projects.get(_project(resolver, unit.path), _NONE)
+    if not unit.is_test:
+        return bearers.shipped
+    if own := bearers.in_tests.get(unit):
+        return (*bearers.shipped, *own)
+    if len(bearers.in_tests) == 1 and not bearers.shipped:  # a helper that all tests share
+        return next(iter(bearers.in_tests.values()))
+    return bearers.shipped
 
 
 @remembered
-def _by_project(resolver: Resolver, label: str) -> dict[str | None, list[v.Symbol]]:
+def parts_of(resolver: Resolver, symbol: v.Symbol) -> Sequence[v.Symbol]:
+    name = full_name(symbol.declaration)
+    parts = visible(resolver, FULL_NAME + name, symbol.unit) if name else ()
+    return parts if (parts and symbol.kind is Kind.NAMESPACE) or symbol in parts else (symbol,)
+
+
+@remembered
+def leader(resolver: Resolver, symbol: v.Symbol) -> v.Symbol:
+    """The part that stands for all of a class's parts, of which there may be thousands."""
+    parts = parts_of(resolver, symbol) or (symbol,)
+    if symbol.unit.is_test and parts[-1].unit is symbol.unit:
+        return next(part for part in parts if part.unit is symbol.unit)
+    return parts[0]
+
+
+@remembered
+def _by_project(resolver: Resolver, label: str) -> dict[str | None, _Bearers]:
     def rank(symbol: v.Symbol) -> tuple[bool, ...]:
         is_type, has_parent = symbol.kind in TYPE_KINDS, PARENT in symbol.declaration.flags
         is_elsewhere = _is_elsewhere(symbol.unit.path, symbol.name)
@@ -67,7 +95,7 @@ def _by_project(resolver: Resolver, label: str) -> dict[str | None, list[v.Symbo
         projects.setdefault(_project(resolver, symbol.unit.path), []).append(symbol)
     if label.startswith(FULL_NAME):
         _add_namespaces(resolver, label.removeprefix(FULL_NAME), projects)
-    return projects
+    return {project: _Bearers.of(symbols) for project, symbols in projects.items()}
 
 
 def _add_namespaces(

@@ -19,7 +19,7 @@ from contextshrinker.core import (
 )
 from contextshrinker.core import values as v
 from contextshrinker_ruby import ancestors, containers
-from contextshrinker_ruby.constants import full_name, parts_of, possible_names, visible
+from contextshrinker_ruby.constants import full_name, possible_names, visible
 from contextshrinker_ruby.rails import views
 from contextshrinker_ruby.terms import (
     CLASS_SIDE,
@@ -35,7 +35,6 @@ from contextshrinker_ruby.terms import (
 
 _OPENED = (Kind.CLASS, Kind.INTERFACE, Kind.NAMESPACE)
 _PLAIN = containers.words("Array File Hash Mutex Regexp Set String StringIO StringScanner Time")
-_Holders = Sequence[tuple[v.Symbol, bool]]
 
 
 class RubyResolver(Resolver):
@@ -59,13 +58,11 @@ class RubyResolver(Resolver):
             unit = self.unit(owner.key.partition("\n")[0])
             return views.member(self, unit, name) or self._function(name, unit)
         if isinstance(owner, v.Instance):
-            holders = self.may_hold(ancestors.holders(self, owner.symbol) or (), name)
-            return self._method([(holder, False) for holder in holders], name, owner)
+            return self._method(ancestors.runs(self, owner.symbol, False, False), name, owner)
         if isinstance(owner, v.Super):
             return self._above(owner.instance, name)
         if isinstance(owner, v.Entity) and owner.symbols[0].kind in _OPENED:
-            sides = ancestors.of_class(self, owner.symbols[0]) or ()
-            found = self._method(self._that_may_hold(sides, name), name, owner)
+            found = self._method(ancestors.runs(self, owner.symbols[0], True, False), name, owner)
             is_constructed = name == "new" and owner.symbols[0].kind == Kind.CLASS
             return found or (owner if is_constructed else None)
         return None
@@ -124,31 +121,23 @@ class RubyResolver(Resolver):
 
     # Methods
 
-    def _that_may_hold(self, sides: _Holders, name: str) -> _Holders:
-        holders = self.may_hold([holder for holder, _ in sides], name)
-        return [side for side in sides if side[0] in holders] if holders else ()
-
-    def _method(self, holders: _Holders, name: str, receiver: v.Value) -> v.Value:
+    def _method(self, runs: list[ancestors.Run] | None, name: str, receiver: v.Value) -> v.Value:
         """The first method or instance variable of a name, with `self` bound to the receiver."""
-        for holder, is_static in holders:
-            members = self.own_members(holder, name)
-            if found := [member for member in members if _is_on_side(member, is_static)]:
-                if is_static and isinstance(receiver, v.Entity):
-                    receiver = v.Instance(receiver.symbols[0])  # `self` is written as its class
-                return v.Entity(tuple(found), ((holder, receiver),))
+        for parts, is_static in runs or ():
+            for part in self.may_hold(parts, name):
+                members = self.own_members(part, name)
+                if found := [member for member in members if _is_on_side(member, is_static)]:
+                    if is_static and isinstance(receiver, v.Entity):
+                        receiver = v.Instance(receiver.symbols[0])  # `self` is written as its class
+                    return v.Entity(tuple(found), ((part, receiver),))
         return None
 
     def _above(self, own: v.Instance, name: str) -> v.Value:
         """What `super` runs: the next method after those of the class that it is written in."""
-        receiver: v.Value = own
-        holders = [(holder, False) for holder in ancestors.holders(self, own.symbol) or ()]
-        if name.endswith(CLASS_SIDE):
-            receiver, holders = v.Entity((own.symbol,)), ancestors.of_class(self, own.symbol) or []
-        parts = parts_of(self, own.symbol)
-        start = next((i for i, (holder, _) in enumerate(holders) if holder in parts), 0)
-        method = name.removesuffix(CLASS_SIDE)
-        above = self._that_may_hold(holders[start + len(parts) :], method)
-        found = self._method(above, method, receiver)
+        is_class = name.endswith(CLASS_SIDE)
+        receiver = v.Entity((own.symbol,)) if is_class else own
+        above = ancestors.runs(self, own.symbol, is_class, True)
+        found = self._method(above, name.removesuffix(CLASS_SIDE), receiver)
         return found or (receiver if name == "new" + CLASS_SIDE else None)
 
     def _shared_method(self, hosts: Sequence[v.Instance], name: str) -> v.Value:

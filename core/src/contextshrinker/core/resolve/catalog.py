@@ -93,7 +93,7 @@ class Catalog:
         self._record(lookups.of_bearers(label))
         paths = self.paths_of(label)
         return [
-            self.symbol(unit, declaration_id)
+            unit.by_id[declaration_id]
             for unit in map(self.unit, [path] if path else paths)
             for declaration_id in unit.by_label.get(label, ())
         ]

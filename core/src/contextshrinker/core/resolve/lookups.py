@@ -45,7 +45,7 @@ def of_label(label: str) -> int:
 
 @_recent
 def of_bearers(label: str) -> int:
-    """Which declarations and extensions bear a label."""
+    """Which declarations and extensions bear a label, and all that can be seen of each."""
     return key_of(f"bearers\0{label}")
 
 
@@ -175,7 +175,7 @@ def _summary(facts: FileFacts | None, shapes: dict[Expression, int]) -> dict[int
         summary[of_name(module, declared.owner, ALL_MEMBERS)].append(declared.id)
         summary[of_member(declared.name)].append(declared.id)
         for label in declared.labels:
-            summary[of_bearers(label)].append(declared.id)
+            summary[of_bearers(label)].append((module, seen))
     return summary
 
 

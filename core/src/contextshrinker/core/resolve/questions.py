@@ -15,13 +15,14 @@ from attrs import Factory, frozen
 from contextshrinker.core.facts import UNKNOWN, Ref
 from contextshrinker.core.resolve import lookups, names
 from contextshrinker.core.resolve.catalog import Catalog
-from contextshrinker.core.resolve.memo import Memo
+from contextshrinker.core.resolve.memo import Memo, remembered
 from contextshrinker.core.resolve.values import External, Symbol, Unit, Value
 
 if TYPE_CHECKING:
     from contextshrinker.core.resolve.frame import Call
     from contextshrinker.core.resolve.resolver import Resolver
 
+_FEW_OWNERS = 256  # more are indexed by their members
 BUILTINS = ""
 
 
@@ -130,9 +131,20 @@ class Questions:
         return self.catalog.declared_names(owner.unit.module, owner.declaration.id)
 
     def may_hold(self, owners: Iterable[Symbol], name: str) -> list[Symbol]:
-        """Those of some declarations whose files declare a name, for one lookup in all."""
+        """Those of some declarations whose files give them a member, for one lookup in all."""
         self.memo.record(lookups.of_member(name))
-        return [owner for owner in owners if name in owner.unit.names]
+        owners = tuple(owners)
+        if len(owners) > _FEW_OWNERS:
+            return list((self._by_member(owners) or {}).get(name, ()))
+        return [o for o in owners if name in o.unit.members.get(o.declaration.id, ())]
+
+    @remembered
+    def _by_member(self, owners: tuple[Symbol, ...]) -> dict[str, list[Symbol]]:
+        found: dict[str, list[Symbol]] = {}
+        for owner in owners:
+            for name in owner.unit.members.get(owner.declaration.id, ()):
+                found.setdefault(name, []).append(owner)
+        return found
 
     def library(self, module: str, name: str) -> Value:
         """What a framework's stub for a library's module declares under a name."""

@@ -87,9 +87,12 @@ class Unit:
         return found
 
     @cached_property
-    def names(self) -> set[str]:
-        """Those of all its declarations, at any depth."""
-        return {declaration.name for declaration in self.file.declarations}
+    def members(self) -> dict[str, set[str]]:
+        """The names of its declarations, by the id of their owner."""
+        found: dict[str, set[str]] = {}
+        for declaration in self.file.declarations:
+            found.setdefault(declaration.owner, set()).add(declaration.name)
+        return found
 
     @cached_property
     def calls_by_function(self) -> dict[str, list[Ref]]:
