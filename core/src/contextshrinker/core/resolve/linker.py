@@ -335,11 +335,7 @@ class FileLinker:
         imported = self._frame.lookup(use.expression)
         if isinstance(imported, Module):
             return paths[:1]
-        if isinstance(imported, Entity):
-            symbols = imported.symbols
-        else:  # a function, where those are kept apart from other names
-            _, name, _ = self._unit.expressions[use.expression]
-            symbols = self._resolver.catalog.declared(module.key, "", name)
+        symbols = imported.symbols if isinstance(imported, Entity) else ()
         return [symbol.unit.path for symbol in symbols[:1] if not symbol.unit.is_builtin]
 
     def _inheritance_links(self) -> list[Link]:
