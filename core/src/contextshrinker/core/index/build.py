@@ -23,6 +23,7 @@ from contextshrinker.core.workspace.scan import Scan
 Result = TypeVar("Result")
 
 _MANY_FILES = 500
+_FEW_BYTES = 300_000  # of source, whose linker is small enough to stay beside Kùzu
 _MANY_BYTES = 5 << 20  # fewer are digested here sooner than Kùzu loads, with no other process
 _NOTHING = Entry()
 
@@ -176,7 +177,8 @@ class Build:
                 if isinstance(found, WorkerLostError):
                     raise found
                 names |= found
-            self._workers.shrink(0 if len(keys) > _MANY_FILES else 1)  # they hold their linkers
+            size = sum(entry.size for entry in entries.values() if entry.is_source)
+            self._workers.shrink(0 if size > _FEW_BYTES else 1)  # they hold their linkers
             threads = max(cores() // 2, 1) if self._texts else cores()  # digests take the rest
             load = jobs.Load(self._folder, staged, sorted(names), threads)
             graph = self._with_digests(load, entries, FILE_SECONDS + len(keys) / 50)

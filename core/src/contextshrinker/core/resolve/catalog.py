@@ -35,6 +35,7 @@ class Catalog:
     def clear(self) -> None:
         for unit in self._units.values():
             unit.by_id.clear()
+            unit.expressions = ()
         vars(self).clear()
 
     # Paths

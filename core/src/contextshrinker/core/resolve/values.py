@@ -6,14 +6,15 @@ of the time that `isinstance` needs to say no to a struct.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from enum import IntEnum
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, TypeAlias, final
+from typing import TYPE_CHECKING, Any, TypeAlias, final
 
 from msgspec import Struct
 
-from contextshrinker.core.facts import Declaration, Extension, FileFacts, Kind, Op, Ref
+from contextshrinker.core.facts import Declaration, Expression, Extension, FileFacts, Kind, Op, Ref
 from contextshrinker.core.resolve import lookups
 
 if TYPE_CHECKING:
@@ -56,11 +57,18 @@ class Unit:
         self.resolver = resolver
         self.path = facts.path
         self.module = facts.module
-        self.expressions = facts.expressions
+        self.expressions: Sequence[Expression] = _Unread(self)
         self.is_test = facts.is_test
         self.is_builtin = is_builtin  # a stub, to which no edge leads
         self.library = library  # the module that a framework's stub describes
         self.by_id = {declared.id: Symbol(self, declared) for declared in facts.declarations}
+
+    @contextmanager
+    def being_linked(self) -> Iterator[None]:
+        """Hold the expressions meanwhile, and afterwards only if another file has needed them."""
+        before, self.expressions = self.expressions, list(self.expressions)
+        yield
+        self.expressions = before
 
     @property
     def facts(self) -> FileFacts:
@@ -106,6 +114,27 @@ class Unit:
             for label in dict.fromkeys(self.file.extension_labels(extension)):
                 found.setdefault(label, []).append(extension)
         return found
+
+
+class _Unread(Sequence[Expression]):
+    """Stands for a unit's expressions, the bulk of its memory, until one of them is asked for."""
+
+    def __init__(self, unit: Unit) -> None:
+        self._unit = unit
+
+    def __getitem__(self, ref: Any) -> Any:
+        return self._read()[ref]
+
+    def __iter__(self) -> Iterator[Expression]:
+        return iter(self._read())
+
+    def __len__(self) -> int:
+        return len(self._read())
+
+    def _read(self) -> Sequence[Expression]:
+        if self._unit.expressions is self:
+            self._unit.expressions = list(self._unit.file.expressions)
+        return self._unit.expressions
 
 
 @final

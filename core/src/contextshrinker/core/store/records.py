@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, TypeVar, cast
 
+from cramjam import lz4
 from msgspec import Raw, Struct
 from msgspec.msgpack import Decoder
 
-from contextshrinker.core.facts import CallSite, Declaration, FileFacts, Use
+from contextshrinker.core.facts import CallSite, Declaration, Expression, FileFacts, Use
 from contextshrinker.core.links import Needs
 from contextshrinker.core.ports import Joined, Port
 from contextshrinker.core.store.blobs import Blob, Blobs
@@ -33,17 +34,18 @@ class _Symbols(Struct, array_like=True):
 
 
 class _PackedFacts(FileFacts):
-    """Facts whose uses and calls are left as they are stored."""
+    """Facts whose long lists are left as they are stored."""
 
+    expressions: Raw = Raw()  # type: ignore[assignment]
     uses: Raw = Raw()  # type: ignore[assignment]
     calls: Raw = Raw()  # type: ignore[assignment]
 
 
 class _Packed(Sequence[Item]):
-    """A list that is held encoded, in a fifth of the memory, and decoded while it is in use."""
+    """A list that is held compressed, and decoded while it is in use."""
 
     def __init__(self, encoded: Raw, decoder: Decoder[list[Item]]) -> None:
-        self._encoded = bytes(encoded)
+        self._packed = bytes(lz4.compress_block(encoded))
         self._decoder = decoder
 
     def __iter__(self) -> Iterator[Item]:
@@ -56,12 +58,12 @@ class _Packed(Sequence[Item]):
         return self._items()[index]
 
     def _items(self) -> list[Item]:
-        return _unpacked(self._encoded, self._decoder)
+        return _unpacked(self._packed, self._decoder)
 
 
 @lru_cache(4)
-def _unpacked(encoded: bytes, decoder: Decoder[list[Item]]) -> list[Item]:
-    return decoder.decode(encoded)
+def _unpacked(packed: bytes, decoder: Decoder[list[Item]]) -> list[Item]:
+    return decoder.decode(lz4.decompress_block(packed))
 
 
 class _Uses(Struct, array_like=True):
@@ -76,6 +78,7 @@ class _Uses(Struct, array_like=True):
 
 
 _USES, _CALLS = Decoder(list[Use]), Decoder(list[CallSite])
+_EXPRESSIONS = Decoder(list[Expression])
 _decode_packed = Decoder(_PackedFacts).decode
 _decode_uses = Decoder(_Uses).decode
 _decode_symbols = Decoder(_Symbols).decode
@@ -93,9 +96,10 @@ def load_facts(blobs: Blobs, entry: Entry) -> FileFacts:
 
 
 def load_packed_facts(blobs: Blobs, entry: Entry) -> FileFacts:
-    """For a linker, which holds the facts of many files and reads the uses of one at a time."""
+    """For a linker, which holds the facts of many files and of most reads only the declarations."""
     facts: Any = _decode_packed(blobs.load(Blob.FACTS, entry.content))
     facts.uses, facts.calls = _Packed(facts.uses, _USES), _Packed(facts.calls, _CALLS)
+    facts.expressions = _Packed(facts.expressions, _EXPRESSIONS)
     return cast(FileFacts, facts)
 
 

@@ -27,6 +27,7 @@ from contextshrinker.core.resolve.frame import Frame
 from contextshrinker.core.resolve.linker import FileLinker
 from contextshrinker.core.resolve.memo import TooComplexError
 from contextshrinker.core.resolve.questions import BUILTINS, Supplements
+from contextshrinker.core.resolve.values import Unit
 from contextshrinker.core.store.errors import DamagedIndexError
 from contextshrinker.core.store.schema import FileGraph, symbol_rows
 from contextshrinker.core.text import decode
@@ -60,26 +61,30 @@ class Linker:
         self._engine.close()
 
     def link(self, path: str, lines: int) -> Linked:
-        """Frameworks go first, as the lambdas that they name become the sources of edges."""
         unit = self._engine.unit(path)
-        frame, handlers = Frame(unit), InlineHandlers(unit.file)
-        failures = list(self._registry.frameworks_for(unit.file.language).errors)
-        found = handlers.resolve(self._from_plugins(frame, failures))
-        file = FileLinker(frame, handlers.uses())
-        links = file.links() + [item for item in found if isinstance(item, Link)]
-        ports = [item for item in found if not isinstance(item, Link)]
-        ports += [_endpoint(path, route) for route in file.routes]
-
-        facts = replace(unit.file, declarations=unit.file.declarations + handlers.declarations)
-        graph = FileGraph(symbol_rows(facts, lines), links, file.unresolved, sorted(file.namings))
-        made = lookups.pack(self._engine.memo.take_lookups())
-        return Linked(graph, file.needs(), made, tuple(dict.fromkeys(ports)), "; ".join(failures))
+        with unit.being_linked():
+            return self._link(unit, lines)
 
     def code(self, path: str) -> Code:
         """A file as frameworks read it."""
         unit = self._engine.unit(path)
         language = self._registry.languages[unit.file.language]
         return Code(Frame(unit), _rulebook(self._registry, language))
+
+    def _link(self, unit: Unit, lines: int) -> Linked:
+        """Frameworks go first, as the lambdas that they name become the sources of edges."""
+        frame, handlers = Frame(unit), InlineHandlers(unit.file)
+        failures = list(self._registry.frameworks_for(unit.file.language).errors)
+        found = handlers.resolve(self._from_plugins(frame, failures))
+        file = FileLinker(frame, handlers.uses())
+        links = file.links() + [item for item in found if isinstance(item, Link)]
+        ports = [item for item in found if not isinstance(item, Link)]
+        ports += [_endpoint(unit.path, route) for route in file.routes]
+
+        facts = replace(unit.file, declarations=unit.file.declarations + handlers.declarations)
+        graph = FileGraph(symbol_rows(facts, lines), links, file.unresolved, sorted(file.namings))
+        made = lookups.pack(self._engine.memo.take_lookups())
+        return Linked(graph, file.needs(), made, tuple(dict.fromkeys(ports)), "; ".join(failures))
 
     def _from_plugins(self, frame: Frame, failures: list[str]) -> Iterator[Link | Port]:
         """A framework that fails costs only what it would have added."""

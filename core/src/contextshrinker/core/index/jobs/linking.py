@@ -34,8 +34,8 @@ if TYPE_CHECKING:
     from contextshrinker.core.frameworks.code import Code
     from contextshrinker.core.index.jobs.linker import Linked
 
-# The source whose facts a linker holds before it is replaced, which takes 25 times the memory.
-_LEAST_HELD, _MOST_HELD_BY_ALL = 9 << 20, 48 << 20
+# The source whose facts a linker holds before it is replaced, which takes 15 times the memory.
+_LEAST_HELD, _MOST_HELD_BY_ALL = 12 << 20, 56 << 20
 _FEWEST_LINKED = 300  # files, before which a linker is not replaced, as they may all need the same
 
 
