@@ -93,11 +93,32 @@ def test_an_import_proves_a_call_with_nothing_installed(project):
 @pytest.mark.parametrize("linked", [".venv", SITE, f"{SITE}/boxes", f"{SITE}/boxes/__init__.py"])
 def test_a_link_that_leads_out_of_the_workspace_is_not_followed(project, repository, linked):
     elsewhere = repository(wheel())
-    opened = project(PYTHON | {p: text for p, text in wheel().items() if not p.startswith(linked)})
+    kept = {p: text for p, text in wheel().items() if not f"{p}/".startswith(f"{linked}/")}
+    opened = project(PYTHON | kept)
     (opened.root / linked).parent.mkdir(parents=True, exist_ok=True)
     (opened.root / linked).symlink_to(elsewhere / linked)
     with pytest.raises(ContextShrinkerError):
         opened.get_symbol("boxes.Light.glow")
+    if not linked.endswith(".py"):
+        assert f"{linked} is a link out" in opened.index_status().dependencies["python"]
+
+
+@pytest.mark.parametrize(
+    ("files", "why"),
+    [
+        (PYTHON | {".venv/pyvenv.cfg": ""}, ".venv has no site-packages"),
+        (PYTHON | wheel() | {f"{SITE}/boxes-1.0.dist-info/METADATA": ""}, "dist-info is damaged"),
+        (TYPINGS | {"a.ts": "f()", "node_modules/boxes/package.json": "{"}, "missing or damaged"),
+    ],
+)
+def test_status_says_why_an_environment_is_of_no_use(project, files, why):
+    [line] = project(files).index(language_servers=False).dependencies.values()
+    assert why in line
+
+
+def test_the_outline_of_a_missing_package_says_so(project):
+    with pytest.raises(ContextShrinkerError, match="absent is a dependency that is not installed"):
+        project(PYTHON | wheel()).get_file_structure("absent")
 
 
 def test_a_package_is_found_through_pnpm_s_link(project):
@@ -208,12 +229,16 @@ class TestWithRealServers:
             export function nameless() { const { glow } = box(wrap()).take(); glow() }
             function wrap() { return { glow: box(() => 1).take() } }
             export function ours() { const { glow } = box(new Lamp()).take(); glow() }
+            export class Desk { tools: Record<string, () => void> = {} }
+            function keyed() { const { tools } = box(new Desk()).take(); tools["dim"]() }
+            function dim() {}
             export function untyped(lamp: any) { const { glow } = lamp; glow() }
         """
         opened = project(TYPINGS | {f"{folder}app.ts": source})
         opened.index()
         assert callers(opened, "Lamp.glow") == {f"{folder}app.ts::ours"}
         assert possible(opened) == {"untyped"}
+        assert not opened.get_symbol("Desk.tools").matches[0].callers
 
     @pytest.mark.parametrize("ending", ["vue", "svelte"])
     def test_the_script_of_a_component(self, project, ending):

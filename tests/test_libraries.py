@@ -85,6 +85,19 @@ def go(top):
     }
 
 
+def go_fork(top):
+    manifest = """module app
+        require (
+            example.test/boxes v0.9
+            example.test/own v0.0.0
+        )
+        replace example.test/boxes => example.test/Fork v1.0
+        replace example.test/own v0.0.0 => ./own
+    """
+    files = {path.replace("boxes@", "!fork@"): text for path, text in go(top).items()}
+    return files | {"app/go.mod": manifest}
+
+
 JAVA = {"app/App.java": "import boxes.Box; class App { void run(Box box) { box.pack(); } }"}
 GRADLE_FOLDER = "home/.gradle/caches/modules-2/files-2.1/example/boxes/1.0/0a1b"
 
@@ -216,6 +229,7 @@ def top(tmp_path, monkeypatch):
         (poetry, "boxes.Box.pack"),
         (npm, "boxes.Box.pack"),
         (go, "boxes.Box.Pack"),
+        (go_fork, "boxes.Box.Pack"),
         (maven, "boxes.Box.pack"),
         (managed, "boxes.Box.pack"),
         (gradle, "Box.pack"),

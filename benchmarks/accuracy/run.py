@@ -11,6 +11,8 @@ from pathlib import Path
 from score import Truth, score
 
 COLUMNS = "Corpus|Precision|Recall|Recall of checked|Wrong|Unjudged|Inheritance F1|Seconds"
+COLUMNS += "|Precision without frameworks' edges"
+WRITTEN = "static", "super", "lsp"  # the evidence of a call that the source spells out
 
 
 def measure(corpus: Path, truth: Path, *, quick: bool) -> list[object]:
@@ -20,11 +22,21 @@ def measure(corpus: Path, truth: Path, *, quick: bool) -> list[object]:
         subprocess.run([*command, "index", *["--quick"] * quick], check=True, capture_output=True)
         seconds = time.perf_counter() - start
         exported = subprocess.check_output([*command, "export", "edges"], encoding="utf-8")
-    result = score(Truth(str(truth)), [json.loads(line) for line in exported.splitlines()])
+    edges, known = [json.loads(line) for line in exported.splitlines()], Truth(str(truth))
+    result = score(known, edges)
+    written = score(known, [edge for edge in edges if edge["evidence"] in WRITTEN])["calls"]
     calls, (found, checked) = result["calls"], result["calls"]["found_of_checked"]
     rates = [f"{rate:.2%}" for rate in (calls["precision"], calls["recall"], found / checked)]
     inheritance = f"{result['inheritance']['f1'] or 0:.1%}"
-    return [corpus.name, *rates, calls["wrong"], calls["unjudged"], inheritance, f"{seconds:.1f}"]
+    counts = calls["wrong"], calls["unjudged"]
+    return [
+        corpus.name,
+        *rates,
+        *counts,
+        inheritance,
+        f"{seconds:.1f}",
+        f"{written['precision']:.2%}",
+    ]
 
 
 def main() -> None:

@@ -91,6 +91,9 @@ class Truth:
             for i, d in pool
             if name in (d.name.lstrip("#"), d.kind == "constructor" and "<init>")
         ]
+        # In `const A = memo(function A() {})`, the function is the one with a qualified name.
+        is_nested = "." in (end.get("name") or "")
+        named.sort(key=lambda pair: pair[1].line == line and bool(pair[1].nested) != is_nested)
         hits = (
             [i for i, d in named if d.line == line]
             or [i for i, d in named if d.start <= line <= d.end]

@@ -71,11 +71,18 @@ class Workspace:
         self.files = files
         """The paths of the indexed files."""
         self.stamps: dict[str, int] = {}
+        self.problems: list[str] = []
         self._started = time.time_ns()
 
     def watch(self, path: Path) -> None:
         """Have the dependencies found again when this file or folder changes, comes or goes."""
         self.stamps[str(path)] = stamp(path, self._started)
+
+    def report(self, path: Path, problem: str) -> None:
+        """Have `status` say why something that is there cannot be used."""
+        shown = path.as_posix().removeprefix(f"{self.root.as_posix()}/")
+        if (text := f"{shown} {problem}") not in self.problems:
+            self.problems.append(text)
 
     def resolve(self, path: Path, within: Path | None = None) -> Path | None:
         """Where a path leads, if it exists and stays in the workspace, or in the folder given."""
@@ -83,6 +90,10 @@ class Workspace:
             real = Path(os.path.realpath(path, strict=True))
             if real.is_relative_to(os.path.realpath(within) if within else self.root):
                 return real
+            if not real.is_relative_to(self.root):
+                link = next(filter(Path.is_symlink, (path, *path.parents)), None)
+                if link and link.is_relative_to(self.root):
+                    self.report(link, "is a link out of the workspace, and is not followed")
         return None
 
     def read(self, path: Path, within: Path | None = None) -> str:

@@ -6,8 +6,11 @@ from pathlib import Path
 
 from contextshrinker.core import Dependencies, Package, Workspace, folders
 
-_REQUIREMENT = re.compile(
-    r"^\s*(?:require\s+)?((?:\w[\w.~-]*/)*\w[\w.~-]*)\s+(v\d[\w.+-]*)\s*(//.*)?$", re.MULTILINE
+_MODULE, _VERSION = r"((?:\w[\w.~-]*/)*\w[\w.~-]*)", r"v\d[\w.+-]*"
+_REQUIREMENT = re.compile(rf"^\s*(?:require\s+)?{_MODULE}\s+({_VERSION})\s*(//.*)?$", re.MULTILINE)
+_REPLACEMENT = re.compile(
+    rf"^\s*(?:replace\s+)?{_MODULE}(?: +{_VERSION})? *=> *(?:{_MODULE} +({_VERSION}))?",
+    re.MULTILINE,
 )
 
 
@@ -24,14 +27,17 @@ def _required_by(workspace: Workspace, manifest: str) -> Dependencies:
     workspace.watch(vendor / "modules.txt")
     is_vendored = workspace.resolve(vendor / "modules.txt") is not None
     packages, missing = [], []
-    for name, version, remark in _REQUIREMENT.findall(workspace.read(workspace.root / manifest)):
+    text = workspace.read(workspace.root / manifest)
+    replaced = {name: (fork, version) for name, fork, version in _REPLACEMENT.findall(text)}
+    for name, required, remark in _REQUIREMENT.findall(text):
+        source, version = replaced.get(name, (name, required))
+        if not source:  # a folder, which is our own code or out of reach
+            continue
         if is_vendored:
             folder = workspace.resolve(vendor / name, vendor)
         else:
             # The cache spells a capital letter as `!` and the small one.
-            path = cache / re.sub(
-                r"[A-Z]", lambda found: f"!{found[0].lower()}", f"{name}@{version}"
-            )
+            path = cache / re.sub("[A-Z]", lambda big: f"!{big[0].lower()}", f"{source}@{version}")
             workspace.watch(path)
             folder = workspace.resolve(path, cache)
         if folder:

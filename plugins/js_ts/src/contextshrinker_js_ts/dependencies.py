@@ -58,7 +58,8 @@ def _closure(workspace: Workspace, home: str, wanted: list[tuple[str, Path]]) ->
         name, importer = pending.popleft()
         if name in packages or not (folder := _locate(workspace, name, importer)):
             continue
-        manifest = _manifest(workspace, folder)
+        if not (manifest := _manifest(workspace, folder)):
+            workspace.report(folder / "package.json", "is missing or damaged")
         needed = _names(manifest, _NEEDED)
         pending.extend((each, folder) for each in needed)
         version, requires = str(manifest.get("version", "")), (*needed, *map(typings_of, needed))

@@ -44,17 +44,22 @@ def _active(workspace: Workspace, wanted: set[str]) -> tuple[str, list[Package]]
             packages = list(_packages(workspace, Path(folder)))
             if 2 * len(wanted.intersection(each.name for each in packages)) > len(wanted):
                 return folder, packages
-    return "no environment", []
+    return "any environment", []
 
 
 def _packages(workspace: Workspace, environment: Path) -> Iterator[Package]:
     sites = [*environment.glob("lib/python*/site-packages"), environment / "Lib/site-packages"]
-    for site in dict.fromkeys(filter(None, (workspace.resolve(s, environment) for s in sites))):
+    found = dict.fromkeys(filter(None, (workspace.resolve(site, environment) for site in sites)))
+    if not found:
+        workspace.watch(environment / "lib")
+        workspace.report(environment, "has no site-packages")
+    for site in found:
         workspace.watch(site)
         for record in sorted(site.glob("*.dist-info")):
             metadata = workspace.read(record / "METADATA", site).partition("\n\n")[0]
             headers = _HEADER.findall(metadata)
             if not {"Name", "Version"} <= (fields := dict(headers)).keys():
+                workspace.report(record, "is damaged")
                 continue
             listed = workspace.read(record / "RECORD", site).splitlines()
             files = (line.partition(",")[0] for line in listed)

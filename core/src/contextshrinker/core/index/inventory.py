@@ -10,13 +10,13 @@ from contextshrinker.core.registry import describe, installed
 from contextshrinker.core.store.blobs import key_of
 from contextshrinker.core.workspace.stamps import outdated
 
-_NAMED = 5  # of the missing packages
+_NAMED = 5  # of the missing packages, and of the problems
 
 
 class Installed(NamedTuple):
     found: tuple[Dependencies, ...]
     stamps: dict[str, int]
-    failure: str = ""
+    problems: tuple[str, ...] = ()
 
     @property
     def fingerprint(self) -> str:
@@ -29,7 +29,7 @@ class Installed(NamedTuple):
         return key_of(*packages).hex() if packages else ""
 
     def __str__(self) -> str:
-        return self.failure or "; ".join(map(_described, self.found))
+        return "; ".join([*map(_described, self.found), *self.problems[:_NAMED]])
 
 
 class Inventory:
@@ -53,10 +53,10 @@ def _find(snapshot: Snapshot, language: str) -> Installed:
         for finder in _finders(snapshot, language):
             hook = installed().hook("find_dependencies", finder)
             if (found := hook(language=finder, workspace=workspace)) is not None:
-                return Installed(tuple(found), workspace.stamps)
+                return Installed(tuple(found), workspace.stamps, tuple(workspace.problems))
         return Installed((), workspace.stamps)
     except Exception as error:  # a broken environment costs only what it would have added
-        return Installed((), workspace.stamps, f"cannot be read: {describe(error)}"[:300])
+        return Installed((), workspace.stamps, (f"cannot be read: {describe(error)}"[:300],))
 
 
 def _finders(snapshot: Snapshot, name: str) -> list[Language]:
@@ -70,7 +70,7 @@ def _finders(snapshot: Snapshot, name: str) -> list[Language]:
 
 
 def _described(each: Dependencies) -> str:
-    text = f"{len(each.packages):,} in {each.place}"
+    text = f"{len(each.packages):,} in {each.place}" if each.packages else f"none in {each.place}"
     if not each.missing:
         return text
     more = f" and {len(each.missing) - _NAMED} more" if len(each.missing) > _NAMED else ""

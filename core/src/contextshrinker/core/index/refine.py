@@ -248,7 +248,10 @@ def _outcomes(
 
 def _settle(site: Unresolved, answer: Answer, graph: FileGraph, places: _Places) -> Settled:
     targets = places.declared(answer.definitions, site.name)
-    targets = targets or places.declared(answer.origins, site.name)
+    if not targets:  # for `table["key"]()` a server points at the table, which is not the callee
+        targets = [
+            row for row in places.declared(answer.origins, site.name) if row.name == site.name
+        ]
     links = tuple(
         Link(kind, site.source, row.id, (site.line,), LSP)
         for row in targets

@@ -14,6 +14,7 @@ from msgspec.msgpack import encode
 from msgspec.structs import replace
 
 from contextshrinker.core.dependencies import Dependencies
+from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.facts import CALLABLE_KINDS, UNKNOWN, Declaration, FileFacts, Op, Trait
 from contextshrinker.core.index.indexer import Indexer
 from contextshrinker.core.index.jobs.libraries import LibraryUse, LibraryUses, outlines
@@ -134,6 +135,8 @@ class Libraries:
                 left = len(files) - MOST_PARSED
                 note = f"{left:,} more files: name a module in it. " if left > 0 else ""
                 return _outline(name, module, offered, note)
+        if any(name in found.missing for _, found in self._dependencies()):
+            raise ContextShrinkerError(f"{name} is a dependency that is not installed.")
         return None
 
     def users(self, name: str) -> Users:
