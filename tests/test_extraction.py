@@ -60,6 +60,11 @@ def test_use_statements_make_no_import_cycle(project):
     assert not project(files).get_architecture_report().cycles
 
 
+def test_a_replacement_character_that_is_written_is_no_sign_of_another_encoding(project):
+    (mend,) = project({"a.py": "def mend(broken='\ufffd'): ...\n"}).get_symbol("mend").matches
+    assert mend.symbol.signature == "def mend(broken='\ufffd')"
+
+
 def test_a_very_long_python_comment_hides_no_code(project):
     comment = "    # a line\n" * 300
     source = f'def f():\n{comment}    g()\nTEXT = """\n{comment}# """\ndef g():\n{comment}    f()\n'

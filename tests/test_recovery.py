@@ -158,6 +158,21 @@ def test_a_damaged_index_is_rebuilt(project, how):
             assert (restarted.get_symbol("Store.save"), whole_graph(restarted)) == expected
 
 
+@pytest.mark.parametrize("how", ["scrambled", "truncated"])
+def test_a_damaged_cache_of_stubs_is_replaced(project, how, monkeypatch, tmp_path):
+    monkeypatch.setenv("CONTEXTSHRINKER_HOME", str(tmp_path))
+    source = (
+        "class Door:\n    def open(self): ...\ndef visit(doors: list[Door]): doors.pop().open()"
+    )
+    assert project({"a.py": source}).get_symbol("open").matches
+    kept = {path: path.read_bytes() for path in (tmp_path / "cache/stubs").iterdir()}
+    assert kept
+    for path in kept:
+        damage(path, how, random.Random(0))
+    assert callers(project({"a.py": source}), "Door.open") == {"a.py::visit"}
+    assert {path: path.read_bytes() for path in kept} == kept
+
+
 def test_an_index_that_a_repository_ships_is_not_trusted(project, monkeypatch, tmp_path):
     stages = []
     with monkeypatch.context() as patch:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 MAX_DOC = 1000
 MAX_SIGNATURE = 300
-_MARKS = re.compile(r"(?m)^[ \t]*(?:/\*+|\*(?!/)|//+|#+|--+) ?|\s*\*+/\s*$")
+_MARKS = re.compile(r"\n[ \t]*(?:/\*+|\*(?!/)|//+|#+|--+) ?")  # at the start of a line
 _STRING = rb"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`)"""
 _PADDING = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 
@@ -24,9 +24,10 @@ def comment_above(lines: Sequence[bytes], row: int, marker: bytes) -> tuple[int,
             first -= 1
     if first == row:
         return row, ""
-    return first, _MARKS.sub(
-        "", b"\n".join(lines[first:row]).decode()[: MAX_DOC + MAX_DOC // 4]
-    ).strip()[:MAX_DOC]
+    comment = b"\n".join(lines[first:row]).decode()[: MAX_DOC + MAX_DOC // 4].rstrip()
+    if comment.endswith("*/"):
+        comment = comment[:-1].rstrip("*")
+    return first, _MARKS.sub("\n", f"\n{comment}").strip()[:MAX_DOC]
 
 
 def one_line(source: bytes, marker: bytes) -> str:

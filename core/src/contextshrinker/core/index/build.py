@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from contextshrinker.core.errors import WorkerLostError
 from contextshrinker.core.index import jobs, overlay
-from contextshrinker.core.index.recipe import builtins_key
 from contextshrinker.core.index.workers import FILE_SECONDS, SMALLEST_BATCH, Workers, cores, perform
 from contextshrinker.core.registry import installed
 from contextshrinker.core.state import Progress
@@ -70,8 +69,6 @@ class Build:
     def _entries(
         self, recipe: dict[str, str], scan: Scan, changed: Collection[str]
     ) -> dict[str, Entry]:
-        with self._folder.blobs("rwc") as blobs:
-            blobs.create()
         entries = {path: self._old.get(path, _NOTHING) for path in sorted(scan.files)}
         entries |= self._extract(recipe, sorted(changed))
         touched = {*changed, *(self._old.keys() - entries.keys())}
@@ -87,8 +84,11 @@ class Build:
         others = sibling_worktrees(self._folder.root) if not self._previous else []
         if self._texts:
             self._texts.mkdir()
+        with self._folder.blobs("rwc") as blobs:
+            blobs.create()
+            is_empty = blobs.is_empty()
         siblings = [IndexFolder(root) for root in others]
-        job = jobs.Extract(self._folder, siblings, recipe, self._texts)
+        job = jobs.Extract(self._folder, siblings, recipe, self._texts, is_empty)
         entries: dict[str, Entry] = {}
         for batch, found in self._map("Reading", job, paths, 48):
             if isinstance(found, WorkerLostError):
@@ -209,8 +209,7 @@ class Build:
             previous = self._previous
             if previous and blobs.used_bytes() < 1.5 * previous.cache_bytes + (1 << 19):
                 return previous.cache_bytes
-            stubs = {builtins_key(manifest.recipe, language) for language in manifest.recipe}
-            blobs.keep_only(stubs | manifest.pinned() | (previous.pinned() if previous else set()))
+            blobs.keep_only(manifest.pinned() | (previous.pinned() if previous else set()))
             return blobs.used_bytes()
 
     def _map(

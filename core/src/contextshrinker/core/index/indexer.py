@@ -220,7 +220,7 @@ class Indexer:
 
     def _refresh(self, snapshot: Snapshot | None, found: Scan | None) -> Snapshot:
         if snapshot is None:
-            self.workers.start_ahead(jobs.WarmUp(), jobs.import_jobs)  # while we walk the tree
+            self.workers.start_ahead(jobs.import_jobs, jobs.import_jobs)  # while we walk the tree
             self.report(Progress("Finding files"))
         found = found or self.scan(snapshot)
         changed = self.changed(snapshot, found) if snapshot else set(found.files)

@@ -30,10 +30,6 @@ def content_key(recipe: Mapping[str, str], language: str, path: str, data: bytes
     return key_of(recipe[language].encode(), path.encode(), data)
 
 
-def builtins_key(recipe: Mapping[str, str], language: str) -> bytes:
-    return key_of(recipe[language].encode(), language.encode())
-
-
 @cache
 def _fingerprint(*paths: Path) -> str:
     """Code that is being worked on changes while its version does not."""

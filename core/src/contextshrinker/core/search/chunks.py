@@ -60,7 +60,9 @@ def _windows(lines: list[bytes], first: int, last: int) -> Iterator[tuple[int, i
         last -= 1
     while last - first >= MAX_LINES:
         latest = min(first + MAX_LINES, last - MAX_LINES // 4)
-        start = min(range(latest, first + MAX_LINES // 2, -1), key=lambda at: _depth(lines, at))
+        starts = range(latest, first + MAX_LINES // 2, -1)
+        after_blanks = [at for at in starts if not lines[at - 2] and lines[at - 1].strip()]
+        start = min(after_blanks or starts, key=lambda at: _depth(lines, at))
         yield first, start - 1
         first = start - _OVERLAP if lines[start - 2] else start
     if first <= last:

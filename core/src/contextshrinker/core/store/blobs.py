@@ -15,6 +15,7 @@ from contextshrinker.core.store.errors import DamagedIndexError, unwritable
 from contextshrinker.core.store.signing import seal, unseal
 
 _BUSY_SECONDS = 120
+_PAGE_BYTES = 16384  # each page is written, and journalled, by system calls of its own
 _DAMAGE = {
     sqlite3.SQLITE_CORRUPT,
     sqlite3.SQLITE_NOTADB,
@@ -90,7 +91,11 @@ class Blobs:
         self._write("INSERT OR REPLACE INTO blobs VALUES (?, ?)", rows)
 
     def create(self) -> None:
+        self._execute(f"PRAGMA page_size = {_PAGE_BYTES}")
         self._execute("CREATE TABLE IF NOT EXISTS blobs (name BLOB PRIMARY KEY, data BLOB)")
+
+    def is_empty(self) -> bool:
+        return not self._execute("SELECT name FROM blobs LIMIT 1")
 
     def keep_only(self, keys: Collection[bytes]) -> None:
         names = self._execute("SELECT CAST(name AS BLOB) FROM blobs")

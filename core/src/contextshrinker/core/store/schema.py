@@ -136,21 +136,15 @@ def add_rows(rows: Rows, graph: FileGraph, answers: Sequence[Settled], joined: J
     answered = [link for answer in answers for link in answer.links]
     tables = [(_TABLES[link.kind], link) for link in (*answered, *joined.links, *graph.links)]
     tables += [("MAY_SEND", link) for link in joined.possible]
-    edges: dict[tuple[str, str, str, int], Link] = {}
+    edges: defaultdict[str, dict[Row, Link]] = defaultdict(dict)
     for table, link in tables:
-        start = line_of.get(link.source, 0)
+        known, start = edges[table], line_of.get(link.source, 0)
         for line in link.lines or (start,):
-            edge = table, link.source, link.target, line - start
-            edges[edge] = _wider(edges[edge], link) if edge in edges else link
-    for (table, source, target, offset), link in edges.items():
-        row: Row = source, target, offset, link.evidence
-        if table == "CALLS":
-            row += (link.receiver,)
-        elif table in INHERITANCE:
-            row += (path,)
-        elif table in _SENT:
-            row += (link.via,)
-        rows[table].append(row)
+            edge = link.source, link.target, line - start
+            if (earlier := known.setdefault(edge, link)) is not link:
+                known[edge] = _wider(earlier, link)
+    for table, known in edges.items():
+        rows[table] += _edge_rows(table, known, path)
 
     settled = {answer.site for answer in answers if answer.links or answer.external}
     rows["UNRESOLVED"] += {
@@ -165,6 +159,17 @@ def add_rows(rows: Rows, graph: FileGraph, answers: Sequence[Settled], joined: J
         for site in graph.unresolved
         if site.name and site not in settled
     }
+
+
+def _edge_rows(table: str, edges: dict[Row, Link], path: str) -> list[Row]:
+    """Each edge's source, target and offset, followed by the other columns of its table."""
+    if table == "CALLS":
+        return [(*edge, link.evidence, link.receiver) for edge, link in edges.items()]
+    if table in INHERITANCE:
+        return [(*edge, link.evidence, path) for edge, link in edges.items()]
+    if table in _SENT:
+        return [(*edge, link.evidence, link.via) for edge, link in edges.items()]
+    return [(*edge, link.evidence) for edge, link in edges.items()]
 
 
 def _wider(one: Link, other: Link) -> Link:

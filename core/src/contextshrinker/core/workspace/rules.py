@@ -43,7 +43,7 @@ class Rules:
 
     def __init__(self, lines: Iterable[tuple[str, str]], ignore_case: bool = False) -> None:
         self.rules = [rule for origin, line in lines if (rule := _parse(line, origin))]
-        self._flags = re.DOTALL | (re.IGNORECASE if ignore_case else 0)
+        self._flags = int(re.DOTALL | (re.IGNORECASE if ignore_case else 0))
         # Most paths match nothing, which one search of each kind shows.
         self._any_name = self._either(each for each in self.rules if not each.anchored)
         self._any_path = self._either(each for each in self.rules if each.anchored)

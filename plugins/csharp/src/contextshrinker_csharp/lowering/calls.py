@@ -53,9 +53,10 @@ class Calls:
 
     def value(self, node: Node | None, expected: Ref = UNKNOWN) -> Ref:
         """An expression, which may be one of the keywords that the grammar leaves unnamed."""
-        if node is not None and node.type == "this":
+        kind = node and node.type
+        if kind == "this":
             return self.this()
-        if node is not None and node.type == "base":
+        if kind == "base":
             return self.walk.unary(Op.SUPER, self.walk.scope.enclosing_type)
         return self.walk.expecting(node, expected)
 
@@ -98,11 +99,12 @@ class Calls:
 
     def on_invocation_expression(self, node: Node) -> Ref:
         walk, function, listed = self.walk, node.children[0], node.child_by_field_name("arguments")
-        if text_of(function) == "nameof":
+        kind = function.type
+        if kind == "identifier" and text_of(function) == "nameof":
             walk.each(listed)
             return walk.string(text_of(listed)[1:-1].rpartition(".")[2], walk.builtin("String"))
         owner, name = None, function
-        if function.type in ("member_access_expression", "member_binding_expression"):
+        if kind in ("member_access_expression", "member_binding_expression"):
             owner, name = self._owner(function), children(function)[-1]
         type_arguments = []
         if name.type == "generic_name":

@@ -79,8 +79,9 @@ class Calls:
     def on_call_expression(self, node: Node) -> Ref:
         walk, (function, *rest) = self.walk, children(node)
         # A trailing lambda makes a second call around the one with the parentheses.
-        is_trailing = all(one.type == "annotated_lambda" for one in rest)
-        if is_trailing and function.type == "call_expression":
+        if function.type == "call_expression" and all(
+            one.type == "annotated_lambda" for one in rest
+        ):
             inner, *listed = children(function)
             if listed and listed[-1].type == "value_arguments":
                 function, rest = inner, listed + rest
@@ -124,7 +125,7 @@ class Calls:
     def record(self, op: int, callee: Ref, arguments: list[Node], at: Node) -> Ref:
         walk, is_positional = self.walk, False
         for argument in reversed(arguments):
-            if argument.type == "value_argument" and not part(argument, "="):
+            if argument.type == "value_argument" and not _has_name(argument):
                 is_positional = True
             elif is_positional:
                 self._unnamed.add(argument.id)
@@ -142,7 +143,7 @@ class Calls:
     def _named(self, argument: Node, value: Ref) -> Ref:
         if argument.type == "annotated_lambda":
             return self.walk.named(NominalResolver.LAST_ARGUMENT, value)
-        if not part(argument, "=") or argument.id in self._unnamed:
+        if not _has_name(argument) or argument.id in self._unnamed:
             return value
         return self.walk.named(name_of(argument.children[0]), value)
 
@@ -152,3 +153,7 @@ class Calls:
         if value.type not in _LAMBDAS:
             return None
         return self._named(argument, self.walk.function(UNKNOWN, lambda_parameters(value)))
+
+
+def _has_name(argument: Node) -> bool:
+    return argument.child_count > 1 and part(argument, "=") is not None

@@ -31,7 +31,10 @@ def part(node: Node, *kinds: str) -> Node | None:
 
 
 def written_type(node: Node) -> Node | None:
-    return part(node, *TYPES)
+    for child in node.children:
+        if child.type in TYPES:
+            return child
+    return None
 
 
 class Types:

@@ -191,5 +191,6 @@ class Paths:
         if self.scopes == [""]:
             walk.facts.wildcard_imports.append(source)
 
-    def _keys(self, name: str, is_shared: bool) -> set[str]:
-        return {binding(self.scopes[0], name), binding(self.scopes[0], name, is_public=is_shared)}
+    def _keys(self, name: str, is_shared: bool) -> list[str]:
+        own = binding(self.scopes[0], name)
+        return [own, binding(self.scopes[0], name, is_public=True)] if is_shared else [own]

@@ -10,6 +10,7 @@ from contextshrinker.core.index.jobs.linking import Affected, Join, Link, Outcom
 from contextshrinker.core.index.jobs.reading import Digest, Extract, declared_names
 from contextshrinker.core.index.jobs.writing import Load, Patch, Stage
 from contextshrinker.core.registry import installed
+from contextshrinker.core.search.secrets import find_secrets
 from contextshrinker.core.workspace.stamps import outdated
 
 __all__ = [
@@ -46,8 +47,9 @@ class WarmUp(Struct):
 
 def import_jobs(_: Sequence[object]) -> None:
     """Load what reading and linking any file needs."""
-    import contextshrinker.core.index.jobs.linker
-    import contextshrinker.core.search.digest  # noqa: F401
+    import contextshrinker.core.index.jobs.linker  # noqa: F401
+
+    find_secrets("", 'password = name("Abcdefgh12345678")')  # which compiles its commonest patterns
 
 
 class Touched(Struct):

@@ -5,11 +5,12 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from contextshrinker.core.extract.pipeline import MAX_FRAMES, extract_source
+from contextshrinker.core.extract.pipeline import MAX_FRAMES
 from contextshrinker.core.facts import FileFacts
 from contextshrinker.core.frameworks.code import Code
 from contextshrinker.core.frameworks.framework import Found
@@ -17,6 +18,7 @@ from contextshrinker.core.frameworks.handlers import InlineHandlers
 from contextshrinker.core.frameworks.rulebook import Rulebook
 from contextshrinker.core.frameworks.supplements import supplements_of
 from contextshrinker.core.frameworks.wrappers import Wrappers
+from contextshrinker.core.index.jobs.stubs import parse_stub
 from contextshrinker.core.language import Language
 from contextshrinker.core.links import Link, Needs, Route
 from contextshrinker.core.ports import Endpoint, Port
@@ -30,7 +32,6 @@ from contextshrinker.core.resolve.questions import BUILTINS, Supplements
 from contextshrinker.core.resolve.values import Unit
 from contextshrinker.core.store.errors import DamagedIndexError
 from contextshrinker.core.store.schema import FileGraph, symbol_rows
-from contextshrinker.core.text import decode
 
 
 class Linked(NamedTuple):
@@ -49,13 +50,13 @@ class Linker:
         registry: Registry,
         files: Mapping[str, Listing],
         load: Callable[[str], FileFacts],
-        load_stub: Callable[[Language, str], FileFacts] | None = None,
+        load_stub: Callable[[Language, Path], FileFacts] | None = None,
     ) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_FRAMES))
         self._registry = registry
-        load_stub = load_stub or partial(parse_stub, registry)
+        self._load_stub = load_stub or partial(parse_stub, registry)
         supplements = partial(_supplements, registry)
-        self._engine = Engine(registry.languages, files, load, load_stub, supplements)
+        self._engine = Engine(registry.languages, files, load, self._stub, supplements)
 
     def close(self) -> None:
         self._engine.close()
@@ -85,6 +86,14 @@ class Linker:
         graph = FileGraph(symbol_rows(facts, lines), links, file.unresolved, sorted(file.namings))
         made = lookups.pack(self._engine.memo.take_lookups())
         return Linked(graph, file.needs(), made, tuple(dict.fromkeys(ports)), "; ".join(failures))
+
+    def _stub(self, language: Language, module: str) -> FileFacts:
+        key = f"<{language.name} {module}>"
+        libraries = _supplements(self._registry, language).libraries
+        stub = language.builtins if module == BUILTINS else libraries[module]
+        if stub is None:
+            return FileFacts(key, language.name, key)
+        return replace(self._load_stub(language, stub), path=key, module=key)
 
     def _from_plugins(self, frame: Frame, failures: list[str]) -> Iterator[Link | Port]:
         """A framework that fails costs only what it would have added."""
@@ -140,15 +149,3 @@ def _supplements(registry: Registry, language: Language) -> Supplements:
 @cache
 def _wrappers(registry: Registry, language: Language) -> Wrappers:
     return Wrappers(_rulebook(registry, language))
-
-
-@cache
-def parse_stub(registry: Registry, language: Language, module: str) -> FileFacts:
-    key = f"<{language.name} {module}>"
-    libraries = _supplements(registry, language).libraries
-    stub = language.builtins if module == BUILTINS else libraries[module]
-    if stub is None:
-        return FileFacts(key, language.name, key)
-    facts = extract_source(registry, language, stub.stem, decode(stub.read_bytes()))
-    facts.path = facts.module = key
-    return facts

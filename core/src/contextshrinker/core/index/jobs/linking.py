@@ -10,9 +10,7 @@ from msgspec.msgpack import Decoder, encode
 
 from contextshrinker.core.facts import FileFacts
 from contextshrinker.core.index.jobs.reading import Saved, reason_for
-from contextshrinker.core.index.recipe import builtins_key, recipe
 from contextshrinker.core.index.workers import cores
-from contextshrinker.core.language import Language
 from contextshrinker.core.links import Needs
 from contextshrinker.core.registry import installed
 from contextshrinker.core.store.blobs import Blob, Blobs, key_of
@@ -20,7 +18,6 @@ from contextshrinker.core.store.errors import DamagedIndexError
 from contextshrinker.core.store.folder import IndexFolder
 from contextshrinker.core.store.manifest import Entry
 from contextshrinker.core.store.records import (
-    decode_facts,
     load_facts,
     load_packed_facts,
     load_ports,
@@ -136,12 +133,13 @@ class Session:
 
     def __init__(self, entries: bytes) -> None:
         from contextshrinker.core.index.jobs.linker import Linker
+        from contextshrinker.core.index.jobs.stubs import cached_stub
         from contextshrinker.core.resolve.engine import Listing
 
         self._entries = Decoder(dict[str, Entry]).decode(entries)
         self._facts: dict[str, FileFacts] = {}
         files = {path: Listing(e.language, e.labels) for path, e in sorted(self._entries.items())}
-        self._linker = Linker(installed(), files, self._load, self._load_stub)
+        self._linker = Linker(installed(), files, self._load, cached_stub)
         self.loaded_bytes = 0
 
     def link(self, path: str, blobs: Blobs, failure: str) -> "Linked":
@@ -166,20 +164,6 @@ class Session:
     def close(self) -> None:
         self._facts.clear()
         self._linker.close()
-
-    def _load_stub(self, language: Language, module: str) -> FileFacts:
-        """Parsing a language's built-ins takes longer than linking most files, so they are kept."""
-        from contextshrinker.core.index.jobs.linker import parse_stub
-        from contextshrinker.core.resolve.questions import BUILTINS
-
-        if module != BUILTINS:
-            return parse_stub(installed(), language, module)
-        key = builtins_key(recipe(installed()), language.name)
-        if data := self._blobs.find(Blob.FACTS, key):
-            return decode_facts(data)
-        facts = parse_stub(installed(), language, module)
-        self._blobs.save({(Blob.FACTS, key): encode(facts)})
-        return facts
 
     def _load(self, path: str) -> FileFacts:
         if path not in self._facts:

@@ -41,6 +41,7 @@ class Extract(Struct):
     siblings: list[IndexFolder]
     recipe: dict[str, str]
     texts: Path | None = None  # a folder in which to leave the digests to `Digest`
+    is_first: bool = False  # then the cache was empty, and is not searched
 
     def __call__(self, paths: Sequence[str]) -> dict[str, Entry]:
         saved: Saved = {}
@@ -69,7 +70,7 @@ class Extract(Struct):
         lines = text.count("\n") + (text[-1:] not in ("\n", ""))
         entry = Entry(key, name, len(data), lines, secrets=find_secrets(path, text))
 
-        cached = _cached(blobs, entry)
+        cached = {} if self.is_first else _cached(blobs, entry)
         if not cached:
             cached = self._borrowed(entry)
             saved |= cached

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from contextshrinker.core.store import bulk, patch
+from contextshrinker.core.store.engine import preload
 from contextshrinker.core.store.folder import IndexFolder, describe_graph
 from contextshrinker.core.store.manifest import GraphFile
 from contextshrinker.core.store.records import load_answers, load_graph, load_joined
@@ -60,6 +61,7 @@ class Load(Struct):
     threads: int
 
     def __call__(self) -> GraphFile:
+        preload()
         bulk.stage(self.staged, {"Name": [(name,) for name in self.names]})
         target = self.folder.new_file("kuzu")
         bulk.load(self.staged, target, self.threads)
