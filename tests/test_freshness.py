@@ -239,3 +239,25 @@ def test_a_new_type_in_a_namespace_relinks_no_file_that_only_uses_the_namespace(
         steps.clear()
         opened.index(quick=True)
     assert {step.total for step in steps if step.stage == "Linking"} == {1}
+
+
+def test_an_edit_behind_a_barrel_of_many_modules_reaches_all_its_users(project):
+    files = {f"m{n}.ts": f"export function f{n}() {{}}\n" for n in range(300)}
+    files["index.ts"] = "".join(f'export * from "./m{n}";\n' for n in range(300))
+    for user in "ab":
+        files[f"{user}.ts"] = (
+            f'import {{ late }} from "./index";\nfunction {user}() {{ late(); }}\n'
+        )
+    found = project(files)
+    found.index(quick=True)
+    write(found.root, {"m7.ts": "export function late() {}\n"})
+    assert callers(found, "late") == {"a.ts::a", "b.ts::b"}
+    write(
+        found.root,
+        {
+            "m7.ts": "",
+            "m8.ts": "export * from './deep';",
+            "deep.ts": "export const late = () => 1;",
+        },
+    )
+    assert callers(found, "late") == {"a.ts::a", "b.ts::b"}

@@ -23,7 +23,7 @@ class Graph:
         return node, *map(self.answer, self.successors.get(node, ()))
 
     def ask(self, node):
-        return self.answer(node), self.memo.take_lookups()
+        return self.answer(node), self.memo.take_lookups()[0]
 
 
 def test_an_answer_is_worked_out_once_and_still_gives_its_lookups():
@@ -77,6 +77,15 @@ def test_a_failure_keeps_its_lookups_and_leaves_nothing_half_done():
     graph = Graph({1: [2, 3], 2: [1], 3: None})
     with pytest.raises(TypeError):
         graph.answer(1)
-    assert graph.memo.take_lookups() == {1, 2, 3}
+    assert graph.memo.take_lookups() == ({1, 2, 3}, [])
     graph.successors[3] = []
     assert graph.ask(2)[0] == (2, (1, None, (3,)))
+
+
+def test_a_large_basis_is_given_apart_and_whole():
+    graph = Graph({0: range(1, 1000), 2000: [0], 2001: [0]})
+    for asked in (2000, 2001):
+        graph.answer(asked)
+        own, (shared,) = graph.memo.take_lookups()
+        assert own == {asked}
+        assert set(memoryview(shared).cast("I")) == set(range(1000))

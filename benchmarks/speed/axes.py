@@ -193,7 +193,7 @@ AXES = {
     "outlines": project(500, {"a.sh": "«f§() { f¶; }\n»", "a.lua": "«function f§() f¶() end\n»"}),
     "secrets": project(1000, {
         "a.yaml": "«password§: k3J9x2Lm8Qw7§\n»",
-        "a.py": "«token = 'k3J9x§'; »",
+        "a.py": "«token§ = 'k3J9x§'; »",
     }),
     "callers-of-namesakes": project(500, _NAMESAKES, "call-chain", "run"),
     "uses-of-namesakes": project(500, _NAMESAKES, "uses", "run"),

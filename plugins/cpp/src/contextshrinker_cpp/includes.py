@@ -3,10 +3,14 @@
 import json
 import posixpath
 import re
+from collections.abc import Callable
+from typing import TypeAlias
 
 from contextshrinker.core import Resolver, folders, remembered, shared_depth
 from contextshrinker.core import values as v
-from contextshrinker_cpp.terms import INCLUDES
+from contextshrinker_cpp.terms import INCLUDES, USED_NAMESPACES, is_header
+
+_Test: TypeAlias = Callable[[Resolver, v.Unit], bool]
 
 _DATABASES = ("compile_commands.json", "build/compile_commands.json")
 _SEARCHED = re.compile(r"(?:^|\s)(?:-I|-isystem|-iquote)\s*\"?([^\s\"]+)")
@@ -53,9 +57,55 @@ def _search_path(resolver: Resolver) -> tuple[str, ...]:
     return tuple(found)
 
 
+class Sight:
+    """A file and all that it includes, however indirectly. Files share what each header shows."""
+
+    def __init__(self, unit: v.Unit, through: list[frozenset[v.Unit]]) -> None:
+        self._parts = [frozenset([unit]), *through]
+
+    def __contains__(self, unit: v.Unit) -> bool:
+        return any(unit in part for part in self._parts)
+
+
 @remembered
-def in_sight(resolver: Resolver, unit: v.Unit) -> frozenset[v.Unit]:
-    """A file and all that it includes, however indirectly."""
+def in_sight(resolver: Resolver, unit: v.Unit) -> Sight:
+    headers = _direct(resolver, unit) or ()
+    return Sight(unit, [_reach(resolver, header) or frozenset() for header in headers])
+
+
+@remembered
+def users_of_namespaces(resolver: Resolver, unit: v.Unit) -> list[v.Unit]:
+    """The files in sight that have a `using namespace`, in the order of their paths."""
+    return sorted(_those_in_sight(resolver, unit, _uses_namespaces), key=lambda user: user.path)
+
+
+def sources_in_sight(resolver: Resolver, unit: v.Unit) -> set[v.Unit]:
+    """Those that are no headers. A file seldom includes one."""
+    return _those_in_sight(resolver, unit, _is_source)
+
+
+def _uses_namespaces(resolver: Resolver, unit: v.Unit) -> bool:
+    return bool(resolver.noted(unit, USED_NAMESPACES))
+
+
+def _is_source(_: Resolver, unit: v.Unit) -> bool:
+    return not is_header(unit.path)
+
+
+def _those_in_sight(resolver: Resolver, unit: v.Unit, fits: _Test) -> set[v.Unit]:
+    found = {unit} if fits(resolver, unit) else set()
+    for header in _direct(resolver, unit) or ():
+        found.update(_those_within(resolver, header, fits) or ())
+    return found
+
+
+@remembered
+def _those_within(resolver: Resolver, header: v.Unit, fits: _Test) -> list[v.Unit]:
+    return [unit for unit in _reach(resolver, header) or () if fits(resolver, unit)]
+
+
+@remembered
+def _reach(resolver: Resolver, unit: v.Unit) -> frozenset[v.Unit]:
     seen, pending = {unit}, [unit]
     while pending:
         fresh = set(_direct(resolver, pending.pop()) or ()) - seen

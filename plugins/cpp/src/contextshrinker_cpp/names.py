@@ -6,10 +6,11 @@ count that the file includes. A function also brings its definitions, wherever t
 """
 
 from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
 from contextshrinker.core import CALLABLE_KINDS, TYPE_KINDS, Kind, Resolver, remembered
 from contextshrinker.core import values as v
-from contextshrinker_cpp.includes import in_sight
+from contextshrinker_cpp.includes import in_sight, sources_in_sight, users_of_namespaces
 from contextshrinker_cpp.terms import (
     TYPE,
     USED_NAMESPACES,
@@ -22,6 +23,10 @@ from contextshrinker_cpp.terms import (
     outside_label,
     qualifier_note,
 )
+
+_FEW_NAMESAKES = 50
+
+_Numbered: TypeAlias = list[tuple[int, v.Symbol]]
 
 
 def has(symbol: v.Symbol, flag: str) -> bool:
@@ -55,7 +60,7 @@ def lookup(resolver: Resolver, unit: v.Unit, scope: str, name: str) -> v.Value:
             return found
     if found := _through_using(resolver, unit, unit, name) or _macro(resolver, unit, name):
         return found
-    for header in _headers_with_using(resolver, unit) or ():
+    for header in users_of_namespaces(resolver, unit) or ():
         if found := _through_using(resolver, unit, header, name):
             return found
     return None
@@ -74,7 +79,7 @@ def class_named(resolver: Resolver, unit: v.Unit, scope: str) -> v.Symbol | None
 def in_namespace(resolver: Resolver, unit: v.Unit, namespace: str, name: str) -> v.Value:
     word = name.removesuffix(TYPE)
     label = joined(namespace, word)
-    symbols = labelled(resolver, label) or []
+    symbols = meant_in(resolver, unit, label)
     if symbols and word == name:
         others = [symbol for symbol in symbols if symbol.kind not in TYPE_KINDS]
         if found := _linked(resolver, unit, others):
@@ -88,6 +93,29 @@ def in_namespace(resolver: Resolver, unit: v.Unit, namespace: str, name: str) ->
     if word != name and resolver.paths_of(hidden_namespace_label(word)):
         return v.Module(namespace)
     return None
+
+
+def meant_in(resolver: Resolver, unit: v.Unit, label: str) -> list[v.Symbol]:
+    """The declarations of a full name. Of very many, `static` ones out of sight are left out."""
+    symbols = labelled(resolver, label) or []
+    if len(symbols) <= _FEW_NAMESAKES:
+        return symbols
+    shared, private = _by_reach(resolver, label) or ([], {})
+    own = [pair for seen in sources_in_sight(resolver, unit) for pair in private.get(seen, ())]
+    return [symbol for _, symbol in sorted(shared + own)]
+
+
+@remembered
+def _by_reach(resolver: Resolver, label: str) -> tuple[_Numbered, dict[v.Unit, _Numbered]]:
+    """The declarations that any file may mean, and the `static` ones that only their own can."""
+    shared: _Numbered = []
+    private: dict[v.Unit, _Numbered] = {}
+    for number, symbol in enumerate(labelled(resolver, label) or ()):
+        if has(symbol, Flag.INTERNAL) and not is_header(symbol.unit.path):
+            private.setdefault(symbol.unit, []).append((number, symbol))
+        else:
+            shared.append((number, symbol))
+    return shared, private
 
 
 def _followed(resolver: Resolver, symbol: v.Symbol, name: str) -> v.Value:
@@ -161,12 +189,6 @@ def _used_namespaces(resolver: Resolver, unit: v.Unit) -> list[v.Value]:
     return used
 
 
-@remembered
-def _headers_with_using(resolver: Resolver, unit: v.Unit) -> list[v.Unit]:
-    headers = [h for h in in_sight(resolver, unit) or () if resolver.noted(h, USED_NAMESPACES)]
-    return sorted(headers, key=lambda header: header.path)
-
-
 def _macro(resolver: Resolver, unit: v.Unit, name: str) -> v.Value:
     macros = labelled(resolver, macro_label(name)) or ()
     macros = [macro for macro in macros if not has(macro, Flag.STAND_IN)]
@@ -194,5 +216,15 @@ def as_scope(resolver: Resolver, named: v.Value) -> v.Symbol | v.Module | None:
 
 def defined_outside(resolver: Resolver, owner: v.Symbol | v.Module, name: str) -> list[v.Symbol]:
     simple = owner.key.rpartition("::")[2] if isinstance(owner, v.Module) else owner.name
-    candidates = labelled(resolver, outside_label(simple, name)) or ()
-    return [symbol for symbol in candidates if qualifier(resolver, symbol) == owner]
+    label = outside_label(simple, name)
+    return (
+        (_by_qualifier(resolver, label) or {}).get(owner, []) if labelled(resolver, label) else []
+    )
+
+
+@remembered
+def _by_qualifier(resolver: Resolver, label: str) -> dict[object, list[v.Symbol]]:
+    found: dict[object, list[v.Symbol]] = {}
+    for symbol in labelled(resolver, label) or ():
+        found.setdefault(qualifier(resolver, symbol), []).append(symbol)
+    return found

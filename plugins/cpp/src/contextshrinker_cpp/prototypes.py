@@ -52,42 +52,56 @@ def owner(resolver: Resolver, member: v.Symbol) -> v.Symbol | v.Module | None:
 
 
 @remembered
-def namesakes(resolver: Resolver, function: v.Symbol) -> list[v.Symbol]:
-    """The prototypes and definitions of a function and of its overloads, in any file."""
-    home = owner(resolver, function)
-    if home is None:
-        return [function]
+def _side(
+    resolver: Resolver, home: v.Symbol | v.Module, name: str, unit: v.Unit | None, prototypes: bool
+) -> tuple[v.Symbol, ...]:
+    """The prototypes of a name, or else its definitions, with the `static` ones of one file."""
     if isinstance(home, v.Module):
-        label = joined(home.key, function.name)
-        inside = [
-            symbol
-            for symbol in names.labelled(resolver, label) or ()
-            if symbol.unit is function.unit or not has(symbol, Flag.INTERNAL)
-        ]
+        assert unit
+        inside = names.meant_in(resolver, unit, joined(home.key, name))
+        inside = [s for s in inside if s.unit is unit or not has(s, Flag.INTERNAL)]
     else:
-        inside = list(resolver.declared(home.unit.module, home.declaration.id, function.name))
-    found = dict.fromkeys(inside + names.defined_outside(resolver, home, function.name))
-    return [symbol for symbol in found if symbol.kind in CALLABLE_KINDS]
+        inside = list(resolver.declared(home.unit.module, home.declaration.id, name))
+    symbols = [
+        symbol
+        for symbol in dict.fromkeys(inside + names.defined_outside(resolver, home, name))
+        if symbol.kind in CALLABLE_KINDS and has(symbol, Flag.PROTOTYPE) == prototypes
+    ]
+    return tuple(symbols)
+
+
+@remembered
+def _grouped(
+    resolver: Resolver, functions: tuple[v.Symbol, ...]
+) -> tuple[list[v.Symbol], dict[object, list[v.Symbol]]]:
+    """Those in C, which has no overloads, and all of them by their shapes."""
+    by_shape: dict[object, list[v.Symbol]] = {}
+    for function in functions:
+        by_shape.setdefault(shape(resolver, function), []).append(function)
+    return [function for function in functions if is_c(function.unit.path)], by_shape
 
 
 @remembered
 def twins(resolver: Resolver, function: v.Symbol) -> list[v.Symbol]:
     """The definitions of a prototype, or the prototypes of a definition."""
-    is_prototype = has(function, Flag.PROTOTYPE)
-    family = namesakes(resolver, function) or []
-    own_side = [symbol for symbol in family if has(symbol, Flag.PROTOTYPE) == is_prototype]
-    others = [symbol for symbol in family if has(symbol, Flag.PROTOTYPE) != is_prototype]
-    if in_c := [other for other in others if is_c(other.unit.path) or is_c(function.unit.path)]:
-        return in_c + alike(resolver, function, [o for o in others if o not in in_c])
-    if found := alike(resolver, function, others):
+    home, is_prototype = owner(resolver, function), has(function, Flag.PROTOTYPE)
+    unit = function.unit if isinstance(home, v.Module) else None
+    others = home and _side(resolver, home, function.name, unit, not is_prototype)
+    if not (home and others):
+        return []
+    if is_c(function.unit.path):
+        return list(others)
+    wanted = shape(resolver, function) or ()
+    in_c, by_shape = _grouped(resolver, others) or ([], {})
+    if found := list(dict.fromkeys(in_c + by_shape.get(wanted, []))):
         return found
     # A type may be spelt in two ways that cannot be seen to agree.
-    count = (shape(resolver, function) or ())[:1]
-    taken = {shape(resolver, symbol) for symbol in own_side}
+    own_side = _side(resolver, home, function.name, unit, is_prototype) or ()
+    _, taken = _grouped(resolver, own_side) or ([], {})
     return [
         other
         for other in others
-        if (shape(resolver, other) or ())[:1] == count and shape(resolver, other) not in taken
+        if (shape(resolver, other) or ())[:1] == wanted[:1] and shape(resolver, other) not in taken
     ]
 
 

@@ -110,15 +110,18 @@ class CSharpResolver(NominalResolver):
         return tuple(found)
 
     def _declared_in(self, owner: v.Symbol, name: str) -> list[v.Symbol]:
+        parts = namespaces.parts(self, owner)
         return [
             symbol
-            for part in namespaces.parts(self, owner)
+            for part in (self.may_hold(parts, name) if len(parts) > 1 else parts)
             for symbol in self.declared(part.unit.module, part.declaration.id, name)
             if symbol.unit is part.unit
         ]
 
     def member_bindings(self, owner: v.Instance) -> v.Bindings:
         """Each part of a partial type has type variables of its own."""
+        if not owner.symbol.declaration.type_parameters:
+            return self.bindings(owner)
         views = [v.Instance(part, owner.arguments) for part in namespaces.parts(self, owner.symbol)]
         return tuple([pair for view in views for pair in self.bindings(view)])
 
@@ -283,16 +286,39 @@ def _extensions(resolver: CSharpResolver, unit: v.Unit, name: str) -> list[list[
     """The extension methods of a name that a file sees, from the innermost namespace outwards."""
     levels = []
     project, seen = projects.project_of(resolver, unit.path), namespaces.sight(resolver, unit)
-    candidates = _reachable(resolver, extension_label(name), project)
-    if candidates and seen:
+    label = extension_label(name)
+    if seen and (by_namespace := _by_namespace(resolver, label, project)):
         for flags in (*seen.outwards(), seen.used):
-            levels.append([s for s in candidates if s.declaration.flags[0] in flags])
+            homes = frozenset(flags.intersection(by_namespace))
+            levels.append(_declared_within(resolver, label, project, homes) or ([], False))
         for owner in resolver.static_usings(unit):
             if type(owner) is v.Entity:
-                own = resolver.own_members(owner.symbols[0], name)
-                levels[-1] += [s for s in own if s in candidates and s not in levels[-1]]
-        levels = [_without_copies(resolver, level, unit) for level in levels]
-    return [level for level in levels if level]
+                own, last = resolver.own_members(owner.symbols[0], name), levels[-1][0]
+                homed = [s for s in own if any(s in home for home in by_namespace.values())]
+                levels[-1] = last + [symbol for symbol in homed if symbol not in last], True
+    return [
+        _without_copies(resolver, methods, unit) if may_repeat else methods
+        for methods, may_repeat in levels
+        if methods
+    ]
+
+
+@remembered
+def _by_namespace(resolver: CSharpResolver, label: str, project: str) -> dict[str, set[v.Symbol]]:
+    found: dict[str, set[v.Symbol]] = {}
+    for method in _reachable(resolver, label, project) or ():
+        found.setdefault(method.declaration.flags[0], set()).add(method)
+    return found
+
+
+@remembered
+def _declared_within(
+    resolver: CSharpResolver, label: str, project: str, homes: frozenset[str]
+) -> tuple[list[v.Symbol], bool]:
+    """The methods of some namespaces, and whether any is a copy of another."""
+    reachable = _reachable(resolver, label, project) or ()
+    methods = [method for method in reachable if method.declaration.flags[0] in homes]
+    return methods, len({method.declaration.id for method in methods}) < len(methods)
 
 
 @remembered

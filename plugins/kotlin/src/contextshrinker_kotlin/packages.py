@@ -7,6 +7,7 @@ from contextshrinker.core import values as v
 from contextshrinker_kotlin.terms import ACTUAL, CALLABLE_MARK, EXPECT, PACKAGE_PREFIX
 
 _FUNCTIONS = CALLABLE_KINDS - {Kind.PROPERTY}
+_FEW_OVERLOADS = 16
 
 
 @remembered
@@ -26,7 +27,16 @@ def declared_in(resolver: Resolver, package: str, name: str) -> tuple[v.Symbol, 
     if not symbols:
         return ()
     is_call = name.endswith(CALLABLE_MARK)
+    if len(symbols) > _FEW_OVERLOADS:
+        return _remembered_of_sort(resolver, symbols, is_call) or ()
+    return _of_sort(resolver, symbols, is_call)
+
+
+def _of_sort(_: Resolver, symbols: tuple[v.Symbol, ...], is_call: bool) -> tuple[v.Symbol, ...]:
     return tuple([symbol for symbol in symbols if (symbol.kind in _FUNCTIONS) == is_call])
+
+
+_remembered_of_sort = remembered(_of_sort)
 
 
 @remembered
@@ -51,15 +61,30 @@ def built_in(resolver: Resolver, name: str) -> v.Value:
 
 
 def _merged(resolver: Resolver, options: Sequence[v.Value], unit: v.Unit) -> v.Value:
-    symbols = [s for option in options if type(option) is v.Entity for s in option.symbols]
-    if not symbols:
+    entities = [option for option in options if type(option) is v.Entity]
+    if not entities:
         return None
+    if (
+        len(entities) == 1
+        and len(entities[0].symbols) > _FEW_OVERLOADS
+        and (shared := _alike_for_all(resolver, entities[0].symbols))
+    ):
+        return shared
+    symbols = [symbol for entity in entities for symbol in entity.symbols]
     visible = [s for s in symbols if s.unit is unit or Trait.PRIVATE not in s.declaration.traits]
     copies: dict[tuple[str, str], list[v.Symbol]] = {}
     for symbol in dict.fromkeys(visible):
         copies.setdefault((symbol.unit.module, symbol.declaration.id), []).append(symbol)
     kept = [symbol for alike in copies.values() for symbol in variants(resolver, alike, unit)]
     return v.Entity(tuple(kept)) if kept else None
+
+
+@remembered
+def _alike_for_all(resolver: Resolver, symbols: tuple[v.Symbol, ...]) -> v.Value:
+    """The declarations as one value, unless what they mean depends on the file that asks."""
+    ids = {(symbol.unit.module, symbol.declaration.id) for symbol in symbols}
+    is_private = any(Trait.PRIVATE in symbol.declaration.traits for symbol in symbols)
+    return None if is_private or len(ids) < len(symbols) else v.Entity(symbols)
 
 
 def variants(resolver: Resolver, alike: Sequence[v.Symbol], unit: v.Unit) -> Sequence[v.Symbol]:

@@ -119,9 +119,17 @@ def unnamed(
             is_telling = template[0] != "*" and sum(map(str.isalpha, template)) >= _TELLING_LETTERS
             templates[entries[reading.path].language if is_telling else reading.path].add(template)
 
+    by_file, in_doubt = defaultdict(list), defaultdict(list)
+    for name, places in mentions.items():
+        for (file, line), times in places.items():
+            by_file[name, file].append(((file, line), times))
+            if not explained[name, file] or (times > 1 and (name, file, line) in aliases):
+                in_doubt[name].append(((file, line), times))
+
     def is_named(id: str, each: Declaration) -> bool:
         name, path = bare(each), code.file_of[id]
-        for (file, line), times in mentions[name].items():
+        # In another file, a line counts only if nothing there bears the name, or it is an alias.
+        for (file, line), times in [*by_file[name, path], *in_doubt[name]]:
             if times > 1 and (name, file, line) in aliases and _may_name(code, file, id):
                 return True
             if file == path:

@@ -103,7 +103,12 @@ class Build:
         if not any(entry and entry.has_facts for change in changes for entry in change):
             return affected
         affected |= {path for path, entry in sources.items() if entry.unlinked}
-        if rest := {path: entry.graph for path, entry in sources.items() if path not in affected}:
+        rest = {
+            path: (entry.graph, *entry.shared_lookups)
+            for path, entry in sources.items()
+            if path not in affected
+        }
+        if rest:
             try:
                 job = jobs.Affected(self._folder, rest)
                 affected.update(self._workers.run(job, changes, FILE_SECONDS))
@@ -119,13 +124,15 @@ class Build:
             if isinstance(found, WorkerLostError):
                 found = {batch[0]: jobs.Outcome(b"", str(found))}
             linked |= found
-        for path, (graph, failure, _) in linked.items():
+        for path, (graph, failure, *_) in linked.items():
             if not graph:  # it keeps its symbols, which other files link to
                 job = jobs.Link(self._folder, entries, failure)
                 linked |= self._workers.run(job, [path], FILE_SECONDS)
         return {
-            path: replace(entries[path], graph=graph, unlinked=failure, ports=ports)
-            for path, (graph, failure, ports) in linked.items()
+            path: replace(
+                entries[path], graph=graph, unlinked=failure, ports=ports, shared_lookups=shared
+            )
+            for path, (graph, failure, ports, shared) in linked.items()
         }
 
     def _join(self, entries: dict[str, Entry]) -> dict[str, Entry]:

@@ -63,7 +63,9 @@ def call_chain(
             references=tuple(named[symbol.id]),
             unresolved=tuple(unresolved[symbol.id]),
             unread_files=len(elsewhere.unread),
-            called_unseen=upward and not children and may_be_called_unseen(snapshot, symbol),
+            called_unseen=upward
+            and not children
+            and may_be_called_unseen(snapshot, symbol, named[symbol.id]),
             likely=likely,
             account=elsewhere,
         )

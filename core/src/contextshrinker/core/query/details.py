@@ -86,7 +86,9 @@ def _detail(snapshot: Snapshot, symbol: Symbol, asked: tuple[int, ...]) -> Symbo
         supertypes=_of(outgoing[symbol.id], *_INHERITANCE),
         subtypes=_of(incoming, *_INHERITANCE),
         unread_files=len(elsewhere.unread),
-        called_unseen=bool(own) and not callers and may_be_called_unseen(snapshot, symbol),
+        called_unseen=bool(own)
+        and not callers
+        and may_be_called_unseen(snapshot, symbol, incoming),
         account=elsewhere,
         asked_lines=asked,
     )

@@ -60,12 +60,11 @@ def routes_of(snapshot: Snapshot, symbol: Symbol) -> tuple[str, ...]:
     return tuple(route for (route,) in snapshot.graph().run(_ROUTES, id=symbol.id))
 
 
-def may_be_called_unseen(snapshot: Snapshot, symbol: Symbol) -> bool:
+def may_be_called_unseen(snapshot: Snapshot, symbol: Symbol, users: Iterable[Neighbor]) -> bool:
     """An entry point, a special method, or one that a framework or a library's base may call."""
     own = declaration_of(snapshot, symbol.file, symbol.id)
     if own is None or Trait.ENTRY in own.traits:
         return own is not None
-    users = neighbors(snapshot, [symbol], [EdgeKind.REFERENCES], incoming=True)[symbol.id]
     if any(is_frameworks_reference(user.relation, user.evidence) for user in users):
         return True
     if Trait.PRIVATE in own.traits or Trait.STATIC in own.traits:

@@ -6,7 +6,7 @@ Each algorithm is a module of functions whose first argument is a `Resolver`: th
 language at hand. A module imports only those before it in this list, and reaches the later ones
 by asking that resolver, which is how a plugin's rule comes to run in place of the default.
 
-    memo, lookups, values, catalog    what is known, and what each answer rests on
+    lookups, memo, values, catalog    what is known, and what each answer rests on
     types, hierarchy                  instances, type arguments and ancestors
     signatures, inference, overloads  functions, type variables and the choice among overloads
     extensions, members, names        what a name means

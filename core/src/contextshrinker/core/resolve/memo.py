@@ -22,15 +22,19 @@ So these invariants hold:
   memo as with a full one.
 """
 
+import math
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast
 
 from msgspec import Struct
 
+from contextshrinker.core.resolve.lookups import pack
+
 MAX_DEPTH = 150
 MAX_STEPS = 30_000  # for one outermost question
 _MOST_LOOSE = 12  # lookups, above which an answer bundles them
+_MOST_UNSHARED = 500  # parts of a bundle, above which it is stored once for all files
 _NO_CUT = MAX_DEPTH + 1
 
 
@@ -43,6 +47,7 @@ class _Bundle(Struct, eq=False):
 
     parts: "tuple[int | _Bundle, ...]"
     inner: "list[_Bundle] | None" = None  # the bundles among them, once they have been sorted out
+    packed: bytes = b""  # all its lookups, if it is large
 
 
 class _Answer(Struct):
@@ -77,22 +82,18 @@ class Memo:
         self._deepest = 0  # the greatest depth that it has reached
         self._cut = _NO_CUT  # the depth of the outermost open question that it has run into
 
-    def take_lookups(self) -> set[int]:
-        """The lookups behind all that has been asked since the last time."""
+    def take_lookups(self) -> tuple[set[int], list[bytes]]:
+        """The lookups behind all that has been asked since the last time.
+
+        Very large bundles are given apart and packed, since thousands of files may share one, as
+        they do the exports of a module that passes on thousands of others.
+        """
         whole = _Bundle(tuple(set(self._log)))
         self._log.clear()
-        found: set[int | _Bundle] = set()
-        bundles, pending = set[_Bundle](), [whole]
-        while pending:
-            bundle = pending.pop()
-            if bundle not in bundles:
-                bundles.add(bundle)
-                found.update(bundle.parts)
-                if bundle.inner is None:
-                    bundle.inner = [part for part in bundle.parts if type(part) is _Bundle]
-                pending += bundle.inner
-        found -= bundles
-        return cast(set[int], found)
+        found, large = _flattened(whole, _MOST_UNSHARED)
+        for bundle in large:
+            bundle.packed = bundle.packed or pack(_flattened(bundle, math.inf)[0])
+        return found, [bundle.packed for bundle in large]
 
     def recall(self, answer: _Answer) -> Any:
         self._log += answer.basis
@@ -162,6 +163,26 @@ class Memo:
         for question in questions:
             del self._provisional[question]
         return questions
+
+
+def _flattened(whole: _Bundle, most_parts: float) -> tuple[set[int], list[_Bundle]]:
+    """The lookups in a bundle, and the inner bundles that have too many parts to be opened."""
+    found: set[int | _Bundle] = set()
+    bundles, pending, large = set[_Bundle](), [whole], []
+    while pending:
+        bundle = pending.pop()
+        if bundle in bundles:
+            continue
+        bundles.add(bundle)
+        if len(bundle.parts) > most_parts and bundle is not whole:
+            large.append(bundle)
+            continue
+        found.update(bundle.parts)
+        if bundle.inner is None:
+            bundle.inner = [part for part in bundle.parts if type(part) is _Bundle]
+        pending += bundle.inner
+    found -= bundles
+    return cast(set[int], found), large
 
 
 def _condensed(basis: tuple[int | _Bundle, ...]) -> tuple[int | _Bundle, ...]:

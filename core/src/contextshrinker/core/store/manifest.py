@@ -33,6 +33,7 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     surface: int = 0  # as in `FileFacts`
     ports: bytes = b""  # the key of its ports; empty if it has none
     joined: bytes = b""  # the key of its share of all files' ports, joined
+    shared_lookups: tuple[bytes, ...] = ()  # the keys of those that it has in common with others
 
     @property
     def has_facts(self) -> bool:
@@ -65,5 +66,5 @@ class Manifest(Struct, frozen=True, array_like=True):
         return {
             key
             for entry in self.entries.values()
-            for key in (entry.content, entry.ports, *entry.rows)
+            for key in (entry.content, entry.ports, *entry.rows, *entry.shared_lookups)
         }

@@ -40,6 +40,7 @@ class Linked(NamedTuple):
     lookups: bytes = b""  # what all this depends on, for `resolve.affected_by`
     ports: tuple[Port, ...] = ()
     failure: str = ""
+    shared_lookups: tuple[bytes, ...] = ()  # more of them, which many files may have in common
 
 
 class Linker:
@@ -84,8 +85,9 @@ class Linker:
 
         facts = replace(unit.file, declarations=unit.file.declarations + handlers.declarations)
         graph = FileGraph(symbol_rows(facts, lines), links, file.unresolved, sorted(file.namings))
-        made = lookups.pack(self._engine.memo.take_lookups())
-        return Linked(graph, file.needs(), made, tuple(dict.fromkeys(ports)), "; ".join(failures))
+        own, shared = self._engine.memo.take_lookups()
+        distinct, failure = tuple(dict.fromkeys(ports)), "; ".join(failures)
+        return Linked(graph, file.needs(), lookups.pack(own), distinct, failure, tuple(shared))
 
     def _stub(self, language: Language, module: str) -> FileFacts:
         key = f"<{language.name} {module}>"

@@ -40,7 +40,7 @@ class Affected(Struct):
     """Find the files whose links can change, given pairs of a file's old and new entry."""
 
     folder: IndexFolder
-    graphs: dict[str, bytes]
+    lookups: dict[str, tuple[bytes, ...]]  # the keys of each file's
 
     def __call__(self, changes: Sequence[tuple[Entry | None, Entry | None]]) -> list[str]:
         from contextshrinker.core.resolve import affected_by, changed_lookups
@@ -53,9 +53,10 @@ class Affected(Struct):
                     changed |= changed_lookups(old, new)
             if not changed:
                 return []
-            lookups = _lookups(blobs, self.graphs.values())
+            lookups = _lookups(blobs, set().union(*self.lookups.values()))
         is_affected = affected_by(changed)
-        return [path for path, key in self.graphs.items() if is_affected(lookups[key])]
+        affected = {key for key, packed in lookups.items() if is_affected(packed)}
+        return [path for path, keys in self.lookups.items() if not affected.isdisjoint(keys)]
 
 
 _known_lookups: dict[bytes, bytes] = {}
@@ -75,6 +76,7 @@ class Outcome(NamedTuple):
     graph: bytes
     failure: str = ""
     ports: bytes = b""
+    shared_lookups: tuple[bytes, ...] = ()
 
 
 class Link:
@@ -90,6 +92,7 @@ class Link:
         self._failure = failure  # set for a file that has crashed a worker
         self._session: Session | None = None
         self._linked = 0  # by that session
+        self._shared: dict[bytes, bytes] = {}  # the key of each share of lookups that it has stored
 
     def __call__(self, paths: Sequence[str]) -> dict[str, Outcome]:
         saved: Saved = {}
@@ -99,17 +102,25 @@ class Link:
                 if self._linked >= _FEWEST_LINKED:
                     self._retire_if_full()
                 self._session = self._session or Session(self._entries)
-                outcomes[path] = _stored(self._session.link(path, blobs, self._failure), saved)
+                linked = self._session.link(path, blobs, self._failure)
+                shared = self._stored_once(linked.shared_lookups, saved)
+                outcomes[path] = _stored(linked, saved)._replace(shared_lookups=shared)
                 self._linked += 1
                 if outcomes[path].failure:
                     self._session = None  # it may have been left halfway through a lookup
             blobs.save(saved)
         return outcomes
 
+    def _stored_once(self, shares: Sequence[bytes], saved: Saved) -> tuple[bytes, ...]:
+        for packed in set(shares).difference(self._shared):
+            key = self._shared[packed] = key_of(packed)
+            saved[Blob.LOOKUPS, key] = packed
+        return tuple(sorted({self._shared[packed] for packed in shares}))
+
     def _retire_if_full(self) -> None:
         if self._session and self._session.loaded_bytes > self._most_held:
             self._session.close()
-            self._session, self._linked = None, 0
+            self._session, self._linked, self._shared = None, 0, {}
             gc.collect()
 
 
