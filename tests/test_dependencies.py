@@ -177,6 +177,23 @@ class TestWithRealServers:
         self.check(repository(PYTHON | wheel(source=hazard + BOXES) | hazards))
         assert not marker.exists()
 
+    def test_a_value_is_followed_through_functions_with_no_annotations(self, project):
+        source = """
+import boxes
+
+class Lamp:
+    def glow(self): ...
+
+def light(): return boxes.Box(1).light()
+def thing(given): return boxes.Box(given).take()
+def theirs(): light().glow()
+def unknown(given): thing(given).glow()
+"""
+        opened = project(PYTHON | wheel() | {"app.py": source})
+        assert possible(opened) == {"theirs", "unknown"}
+        opened.index()
+        assert possible(opened) == {"unknown"}
+
     def test_installing_and_removing_are_noticed(self, project):
         opened = project(PYTHON)
         opened.index()

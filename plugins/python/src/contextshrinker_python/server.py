@@ -17,7 +17,11 @@ _LOCAL_NAMES = {"conftest", "docs", "examples", "scripts", "setup", "test", "tes
 
 def server_spec(root: Path) -> LspServerSpec:
     return LspServerSpec(
-        name="ty", version="1.5.0", command=lambda _: [find_ty_bin(), "server"], setup=_setup
+        name="ty",
+        version="1.5.0",
+        command=lambda _: [find_ty_bin(), "server"],
+        setup=_setup,
+        needs_annotations=True,
     )
 
 

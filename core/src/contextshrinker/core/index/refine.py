@@ -2,14 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Set
+from contextlib import closing
 from typing import NamedTuple
 
+from msgspec.msgpack import encode
 from msgspec.structs import replace
 
+from contextshrinker.core.dependencies import Dependencies
+from contextshrinker.core.errors import WorkerLostError
 from contextshrinker.core.facts import TYPE_KINDS, Role
 from contextshrinker.core.index.indexer import Indexer
 from contextshrinker.core.index.overlay import file_of, in_doubt, save_answers
 from contextshrinker.core.index.snapshot import Snapshot
+from contextshrinker.core.index.workers import FILE_SECONDS, Workers
 from contextshrinker.core.language import Language
 from contextshrinker.core.links import LSP, EdgeKind, Link, Unresolved, edge_kind
 from contextshrinker.core.lsp.answers import Answer, Definition, Failure, Site
@@ -92,6 +97,8 @@ class Refiner:
                 else:
                     answers.append(result)
                     self._report(Progress(f"Asking {release}", len(answers), len(sites)))
+        if spec and spec.needs_annotations and dependencies.fingerprint:
+            answers = self._traced(snapshot, language, dependencies.found, answers)
         if answers:
             self._indexer.current()  # an edit that was made meanwhile voids the answers it touches
             self._indexer.amend(
@@ -107,6 +114,28 @@ class Refiner:
 
     def close(self) -> None:
         self._pool.close()
+
+    def _traced(
+        self,
+        snapshot: Snapshot,
+        language: Language,
+        dependencies: tuple[Dependencies, ...],
+        answers: list[Answer],
+    ) -> list[Answer]:
+        """The answers, of which the empty ones are settled where our own facts can do so."""
+        lost = [answer.site for answer in answers if answer == Answer(answer.site)]
+        if not lost:
+            return answers
+        from contextshrinker.core.index.jobs.tracing import TracedToLibraries
+
+        entries = encode({p: entry for p, entry in snapshot.entries.items() if entry.has_facts})
+        job = TracedToLibraries(snapshot.folder, entries, language.name, dependencies)
+        try:
+            with closing(Workers()) as workers:  # its own, so that no question waits for it
+                traced = workers.run(job, lost, FILE_SECONDS)
+        except WorkerLostError:  # a package that cannot be read costs only this step
+            return answers
+        return [Answer(old.site, external=True) if old.site in traced else old for old in answers]
 
     def _open_sites(
         self, snapshot: Snapshot, declared: Set[str], files: Mapping[str, Entry], server: _Server

@@ -88,6 +88,8 @@ class LspServerSpec:
     """False for a server that may answer before it has read a change. It is restarted instead."""
     guesses_overloads: bool = False
     """True for a server that picks an overload even where a library's types are missing."""
+    needs_annotations: bool = False
+    """True for a server that does not work out what a function with no annotation returns."""
     embedded_ending: str = ""
     """If given, the server reads the `Language.regions` of a file under its name and this."""
     language_id: str = ""
