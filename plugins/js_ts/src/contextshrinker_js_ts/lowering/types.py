@@ -189,11 +189,11 @@ class Types:
         return members
 
     def _property(self, node: Node, name: Node) -> Ref:
-        """A function in a named type is declared, as in an interface, for calls to reach."""
+        """A function at any depth of a named type is declared, for calls to reach."""
         walk, annotation = self._walk, node.child_by_field_name("type")
         written, owner = walk.visit(annotation), walk.scope.declaration
         is_function = annotation and annotation.named_children[-1].type == "function_type"
-        if not (is_function and owner and owner.kind is Kind.ALIAS):
+        if not (is_function and owner and owner.kind in (Kind.ALIAS, Kind.INTERFACE)):
             return written
         field = walk.declare(Kind.FIELD, name, node, traits=[Trait.LOCAL], named=key_of(name))
         field.type = written
