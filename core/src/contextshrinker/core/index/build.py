@@ -1,6 +1,6 @@
 """The steps from one generation to the next. A first index is the case where every file changed."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +16,7 @@ from contextshrinker.core.state import Progress
 from contextshrinker.core.store.errors import DamagedIndexError, unwritable
 from contextshrinker.core.store.folder import IndexFolder
 from contextshrinker.core.store.manifest import Entry, GraphFile, Manifest
+from contextshrinker.core.workspace.kinds import extension
 from contextshrinker.core.workspace.root import sibling_worktrees
 from contextshrinker.core.workspace.scan import Scan
 
@@ -70,10 +71,11 @@ class Build:
         self, recipe: dict[str, str], scan: Scan, changed: Collection[str]
     ) -> dict[str, Entry]:
         entries = {path: self._old.get(path, _NOTHING) for path in sorted(scan.files)}
-        entries |= self._extract(recipe, sorted(changed))
+        # Files of one kind go together, so that few workers load its grammar and its rules.
+        entries |= self._extract(recipe, sorted(changed, key=lambda path: (extension(path), path)))
         touched = {*changed, *(self._old.keys() - entries.keys())}
         relinked = self._affected(entries, touched)
-        entries |= self._link(entries, sorted(relinked))
+        entries |= self._link(entries, _by_platform(relinked, entries))
         entries |= self._join(entries)
         entries |= overlay.after_edit(self._folder, self._old, entries, relinked)
         if len(relinked) > _MANY_FILES:
@@ -228,6 +230,11 @@ class Build:
             done += len(batch)
             self._report(Progress(stage, done, len(paths)))
             yield batch, result
+
+
+def _by_platform(paths: Iterable[str], entries: dict[str, Entry]) -> list[str]:
+    languages = installed().languages
+    return sorted(paths, key=lambda path: (languages[entries[path].language].platform, path))
 
 
 def _has_server(language: str) -> bool:
