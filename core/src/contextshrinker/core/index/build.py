@@ -1,7 +1,6 @@
 """The steps from one generation to the next. A first index is the case where every file changed."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -43,18 +42,25 @@ class Build:
         self._previous = previous
         self._old = previous.entries if previous else {}
         self._report = report
-        self._copy: Future[Path] | None = None  # of the last graph, made while workers work
+        self._draft: jobs.BeginDraft | None = None  # until a patch takes it over
         # Kùzu loads mostly on one core, so a first index leaves its digests for the others then.
         self._texts = None if previous else folder.new_file("texts")
 
     def refresh(self, recipe: dict[str, str], scan: Scan, changed: Collection[str]) -> Manifest:
-        with ThreadPoolExecutor(1) as aside:
-            if self._previous and self._is_small_edit(changed):  # so a patch is likely to follow
-                self._copy = aside.submit(self._folder.copy_of, self._previous.graph)
-            return self.write(recipe, scan, self._entries(recipe, scan, changed))
+        if self._previous and self._is_small_edit(changed):
+            # A patch is likely to follow, and the digests can wait until it is being written.
+            self._draft = jobs.BeginDraft(self._folder, self._previous.graph)
+            self._texts = self._folder.new_file("texts")
+        return self.write(recipe, scan, self._entries(recipe, scan, changed))
 
     def write(self, recipe: dict[str, str], scan: Scan, entries: dict[str, Entry]) -> Manifest:
-        graph = self._patch(entries) or self._load(entries)
+        patched = self._patch(entries)
+        if self._draft:
+            self._workers.shrink(1)
+            with suppress(WorkerLostError):
+                self._workers.run(jobs.BeginDraft(self._folder, None), (), FILE_SECONDS)
+        graph = patched or self._load(entries)
+        self._digest_the_rest()
         if not self._previous or graph != self._previous.graph:
             self._folder.accept(graph)
         self._workers.shrink(1)
@@ -67,12 +73,26 @@ class Build:
         is_few = len(changed) <= SMALLEST_BATCH
         return is_few and any(self._old.get(path, _NOTHING).is_source for path in changed)
 
+    def _digests(self) -> list[jobs.Digest]:
+        """Those that `Extract` has left, and that are not yet done."""
+        texts = self._texts.iterdir() if self._texts else ()
+        return [jobs.Digest(self._folder, batch) for batch in texts]
+
+    def _digest_the_rest(self) -> None:
+        perform(self._digests())
+
     def _entries(
         self, recipe: dict[str, str], scan: Scan, changed: Collection[str]
     ) -> dict[str, Entry]:
         entries = {path: self._old.get(path, _NOTHING) for path in sorted(scan.files)}
+        # Of two workers, the one that has parsed opens the next graph while the other links.
+        is_alone = len(self._workers) <= 1
+        if self._draft and is_alone:
+            self._workers.entrust(self._draft)
         # Files of one kind go together, so that few workers load its grammar and its rules.
         entries |= self._extract(recipe, sorted(changed, key=lambda path: (extension(path), path)))
+        if self._draft and not is_alone:
+            self._workers.entrust(self._draft)
         touched = {*changed, *(self._old.keys() - entries.keys())}
         relinked = self._affected(entries, touched)
         entries |= self._link(entries, _by_platform(relinked, entries))
@@ -168,10 +188,9 @@ class Build:
         if len(changes) <= most and not is_bloated:
             with suppress(WorkerLostError, DamagedIndexError):  # a bulk load needs no old graph
                 self._workers.shrink(1)
-                graph = self._previous.graph
-                copy = self._copy.result() if self._copy else self._folder.copy_of(graph)
-                job = jobs.Patch(self._folder, graph, copy, most)
-                return self._workers.run(job, changes, FILE_SECONDS)
+                self._draft = None
+                job = jobs.Patch(self._folder, self._previous.graph, most)
+                return self._workers.run(job, changes, FILE_SECONDS, self._digest_the_rest)
         return None
 
     def _load(self, entries: dict[str, Entry]) -> GraphFile:
@@ -188,7 +207,7 @@ class Build:
                 names |= found
             size = sum(entry.size for entry in entries.values() if entry.is_source)
             self._workers.shrink(0 if size > _FEW_BYTES else 1)  # they hold their linkers
-            threads = max(cores() // 2, 1) if self._texts else cores()  # digests take the rest
+            threads = cores() if self._previous else max(cores() // 2, 1)  # digests take the rest
             load = jobs.Load(self._folder, staged, sorted(names), threads)
             graph = self._with_digests(load, entries, FILE_SECONDS + len(keys) / 50)
         except WorkerLostError as error:  # a full disk can abort Kùzu
@@ -200,8 +219,7 @@ class Build:
     def _with_digests(
         self, load: jobs.Load, entries: dict[str, Entry], seconds: float
     ) -> GraphFile:
-        texts = self._texts.iterdir() if self._texts else ()
-        digests = [jobs.Digest(self._folder, batch) for batch in texts]
+        digests = self._digests()
         if sum(entry.size for entry in entries.values()) > _MANY_BYTES:
             return self._workers.run_among(load, digests, seconds)
         return self._workers.run(perform, [load], seconds, lambda: perform(digests))[0]

@@ -97,6 +97,8 @@ class Indexer:
         if snapshot and found and _same_files(found, snapshot.scan):
             snapshot.scan = found
             return snapshot
+        if snapshot and found:
+            self._start_workers(snapshot, found)
         with self.writing():
             if self._reindex:
                 self._discard()
@@ -106,6 +108,17 @@ class Indexer:
             except DamagedIndexError:
                 self._discard()
                 return self._refresh(None, None)
+
+    def _start_workers(self, snapshot: Snapshot, found: Scan) -> None:
+        """They load what an edited file needs while this process goes for the writer's lock."""
+        for path in found.changed_since(snapshot.scan):
+            entry = snapshot.entries.get(path)
+            if entry and entry.is_source and snapshot.unchanged(path) is None:
+                with self._writer:
+                    self.workers.start_ahead(
+                        jobs.WarmUp([entry.language]), jobs.WarmUpReading(path)
+                    )
+                return
 
     def published(self) -> Snapshot | None:
         """The latest generation that this installation can use, however old its files are."""
@@ -227,7 +240,6 @@ class Indexer:
         previous = snapshot.manifest if snapshot else None
         if previous and not changed and previous.entries.keys() == found.files.keys():
             return self._publish(replace(previous, scan=found))
-        self.workers.start_ahead(jobs.WarmUp(_languages_of(changed, previous)))
         self.folder.sweep(previous, cache=False)  # what a run that was killed has left
         build = self._build(previous)
         try:
@@ -281,11 +293,6 @@ class Indexer:
     def _waiting(self, holder: str) -> None:
         self.check_open()
         self.report(Progress(f"Waiting for {holder}, which is indexing"))
-
-
-def _languages_of(paths: set[str], manifest: Manifest | None) -> set[str]:
-    entries = manifest.entries if manifest else {}
-    return {entries[path].language for path in paths & entries.keys() if entries[path].is_source}
 
 
 def _same_files(new: Scan, old: Scan) -> bool:

@@ -40,7 +40,7 @@ class _Worker:
             for pipe in theirs:
                 os.close(pipe)
         self._job: bytes | None = None
-        self.is_posted = False
+        self.posted = 0  # jobs whose replies are yet to be read
 
     @property
     def alive(self) -> bool:
@@ -55,9 +55,10 @@ class _Worker:
         return self.receive()
 
     def post(self, job: bytes) -> None:
-        """Give a new worker a job whose result nobody waits for."""
+        """Give the worker a job whose result nobody waits for."""
         self._write(job, (), _QUICK_SECONDS)
-        self.is_posted = True
+        self._job = self._job and job
+        self.posted += 1
 
     def send(self, job: bytes, batch: Sequence[Any], seconds: float) -> None:
         if self._job is None and not self._replies.read(1):
@@ -66,8 +67,8 @@ class _Worker:
                 f"A worker process ({sys.executable}) did not start. Run the command again, "
                 "and reinstall contextshrinker if that does not help."
             )
-        if self.is_posted:
-            self.is_posted = False
+        while self.posted:
+            self.posted -= 1
             self.receive()
         # A job is sent once, so that it can keep what it learns from one batch to the next.
         self._write(None if job is self._job else job, batch, seconds)
@@ -108,6 +109,7 @@ class Workers:
     def __init__(self) -> None:
         self._workers: list[_Worker] = []
         self._ending: list[_Worker] = []
+        self._entrusted: _Worker | None = None
         self._closed = False
 
     def start(self, count: int) -> None:
@@ -124,8 +126,18 @@ class Workers:
             for worker, warm_up in zip(self._workers, warm_ups, strict=False):
                 worker.post(pickle.dumps(warm_up))
 
+    def entrust(self, job: Callable[[Sequence[object]], None]) -> None:
+        """Give a job to the last worker without waiting for it. That worker outlasts the rest."""
+        self.start(1)
+        self._entrusted = self._workers[-1]
+        self._entrusted.post(pickle.dumps(job))
+
+    def __len__(self) -> int:
+        return len(self._workers)
+
     def shrink(self, count: int) -> None:
         """End the others. Giving back their memory takes a while, so they are waited for later."""
+        self._workers.sort(key=lambda worker: worker is not self._entrusted)
         spare, self._workers = self._workers[count:], self._workers[:count]
         ended, self._ending = self._ending, spare
         for worker in spare:
@@ -203,8 +215,8 @@ class Workers:
             while waiting or busy:
                 self.start(len(waiting) + len(busy))
                 numbered = list(enumerate(self._workers))
-                # A lone batch leaves a worker to its warm-up.
-                for number, worker in sorted(numbered, key=lambda pair: pair[1].is_posted):
+                # A lone batch leaves a worker to its warm-up, and the first is `run`'s.
+                for number, worker in sorted(numbered, key=lambda p: (p[1].posted, -p[0])):
                     if waiting and worker not in busy:
                         busy.add(worker)
                         # From opposite ends, so that a worker stays among files that it knows.

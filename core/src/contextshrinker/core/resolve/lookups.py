@@ -109,7 +109,10 @@ def affected_by(changed: Set[int]) -> Callable[[bytes], bool]:
         if len(changed) * _KEYS_PER_SEARCH >= len(made):
             return not changed.isdisjoint(made)
         last = len(made) - 1
-        return any(made[bisect_left(made, key, 0, last)] == key for key in changed)
+        for key in changed:  # noqa: SIM110 (a generator takes twice as long)
+            if made[bisect_left(made, key, 0, last)] == key:
+                return True
+        return False
 
     return is_affected
 

@@ -61,7 +61,7 @@ def load(staged: Path, target: Path, threads: int) -> None:
                     graph.run(f"COPY {table} FROM {files} ({_FORMAT}, {parallel=})")
         finally:
             os.chdir(home)
-        graph.run("COMMIT")
+        graph.commit()
 
 
 def _declare(columns: Mapping[str, str]) -> str:

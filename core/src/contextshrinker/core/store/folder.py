@@ -86,12 +86,6 @@ class IndexFolder:
                 return path
         raise DamagedIndexError("The index's graph is damaged.")
 
-    def copy_of(self, graph: GraphFile) -> Path:
-        """A new file with the contents of a graph that is whole."""
-        copy = self.new_file("kuzu")
-        copy.touch(0o600)
-        return shutil.copyfile(self.verified(graph), copy)
-
     def accept(self, graph: GraphFile) -> None:
         """Take a graph that a worker has just written and read back as whole."""
         self._whole = graph, self.stamp(graph)

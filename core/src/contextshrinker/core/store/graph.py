@@ -32,6 +32,8 @@ class Graph:
         self._prepared: dict[str, Any] = {}
         self._batches = Batches()
         self._lock = threading.Lock()
+        if writable:  # `commit` makes one, and another would wait for the disk again
+            self.run("CALL force_checkpoint_on_close = false")
 
     def run(self, cypher: str, /, **parameters: object) -> list[list[Any]]:
         return list(self.stream(cypher, **parameters))
@@ -53,19 +55,25 @@ class Graph:
         query = f"MATCH {pattern} WHERE s.id = $id RETURN {returns}"
         return [row for id in ids for row in self.stream(query, id=id)]
 
+    def commit(self) -> None:
+        """End a transaction, and bring all of it into the graph's own file."""
+        self.run("COMMIT")
+        self.run("CHECKPOINT")
+
+    def close(self) -> None:
+        self._prepared.clear()
+        self._connection.close()
+        self._database.close()
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
-        """Finish writing. After a failed write, closing can spin for ever, so it is not tried."""
+        """After a failed write, closing can spin for ever, so it is not tried."""
         _abandoned.append(self)
         if failure is None:
-            if not self._database.read_only:
-                self.run("CHECKPOINT")  # closing would do it too, but in silence if it fails
+            self.close()
             _abandoned.remove(self)
-            self._prepared.clear()
-            self._connection.close()
-            self._database.close()
 
 
 def address_space(size: int) -> int:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from contextshrinker.core.store.errors import DamagedIndexError
@@ -45,22 +44,22 @@ def difference(old: Rows, new: Rows) -> Difference:
     )
 
 
-def apply(change: Difference, target: Path) -> None:
-    """Raises `DamagedIndexError` if Kùzu loses edges.
+def apply(change: Difference, graph: Graph) -> None:
+    """Write to a graph that is in a transaction, and close it.
+
+    Raises `DamagedIndexError` if Kùzu loses edges.
 
     Kùzu keeps a table's edges in regions of 1,024 nodes. When all the regions that a checkpoint
     rewrites end up empty, it drops those around them too. Touching an edge that stays nearly always
     prevents that, and counting catches the rest.
     """
-    with Graph(target, target.stat().st_size, writable=True) as graph:
-        graph.run("BEGIN TRANSACTION")
+    with graph:
         for cypher, parameters in change.statements:
             graph.run(cypher, **parameters)
         for table in set(change.thinned) - {"NAMED"}:
             graph.run(f"MATCH ()-[r:{table}]->() WITH r LIMIT 1 SET r.line_offset = r.line_offset")
         expected = [_count(graph, table, "a") for table in change.thinned]
-        graph.run("COMMIT")
-        graph.run("CHECKPOINT")
+        graph.commit()
         for start in "ab":
             if [_count(graph, table, start) for table in change.thinned] != expected:
                 raise DamagedIndexError("A patch has lost some of the graph's edges.")

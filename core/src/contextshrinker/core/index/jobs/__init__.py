@@ -8,13 +8,14 @@ from msgspec import Struct
 
 from contextshrinker.core.index.jobs.linking import Affected, Join, Link, Outcome
 from contextshrinker.core.index.jobs.reading import Digest, Extract, declared_names
-from contextshrinker.core.index.jobs.writing import Load, Patch, Stage
+from contextshrinker.core.index.jobs.writing import BeginDraft, Load, Patch, Stage
 from contextshrinker.core.registry import installed
 from contextshrinker.core.search.secrets import find_secrets
 from contextshrinker.core.workspace.stamps import outdated
 
 __all__ = [
     "Affected",
+    "BeginDraft",
     "Digest",
     "Extract",
     "Join",
@@ -25,13 +26,14 @@ __all__ = [
     "Stage",
     "Touched",
     "WarmUp",
+    "WarmUpReading",
     "declared_names",
     "import_jobs",
 ]
 
 
 class WarmUp(Struct):
-    """Load Kùzu and some languages' rules, ahead of the jobs that need them."""
+    """Load some languages' rules ahead of the jobs that need them, or with none, Kùzu."""
 
     languages: Collection[str] = ()
 
@@ -39,10 +41,25 @@ class WarmUp(Struct):
         from contextshrinker.core.index.jobs.linker import load_rules
         from contextshrinker.core.store.engine import preload
 
+        if not self.languages:
+            preload()
         for name in self.languages:
             with suppress(Exception):  # it is reported of the files that it fails for
                 load_rules(installed(), installed().languages[name])
-        preload()
+
+
+class WarmUpReading(Struct):
+    """Load the grammar of a file, and the frameworks whose queries are run on it."""
+
+    path: str
+
+    def __call__(self, _: Sequence[object]) -> None:
+        from contextshrinker.core.extract.parsing import load_grammar
+
+        if language := installed().language_for(self.path):
+            with suppress(Exception):  # it is reported of the file
+                load_grammar(language.grammar(self.path))
+                installed().frameworks_for(language.name)
 
 
 def import_jobs(_: Sequence[object]) -> None:

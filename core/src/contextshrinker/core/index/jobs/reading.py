@@ -115,6 +115,7 @@ class Digest(Struct):
         digests = _digests(Decoder(list[_Text]).decode(self.batch.read_bytes()))
         with self.folder.blobs() as blobs:
             blobs.save(digests)
+        self.batch.unlink()
 
 
 def _cached(blobs: Blobs, entry: Entry) -> Saved:

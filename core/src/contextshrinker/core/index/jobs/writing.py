@@ -8,6 +8,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from contextshrinker.core.store import bulk, patch
+from contextshrinker.core.store.draft import Draft
 from contextshrinker.core.store.engine import preload
 from contextshrinker.core.store.folder import IndexFolder, describe_graph
 from contextshrinker.core.store.manifest import GraphFile
@@ -21,23 +22,41 @@ from contextshrinker.core.store.schema import (
 RowKeys: TypeAlias = tuple[bytes, bytes, bytes]
 
 
+_drafts: list[Draft] = []  # the one that this worker has begun, if any
+
+
+class BeginDraft(Struct):
+    """Start on the next graph, ahead of `Patch`. With no graph, only give up an earlier start."""
+
+    folder: IndexFolder
+    graph: GraphFile | None
+
+    def __call__(self, _: Sequence[object]) -> None:
+        while _drafts:
+            _drafts.pop().discard()
+        if self.graph:
+            preload()
+            _drafts.append(Draft(self.folder, self.graph))
+
+
 class Patch(Struct):
     """Write the difference between old and new rows. Gives None if loading all is quicker."""
 
     folder: IndexFolder
     graph: GraphFile
-    copy: Path  # of that graph, which becomes the next one
     most_statements: int
 
     def __call__(self, changes: Sequence[tuple[RowKeys, RowKeys]]) -> GraphFile | None:
         old, new = (_rows(self.folder, side) for side in zip(*changes, strict=True))
         change = patch.difference(old, new)
-        if not change.statements:
-            return self.graph
-        if len(change.statements) > self.most_statements:
-            return None
-        patch.apply(change, self.copy)
-        return describe_graph(self.copy, self.graph.loaded_size)
+        if not 0 < len(change.statements) <= self.most_statements:
+            BeginDraft(self.folder, None)(())
+            return None if change.statements else self.graph
+        if not (_drafts and _drafts[0].source == self.graph and _drafts[0].is_usable):
+            BeginDraft(self.folder, self.graph)(())
+        draft = _drafts.pop()
+        patch.apply(change, draft.opened())
+        return describe_graph(draft.path, self.graph.loaded_size)
 
 
 class Stage(Struct):
