@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from contextshrinker.core.index.jobs.linker import Linked
 
 # The source whose facts a linker holds before it is replaced, which takes 15 times the memory.
-_LEAST_HELD, _MOST_HELD_BY_ALL = 12 << 20, 56 << 20
+_LEAST_HELD, _MOST_HELD_BY_ALL = 15 << 20, 56 << 20
 _FEWEST_LINKED = 300  # files, before which a linker is not replaced, as they may all need the same
 
 
