@@ -7,6 +7,7 @@ import pytest
 
 from contextshrinker import questions
 from contextshrinker.core import ContextShrinkerError, Project
+from contextshrinker.core.query import sharing
 from support import commit, git, write
 
 BILLING = {
@@ -429,3 +430,10 @@ def test_many_namesakes_keep_their_own_users_through_edits(project):
     trees = found.get_call_chain("run").trees
     callers = {tree.symbol.name: [node.symbol.name for node in tree.children] for tree in trees}
     assert callers == {f"C{n}.run": [f"use{n}"] for n in range(81) if n != 3}
+
+
+def test_lines_that_a_worker_sorts_come_out_the_same(project, monkeypatch):
+    found = project(BILLING)
+    alone = found.get_uses("settle_up")
+    monkeypatch.setattr(sharing, "MANY_FILES", 2)
+    assert found.get_uses("settle_up") == alone

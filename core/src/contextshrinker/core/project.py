@@ -126,7 +126,7 @@ class Project:
         """Every line that holds a name, sorted by whether a change to it must touch the line."""
         from contextshrinker.core.query import uses
 
-        return self._indexer.ask(lambda now: uses.uses(now, self._libraries(now), name))
+        return self._indexer.ask(lambda now: uses.uses(self._indexer, now, name))
 
     def get_call_chain(
         self,

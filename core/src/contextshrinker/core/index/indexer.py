@@ -14,7 +14,7 @@ from contextshrinker.core.index import jobs
 from contextshrinker.core.index.inventory import Inventory
 from contextshrinker.core.index.recipe import recipe
 from contextshrinker.core.index.snapshot import FileChangedError, Snapshot
-from contextshrinker.core.index.workers import FILE_SECONDS, Workers
+from contextshrinker.core.index.workers import FILE_SECONDS, Workers, cores
 from contextshrinker.core.registry import installed
 from contextshrinker.core.state import Progress
 from contextshrinker.core.store.errors import DamagedIndexError
@@ -177,6 +177,22 @@ class Indexer:
         """Do part of a question in a worker, where a grammar or a plugin can crash safely."""
         with self._writer:
             return self.workers.run(job, items, FILE_SECONDS)
+
+    def share(
+        self,
+        job: Callable[[Sequence[Item]], Answer],
+        items: Sequence[Item],
+        own: Callable[[], None],
+    ) -> Answer | None:
+        """Run a job beside this thread's own part. None if there is no core or worker to spare."""
+        if cores() == 1 or not self._writer.acquire(blocking=False):
+            return None
+        try:
+            return self.workers.run(job, items, FILE_SECONDS, own)
+        except WorkerLostError:
+            return None
+        finally:
+            self._writer.release()
 
     def check_open(self) -> None:
         self._check_process()

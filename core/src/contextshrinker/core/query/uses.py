@@ -8,6 +8,7 @@ from typing import TypeAlias
 from attrs import evolve
 
 from contextshrinker.core.facts import TYPE_KINDS, Kind
+from contextshrinker.core.index.indexer import Indexer
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import Occurrence, Symbol, Uses
@@ -23,9 +24,9 @@ from contextshrinker.core.query.occurrences import (
     Subject,
     clipped,
     in_skipped_files,
-    occurrences_in,
 )
 from contextshrinker.core.query.possible import PossibleUses
+from contextshrinker.core.query.sharing import all_occurrences
 from contextshrinker.core.query.symbols import in_order, innermost, symbols_in, word_of
 
 _FEW_POSSIBLE = 8
@@ -38,16 +39,17 @@ _NAMINGS = (
 )
 
 
-def uses(snapshot: Snapshot, libraries: Libraries, name: str) -> Uses:
+def uses(indexer: Indexer, snapshot: Snapshot, name: str) -> Uses:
     try:
         found = find(snapshot, name)
     except UnknownNameError as error:
+        libraries = Libraries(indexer, snapshot)
         users = libraries.users(name)
         if some := users.proven or users.possible:
             language = snapshot.entries[some[0].symbol.file].language
         elif not (language := libraries.language_of(name)):
             raise libraries.explained(name, error) from None
-        return _library_uses(snapshot, name, language, users)
+        return _library_uses(indexer, snapshot, name, language, users)
     families = _families(snapshot, found)
     owner = {symbol: root for root, family in families.items() for symbol in family}
     targets = _site_lines(snapshot, owner)
@@ -61,18 +63,21 @@ def uses(snapshot: Snapshot, libraries: Libraries, name: str) -> Uses:
         for use in weighed.likely
         for line in use.lines
     }
-    return _sorted_uses(snapshot, subjects, list(families), targets, likely)
+    return _sorted_uses(indexer, snapshot, subjects, list(families), targets, likely)
 
 
-def _library_uses(snapshot: Snapshot, name: str, language: str, users: Users) -> Uses:
+def _library_uses(
+    indexer: Indexer, snapshot: Snapshot, name: str, language: str, users: Users
+) -> Uses:
     symbol, word = stand_in(name), re.split(r"\W", name.removesuffix("()"))[-1]
     targets = {(user.symbol.file, line): symbol for user in users.proven for line in user.lines}
     subject = Subject(word, language, [symbol], _by_file(targets))
     likely = {(user.symbol.file, line) for user in users.possible for line in user.lines}
-    return _sorted_uses(snapshot, [subject], [symbol], targets, likely)
+    return _sorted_uses(indexer, snapshot, [subject], [symbol], targets, likely)
 
 
 def _sorted_uses(
+    indexer: Indexer,
     snapshot: Snapshot,
     subjects: list[Subject],
     symbols: list[Symbol],
@@ -83,8 +88,7 @@ def _sorted_uses(
     unread = coverage.blind_spots(snapshot)
     for subject in subjects:
         skipped, failed = in_skipped_files(snapshot, subject.word, snapshot.entries)
-        holders = snapshot.holders([subject.word])[subject.word]
-        for each in [*occurrences_in(snapshot, subject, holders), *skipped]:
+        for each in [*all_occurrences(indexer, snapshot, subject), *skipped]:
             lines.setdefault((each.file, each.line), each)
         unread += failed + coverage.unread_environment(snapshot, subject.word, lines.values())
     # A call by another name, such as an alias or `super(...)`, must follow a new signature too.
