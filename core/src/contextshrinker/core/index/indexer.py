@@ -30,6 +30,7 @@ Answer = TypeVar("Answer")
 Item = TypeVar("Item")
 
 _ATTEMPTS = 5
+_MANY_ITEMS = 200
 _MANY_STAMPS = 1000  # fewer are checked sooner than they are shared out
 
 
@@ -164,14 +165,23 @@ class Indexer:
 
     def declared_names(self, files: Sequence[tuple[str, str]]) -> dict[str, dict[str, str]]:
         """Parse texts that are not on disk, such as a file's version in an earlier commit."""
-        declared: dict[str, dict[str, str]] = {}
+        batches = self.spread(jobs.declared_names, files)
+        return {path: names for batch in batches for path, names in batch.items()}
+
+    def spread(
+        self, job: Callable[[Sequence[Item]], Answer], items: Sequence[Item]
+    ) -> list[Answer]:
+        """As `run`, but many items are shared out over all cores, in batches of any order."""
+        if len(items) < _MANY_ITEMS:
+            return [self.run(job, items)]
+        answers = []
         with self._writer:
-            for _, found in self.workers.map(jobs.declared_names, files, 64, FILE_SECONDS):
-                if isinstance(found, WorkerLostError):
-                    raise found
-                declared |= found
+            for _, answer in self.workers.map(job, items, _MANY_ITEMS, FILE_SECONDS, retry=False):
+                if isinstance(answer, WorkerLostError):
+                    raise answer
+                answers.append(answer)
             self.workers.shrink(1)
-        return declared
+        return answers
 
     def run(self, job: Callable[[Sequence[Item]], Answer], items: Sequence[Item]) -> Answer:
         """Do part of a question in a worker, where a grammar or a plugin can crash safely."""

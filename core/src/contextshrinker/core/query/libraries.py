@@ -192,7 +192,7 @@ class Libraries:
             paths = sorted(paths, key=lambda path: not importing(snapshot.text(path)))[:most_files]
         entries = encode({p: entry for p, entry in snapshot.entries.items() if entry.has_facts})
         job = LibraryUses(snapshot.folder, entries, _pattern(name), word)
-        return self._indexer.run(job, paths)
+        return [use for batch in self._indexer.spread(job, paths) for use in batch]
 
     def _neighbors(self, uses: list[LibraryUse]) -> list[Neighbor]:
         lines = defaultdict(set)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
@@ -46,7 +47,7 @@ class LibraryUse(NamedTuple):
     is_spelt: bool  # whether an origin fits the pattern, or they only end in the word
 
 
-class LibraryUses(Struct):
+class LibraryUses(Struct, dict=True):
     """Find the uses whose value comes from a library by a way that fits a pattern, or a word."""
 
     folder: IndexFolder
@@ -55,9 +56,12 @@ class LibraryUses(Struct):
     word: str
 
     def __call__(self, paths: Sequence[str]) -> list[LibraryUse]:
-        session = Session(self.entries)
         with self.folder.blobs() as blobs:
-            return [use for path in paths for use in self._uses(session.code(path, blobs))]
+            return [use for path in paths for use in self._uses(self._session.code(path, blobs))]
+
+    @cached_property
+    def _session(self) -> Session:
+        return Session(self.entries)
 
     def _uses(self, code: "Code") -> Iterator[LibraryUse]:
         from contextshrinker.core.frameworks.origins import UNKNOWN_OWNER
