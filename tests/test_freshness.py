@@ -261,3 +261,22 @@ def test_an_edit_behind_a_barrel_of_many_modules_reaches_all_its_users(project):
         },
     )
     assert callers(found, "late") == {"a.ts::a", "b.ts::b"}
+
+
+@pytest.mark.parametrize("is_swept", [False, True])
+def test_the_copy_that_awaits_an_edit_serves_it_and_is_not_left_behind(project, is_swept):
+    def graphs():
+        return set(found.db.glob("*.kuzu"))
+
+    found = project({"a.py": "def target(): ...\n"})
+    found.index(quick=True)
+    for name in ("first", "second"):
+        write(found.root, {"a.py": f"def target(): ...\ndef {name}(): target()\n"})
+        assert callers(found, "target") == {f"a.py::{name}"}
+        published = graphs()
+        found._indexer.warm_up()
+        (spare,) = graphs() - published
+        if is_swept:
+            spare.unlink()
+    found.close()
+    assert graphs() == published

@@ -4,7 +4,7 @@ import os
 import pickle
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
@@ -50,6 +50,7 @@ class Indexer:
         self.inventory = Inventory()
         self.on_installation: Callable[[], None] = lambda: None
         self._snapshot: Snapshot | None = None
+        self._is_edited = False
         self._halves: tuple[Scan, bytes, Scan] | None = None
         self._writer = threading.Lock()  # hands over between threads sooner than the file lock
 
@@ -210,9 +211,14 @@ class Indexer:
             raise ContextShrinkerError("The project is closed.")
 
     def warm_up(self) -> None:
-        """Have a worker ready for the next edit."""
+        """Have a worker ready for the next edit, and once there has been one, a draft too."""
         with self._writer:
             self.workers.run(jobs.WarmUp(), (), FILE_SECONDS)
+        if self._is_edited and not self.folder.spare:
+            with suppress(ContextShrinkerError), self.writing():  # an edit can do without
+                if snapshot := self.published():
+                    job = jobs.SpareDraft(self.folder, snapshot.manifest.graph)
+                    self.folder.spare = self.workers.run(job, (), FILE_SECONDS)
 
     def report(self, progress: Progress) -> None:
         self.progress = progress
@@ -230,6 +236,9 @@ class Indexer:
     def close(self) -> None:
         self.closed.set()
         self.workers.close()
+        if spare := self.folder.spare:
+            with suppress(OSError):
+                spare.unlink()
         self._snapshot = None
 
     def _shared_scan(self, known: Scan) -> Scan | None:
@@ -267,6 +276,7 @@ class Indexer:
         if previous and not changed and previous.entries.keys() == found.files.keys():
             return self._publish(replace(previous, scan=found))
         self.folder.sweep(previous, cache=False)  # what a run that was killed has left
+        self._is_edited |= previous is not None
         build = self._build(previous)
         try:
             manifest = build.refresh(recipe(installed()), found, changed)
@@ -278,6 +288,7 @@ class Indexer:
     def _build(self, previous: Manifest | None) -> "Build":
         from contextshrinker.core.index.build import Build  # which most questions never need
 
+        self.folder.spare = None  # it becomes the next graph, or is swept away
         return Build(self.folder, self.workers, previous, self.report)
 
     def _settled(self, found: Scan) -> Scan:
@@ -295,6 +306,8 @@ class Indexer:
     def _adopt(self, generation: bytes, manifest: Manifest) -> Snapshot:
         snapshot = Snapshot(self.folder, generation, manifest)
         snapshot.inherit(self._snapshot)
+        if self._snapshot and self._snapshot.manifest.graph != manifest.graph:
+            self.folder.spare = None
         self._snapshot = snapshot
         return snapshot
 

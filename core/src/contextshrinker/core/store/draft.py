@@ -24,7 +24,7 @@ class Draft:
 
     @property
     def is_usable(self) -> bool:
-        """Not so if it is left from a refresh that failed, whose files have been swept away."""
+        """Not so if its file has been swept away, as another process's refresh does."""
         self._thread.join()
         return self.path.exists()
 

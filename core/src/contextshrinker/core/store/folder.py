@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -42,6 +43,7 @@ class IndexFolder:
         self._prefix = f"index-{signature(self._secret, os.fsencode(root))[:8].hex()}."
         self._manifest = self._file("manifest")
         self._cache = self._file("cache")
+        self.spare: Path | None = None  # a copy of the graph that awaits this process's next edit
         self._whole: tuple[GraphFile, tuple[int, int]] | None = None
 
     def blobs(self, mode: str = "rw") -> AbstractContextManager[Blobs]:
@@ -97,19 +99,21 @@ class IndexFolder:
     def sweep(self, keep: Manifest | None, *, cache: bool) -> None:
         """Delete what we wrote, except one generation and, unless asked to, the cache."""
         kept = {self._manifest.name, keep.graph.name} if keep else set()
+        if keep and self.spare:
+            kept.add(self.spare.name)
         swept = (self._prefix, *self._abandoned_prefixes())
         for path in self.path.iterdir():
             if path.name in kept or (not cache and path.name.startswith(self._cache.name)):
                 continue
             if path.name.startswith(swept):
                 with suppress(OSError):  # Windows keeps a file that is open; a later sweep gets it
-                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+                    shutil.rmtree(path) if path.is_dir() else _delete(path)
 
     def size(self) -> int:
         sizes = 0
         for path in self.path.glob(f"{self._prefix}*"):
             with suppress(OSError):
-                sizes += path.stat().st_size
+                sizes += path.stat().st_size if path != self.spare else 0
         return sizes
 
     @contextmanager
@@ -162,6 +166,16 @@ def describe_graph(path: Path, loaded_size: int = 0) -> GraphFile:
         while block := file.read(1 << 18):
             hasher.update(block)
         return GraphFile(path.name, hasher.digest(), file.tell(), loaded_size or file.tell())
+
+
+def _delete(path: Path) -> None:
+    """A large file's space takes a while to free. That happens as it is closed, so not here."""
+    if os.name == "posix" and path.suffix == ".kuzu" and not path.is_symlink():
+        held = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        path.unlink()
+        threading.Thread(target=os.close, args=(held,), daemon=True).start()
+    else:
+        path.unlink()
 
 
 def _make_private(path: Path) -> None:

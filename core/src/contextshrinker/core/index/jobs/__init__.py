@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from contextshrinker.core.index.jobs.linking import Affected, Join, Link, Outcome
 from contextshrinker.core.index.jobs.reading import Digest, Extract, declared_names
-from contextshrinker.core.index.jobs.writing import BeginDraft, Load, Patch, Stage
+from contextshrinker.core.index.jobs.writing import BeginDraft, Load, Patch, SpareDraft, Stage
 from contextshrinker.core.registry import installed
 from contextshrinker.core.search.secrets import find_secrets
 from contextshrinker.core.workspace.stamps import outdated
@@ -23,6 +23,7 @@ __all__ = [
     "Load",
     "Outcome",
     "Patch",
+    "SpareDraft",
     "Stage",
     "Touched",
     "WarmUp",

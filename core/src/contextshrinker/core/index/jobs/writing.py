@@ -32,11 +32,23 @@ class BeginDraft(Struct):
     graph: GraphFile | None
 
     def __call__(self, _: Sequence[object]) -> None:
-        while _drafts:
+        if _drafts and not (_drafts[0].source == self.graph and _drafts[0].is_usable):
             _drafts.pop().discard()
-        if self.graph:
+        if self.graph and not _drafts:
             preload()
             _drafts.append(Draft(self.folder, self.graph))
+
+
+class SpareDraft(Struct):
+    """Have a draft ready for an edit that is yet to come, and give its file."""
+
+    folder: IndexFolder
+    graph: GraphFile
+
+    def __call__(self, _: Sequence[object]) -> Path:
+        BeginDraft(self.folder, self.graph)(())
+        _drafts[0].opened()
+        return _drafts[0].path
 
 
 class Patch(Struct):
@@ -52,8 +64,7 @@ class Patch(Struct):
         if not 0 < len(change.statements) <= self.most_statements:
             BeginDraft(self.folder, None)(())
             return None if change.statements else self.graph
-        if not (_drafts and _drafts[0].source == self.graph and _drafts[0].is_usable):
-            BeginDraft(self.folder, self.graph)(())
+        BeginDraft(self.folder, self.graph)(())
         draft = _drafts.pop()
         patch.apply(change, draft.opened())
         return describe_graph(draft.path, self.graph.loaded_size)
