@@ -437,3 +437,11 @@ def test_lines_that_a_worker_sorts_come_out_the_same(project, monkeypatch):
     alone = found.get_uses("settle_up")
     monkeypatch.setattr(sharing, "MANY_FILES", 2)
     assert found.get_uses("settle_up") == alone
+
+
+def test_a_comment_in_a_file_that_needs_repair_is_still_one(project):
+    source = (
+        "void tally();\nAPI int count(int n) LOCKS(mutex) {\n  return n;  // as tally does\n}\n"
+    )
+    (mention,) = project({"count.cc": source}).get_uses("tally").mentions
+    assert (mention.line, mention.kind) == (3, "comment")

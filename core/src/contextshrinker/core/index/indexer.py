@@ -181,7 +181,7 @@ class Indexer:
                 if isinstance(answer, WorkerLostError):
                     raise answer
                 answers.append(answer)
-            self.workers.shrink(1)
+            self.workers.shrink(0)  # quicker than freeing what they hold
         return answers
 
     def run(self, job: Callable[[Sequence[Item]], Answer], items: Sequence[Item]) -> Answer:

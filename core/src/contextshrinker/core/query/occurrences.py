@@ -187,7 +187,6 @@ class _Source:
         if all(found.values()):
             return found
 
-        from contextshrinker.core.query.syntax import part_at
         from contextshrinker.core.query.syntax_trees import PartialSyntax
 
         language, is_sound = installed().languages[self._entry.language], self._is_sound
@@ -199,13 +198,9 @@ class _Source:
                 found[number] = COMMENT
             elif syntax.is_plain and self._are_other_uses(number, line, columns):
                 found[number] = OTHER
-        if left := [number for number, verdict in found.items() if not verdict]:
-            root = syntax.root(left, self._graph.symbols)
-            for number in left:
-                parts = {
-                    at: part_at(root, number, at, self._subject.word) for at in lines[number][1]
-                }
-                found[number] = self._by_parts(number, parts)
+        if left := {number: lines[number][1] for number, verdict in found.items() if not verdict}:
+            parts = syntax.parts(left, self._subject.word, self._graph.symbols)
+            found |= {number: self._by_parts(number, parts[number]) for number in left}
         return found
 
     def _by_graph(self, line: int, columns: list[int]) -> str:

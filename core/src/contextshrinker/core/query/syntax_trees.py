@@ -7,16 +7,18 @@ none of them are left out. What does not parse without error in that way is pars
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
+from attrs import evolve
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Range
 
 from contextshrinker.core.extract.parsing import load_grammar, parse
 from contextshrinker.core.facts import Kind
 from contextshrinker.core.language import Language
+from contextshrinker.core.query.syntax import Part, part_at
 from contextshrinker.core.store.schema import SymbolRow
 
 _LIKE_A_COMMENT = re.compile(r"\s*(?:/?\*|//|#)").match
@@ -50,7 +52,29 @@ class PartialSyntax:
             self._comment = range(start + 1, end + 1), is_comment
         return self._comment[0].start if self._comment[1] else 0
 
-    def root(self, wanted: Sequence[int], symbols: Sequence[SymbolRow]) -> Node:
+    def parts(
+        self, columns: Mapping[int, Sequence[int]], word: str, symbols: Sequence[SymbolRow]
+    ) -> dict[int, dict[int, Part]]:
+        """What a word is at some columns of some lines."""
+        root = self._root(sorted(columns), symbols)
+        return {
+            line: {column: self._part(root, line, column, word) for column in places}
+            for line, places in columns.items()
+        }
+
+    def _part(self, root: Node, line: int, column: int, word: str) -> Part:
+        part = part_at(root, line, column, word)
+        # A plugin's repairs may have blanked the comments.
+        is_hidden = part is Part.UNPARSED and self._language.prepare is not None
+        if is_hidden and part_at(self._unrepaired, line, column, word) is Part.COMMENT:
+            return Part.COMMENT
+        return part
+
+    @cached_property
+    def _unrepaired(self) -> Node:
+        return parse(evolve(self._language, prepare=None), self._path, self._text).root
+
+    def _root(self, wanted: Sequence[int], symbols: Sequence[SymbolRow]) -> Node:
         """A tree that has the wanted lines, which are in order, at their places in the file."""
         if self.is_plain and (ranges := self._ranges(_unwanted(wanted, symbols))):
             root = Parser(self._grammar, included_ranges=ranges).parse(self._source).root_node
