@@ -279,3 +279,15 @@ def test_a_test_file_says_how_it_reaches_the_change_and_a_crowd_is_counted(proje
     larger = questions.get_impact(found, ("core",), max_tokens=16_000).render()
     assert "user29" in larger
     assert all(name in larger for name in files)
+
+
+def test_an_unlikely_caller_counts_once_however_many_namesakes_it_may_call(project):
+    handlers = "".join(f"class Job{n}:\n    def run(self): log()\n" for n in range(12))
+    found = project(
+        {
+            "jobs.py": f"def log(): ...\n{handlers}",
+            "other/one.py": "def first(thing): thing.run(1, 2)\n",
+            "other/two.py": "def second(thing):\n    thing.run(1, 2)\n    return thing.run\n",
+        }
+    )
+    assert found.get_impact(["log"]).unfollowed == 2

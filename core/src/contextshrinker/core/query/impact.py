@@ -84,7 +84,7 @@ def impact(
             if each.symbol.is_test and each.distance == 1 and not search.is_runnable(each.symbol)
         ),
         has_all_tests=has_all_tests,
-        unfollowed=sum(len(visit.unlikely) for visit in within if visit.parent),
+        unfollowed=len(_unfollowed(walk, within) - {use.symbol.id for use in possible}),
         account=account_of(snapshot, subjects, listed),
         routes=tuple(each for each in all_routes(snapshot) if _is_run(walk, each.handler)),
         untested=tuple(search.untested(changed)) if has_all_tests else (),
@@ -127,6 +127,13 @@ def _unlikely_users(roots: list[Visit]) -> list[Neighbor]:
     for root in roots:
         first_holders.setdefault(id(root.unlikely), root)
     return [use for root in first_holders.values() for use in ranked(root.unlikely, root.symbol)]
+
+
+def _unfollowed(walk: Walk, visits: list[Visit]) -> set[str]:
+    """The IDs of the affected code's unlikely callers, but for those that a proven way reaches."""
+    lists = {id(visit.unlikely): visit.unlikely for visit in visits if visit.parent}
+    callers = {use.symbol for uses in lists.values() for use in uses}
+    return {caller.id for caller in callers if _is_unproved(walk, caller)}
 
 
 def _is_run(walk: Walk, handler: Symbol) -> bool:
