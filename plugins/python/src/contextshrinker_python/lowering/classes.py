@@ -128,11 +128,13 @@ class Classes:
             return walk.member(walk.visit(node.named_children[0]), name)
         if held := walk.plain(walk.locals.get(name, UNKNOWN)):
             return held
+        if walk.scope.caller:
+            return walk.name(name)
         # In `class A(A)` the parent is what was imported, unless the file has declared it since.
         is_redeclared = walk.is_declared(name) and name != walk.scope.id
-        if walk.context.at_top_level and not is_redeclared and name in walk.facts.imports:
+        if not is_redeclared and name in walk.facts.imports:
             return walk.facts.imports[name]
-        return walk.name(name)
+        return walk.variants.so_far(name)
 
 
 def _generates_constructor(decorator: Node) -> bool:

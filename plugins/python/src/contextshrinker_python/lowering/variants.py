@@ -11,6 +11,7 @@ from contextshrinker.core import (
     CALLABLE_KINDS,
     Declaration,
     Kind,
+    Ref,
     children,
     text_of,
 )
@@ -21,6 +22,7 @@ from contextshrinker_python.terms import (
 if TYPE_CHECKING:
     from contextshrinker_python.lowering.file import PythonFile
 
+_DEFINED = frozenset({Kind.CLASS, Kind.ENUM, Kind.INTERFACE, Kind.FUNCTION})
 _VERSION = (3, 13)
 _FLAGS = {"TYPE_CHECKING": True, "PY3": True, "PY2": False}
 _VERSION_TEST = re.compile(
@@ -43,11 +45,23 @@ class Variants:
         self.branch = Branch()
         # By owner and name, the definition that is meant so far. None is an import.
         self._meant: dict[tuple[str, str], tuple[Declaration | None, Branch]] = {}
+        self._latest: dict[tuple[str, str], tuple[Declaration | None, Branch]] = {}
 
     def visit_in(self, branch: Branch, body: Node | None) -> None:
         outer, self.branch = self.branch, branch
         self.walk.visit(body)
         self.branch = outer
+
+    def so_far(self, name: str) -> Ref:
+        """A name of the module, for code that runs on import and so sees no later definition."""
+        walk, key = self.walk, ("", name)
+        if key in self._latest:
+            definition, branch = self._latest[key]
+            if branch.id != self.branch.id:
+                definition, _ = self._meant[key]
+            if definition and definition.kind in _DEFINED:
+                return walk.declared(definition.id)
+        return walk.name(name)
 
     def define(self, name: str, declaration: Declaration | None) -> None:
         """Note a definition, or with None an import.
@@ -56,6 +70,7 @@ class Variants:
         other alternatives of a function override it, so that call chains go on to them.
         """
         key, branch = (self.walk.scope.id, name), self.branch
+        self._latest[key] = declaration, branch
         if key not in self._meant:
             self._meant[key] = declaration, branch
             return
