@@ -280,3 +280,14 @@ def test_the_copy_that_awaits_an_edit_serves_it_and_is_not_left_behind(project, 
             spare.unlink()
     found.close()
     assert graphs() == published
+
+
+def test_a_sender_follows_an_edit_that_shows_only_in_the_channel_s_signature(project, tmp_path):
+    channel = "package a\ntype Job int\nvar jobs {}\n"
+    users = "package a\nfunc put() { jobs <- 1 }\nfunc take() { <-jobs }\n"
+    found = project({"go.mod": "module a\n", "users.go": users})
+    for number, spelling in enumerate(["chan Job", "chan(Job)", "chan Job"]):
+        write(found.root, {"jobs.go": channel.format(spelling)})
+        with Project(found.root, tmp_path / str(number)) as fresh:
+            assert found.edges() == fresh.edges()
+    assert [edge.kind for edge in found.edges()].count("sends") == 1

@@ -171,6 +171,7 @@ def _summary(facts: FileFacts | None, shapes: dict[Expression, int]) -> dict[int
             declared.traits,
             declared.labels,
             declared.flags,
+            declared.signature,  # which frameworks read
             annotations,
             types,
         )
