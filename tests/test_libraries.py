@@ -376,3 +376,38 @@ def test_a_member_of_a_library_s_result_is_possible_and_no_call_of_the_function(
     assert [use.line for use in opened.get_uses("web.Router.Get").possible] == [5]
     [tree] = opened.get_call_chain("web.Router.Get").trees
     assert (tree.children, [node.symbol.name for node in tree.likely]) == ((), ["run"])
+
+
+@pytest.mark.parametrize("package", ["boxes", "@shop/box-kit"])
+def test_a_package_s_uses_include_those_of_the_values_that_our_files_hand_on(project, package):
+    opened = project(
+        {
+            "store.ts": f'import {{ Shelf }} from "{package}";\nexport const shelf = new Shelf();',
+            "index.ts": 'export * from "./store";\n',
+            "rows.ts": 'import { shelf } from "./index";\nexport const row = shelf.row(1);\n',
+            "app.ts": 'import { row } from "./rows";\nrow.clear();\nconsole.clear();\n',
+        }
+    )
+    sites = {(use.file, use.line) for use in opened.get_uses(package).sites}
+    assert sites >= {("store.ts", 2), ("rows.ts", 2), ("app.ts", 2)}
+    assert ("app.ts", 3) not in sites
+
+
+def test_a_variable_does_not_hide_the_package_that_it_is_named_after(project):
+    opened = project(
+        {
+            "jobs.py": "from tasks import Tasks\ntasks = Tasks()\n",
+            "app.py": "from tasks import retry\n@retry\ndef send(): ...\n",
+            "main.py": "from jobs import tasks\n",
+        }
+    )
+    uses = opened.get_uses("tasks")
+    targets = {(use.file, use.line): use.target for use in uses.sites}
+    assert targets == {
+        ("jobs.py", 1): "dependency::tasks",
+        ("jobs.py", 2): "jobs.py::tasks",
+        ("app.py", 1): "dependency::tasks",
+        ("app.py", 2): "dependency::tasks",
+        ("main.py", 1): "jobs.py::tasks",
+    }
+    assert [symbol.id for symbol in opened.get_uses("jobs.py::tasks").symbols] == ["jobs.py::tasks"]

@@ -15,7 +15,15 @@ from msgspec.structs import replace
 
 from contextshrinker.core.dependencies import Dependencies
 from contextshrinker.core.errors import ContextShrinkerError
-from contextshrinker.core.facts import CALLABLE_KINDS, UNKNOWN, Declaration, FileFacts, Op, Trait
+from contextshrinker.core.facts import (
+    CALLABLE_KINDS,
+    UNKNOWN,
+    Declaration,
+    FileFacts,
+    Kind,
+    Op,
+    Trait,
+)
 from contextshrinker.core.index.indexer import Indexer
 from contextshrinker.core.index.jobs.libraries import LibraryUse, LibraryUses, outlines
 from contextshrinker.core.index.snapshot import Snapshot
@@ -34,6 +42,10 @@ LIBRARY = "library"  # the kind of a symbol that stands for a dependency's name
 _MOST_MATCHES = 12
 _FILES_SAMPLED = 20  # to see where a short name is imported from
 _COUNT = re.compile(r"#\d+")  # which tells the parts of a merged type apart
+_DEPENDENTS = (
+    "MATCH (o:Symbol)-[:IMPORTS|CALLS|REFERENCES|EXTENDS]->(s:Symbol) "
+    "WHERE s.file IN $files RETURN DISTINCT o.file"
+)
 _ROLES = {EdgeKind.CALLS.value: "call", EdgeKind.REFERENCES.value: "read"}
 
 
@@ -144,6 +156,8 @@ class Libraries:
         name = self._unaliased(name)
         steps = dotted(name).split(".")
         uses = self._uses(name)
+        if _is_package(name):
+            uses += self._handed_on(name, uses)
         leads_there = self._leads_to(name, {o for u in uses if not u.is_spelt for o in u.origins})
         in_package = re.compile(_pattern(steps[0])).fullmatch
         is_member = len(steps) > 1 and steps[-2][:1].isupper()
@@ -170,6 +184,17 @@ class Libraries:
             return Users(self._neighbors(proven), doubted)
         return Users([], [])
 
+    def users_of_namesake(self, name: str, ours: Collection[Symbol]) -> list[Neighbor]:
+        """Of a package that a variable of ours is named after, as in `celery = Celery()`."""
+        snapshot = self._snapshot
+        paths = {symbol.file for symbol in ours if symbol.kind == Kind.VARIABLE}
+        if not (paths and _is_package(name)):
+            return []
+        with snapshot.folder.blobs() as blobs:
+            files = (load_facts(blobs, snapshot.entries[path]) for path in paths)
+            is_imported = any(_imports_package(name, facts) for facts in files)
+        return self.users(name).proven if is_imported else []
+
     def _unaliased(self, name: str) -> str:
         """`np.array` is `numpy.array` where our code has `import numpy as np`."""
         first, dot, rest = name.partition(".")
@@ -183,15 +208,34 @@ class Libraries:
         return name
 
     def _uses(self, name: str, most_files: int | None = None) -> list[LibraryUse]:
-        snapshot, word = self._snapshot, re.split(r"\W", dotted(name))[-1]
+        """Those in the files that spell the name's last word."""
+        snapshot, word = self._snapshot, _last_word(name)
         paths = [path for path in snapshot.holders([word])[word] if snapshot.entries[path].graph]
         if not word or not paths:
             return []
         if most_files:
             importing = re.compile(rf"\b(?:import|use)\b.{{0,200}}\b{re.escape(word)}\b").search
             paths = sorted(paths, key=lambda path: not importing(snapshot.text(path)))[:most_files]
+        return self._uses_in(paths, name)
+
+    def _handed_on(self, name: str, uses: list[LibraryUse]) -> list[LibraryUse]:
+        """The uses in files that get a package's values from ours, as from `db = Database()`."""
+        snapshot, word = self._snapshot, _last_word(name)
+        seen = set(snapshot.holders([word])[word])
+        found: list[LibraryUse] = []
+        while givers := sorted({use.file for use in uses if use.is_spelt}):
+            takers = {path for (path,) in snapshot.graph().run(_DEPENDENTS, files=givers)} - seen
+            uses = self._uses_in(sorted(takers), name) if takers else []
+            seen |= takers
+            found += uses
+        return found
+
+    def _uses_in(self, paths: list[str], name: str) -> list[LibraryUse]:
+        snapshot = self._snapshot
         entries = encode({p: entry for p, entry in snapshot.entries.items() if entry.has_facts})
-        job = LibraryUses(snapshot.folder, entries, _pattern(name), word)
+        job = LibraryUses(
+            snapshot.folder, entries, _pattern(name), _last_word(name), _is_package(name)
+        )
         return [use for batch in self._indexer.spread(job, paths) for use in batch]
 
     def _neighbors(self, uses: list[LibraryUse]) -> list[Neighbor]:
@@ -285,6 +329,20 @@ def _pattern(name: str) -> str:
     rest = "".join(rf"(?:\(\))?[./]{re.escape(step)}" for step in steps)
     instance = r"(?:\(\))?" if first.islower() and not steps else ""  # a package may be called
     return rf"{before}{re.escape(first)}(?:[./]v\d+|\.default)?{rest}(?:{instance}[./].*)?"
+
+
+def _last_word(name: str) -> str:
+    return re.split(r"\W", dotted(name))[-1]
+
+
+def _is_package(name: str) -> bool:
+    """Whether it reads as a whole one, such as `flask` or `@scope/kit`, and no name in it."""
+    return name.islower() and "." not in dotted(name).rpartition("/")[2]
+
+
+def _imports_package(name: str, facts: FileFacts) -> bool:
+    modules = (text for op, text, _ in facts.expressions if op == Op.MODULE)
+    return any(re.split("[./]", module)[0] == name for module in modules)
 
 
 def _module_called(alias: str, facts: FileFacts) -> str:

@@ -11,7 +11,7 @@ from contextshrinker.core.facts import TYPE_KINDS, Kind
 from contextshrinker.core.index.indexer import Indexer
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
-from contextshrinker.core.model import Occurrence, Symbol, Uses
+from contextshrinker.core.model import Neighbor, Occurrence, Symbol, Uses
 from contextshrinker.core.query import coverage
 from contextshrinker.core.query.edges import neighbors
 from contextshrinker.core.query.libraries import Libraries, Users, stand_in
@@ -30,6 +30,7 @@ from contextshrinker.core.query.sharing import all_occurrences
 from contextshrinker.core.query.symbols import in_order, innermost, symbols_in, word_of
 
 _FEW_POSSIBLE = 8
+_DEPENDENCY = "dependency"  # in place of a file, for a package that is listed among our symbols
 
 Place: TypeAlias = tuple[str, int]
 
@@ -40,10 +41,10 @@ _NAMINGS = (
 
 
 def uses(indexer: Indexer, snapshot: Snapshot, name: str) -> Uses:
+    libraries = Libraries(indexer, snapshot)
     try:
         found = find(snapshot, name)
     except UnknownNameError as error:
-        libraries = Libraries(indexer, snapshot)
         users = libraries.users(name)
         if some := users.proven or users.possible:
             language = snapshot.entries[some[0].symbol.file].language
@@ -63,17 +64,44 @@ def uses(indexer: Indexer, snapshot: Snapshot, name: str) -> Uses:
         for use in weighed.likely
         for line in use.lines
     }
-    return _sorted_uses(indexer, snapshot, subjects, list(families), targets, likely)
+    ours = _sorted_uses(indexer, snapshot, subjects, list(families), targets, likely)
+    if proven := libraries.users_of_namesake(name, found):
+        language = snapshot.entries[proven[0].symbol.file].language
+        theirs = _library_uses(indexer, snapshot, name, language, Users(proven, []))
+        return _with_package(ours, theirs)
+    return ours
+
+
+def _with_package(ours: Uses, theirs: Uses) -> Uses:
+    """A package is one more namesake, and takes the lines that are no sites of ours."""
+    package = evolve(theirs.symbols[0], id=f"{_DEPENDENCY}::{theirs.name}", file=_DEPENDENCY)
+    own = {(use.file, use.line) for use in ours.sites}
+    added = {
+        (use.file, use.line): evolve(use, target=package.id)
+        for use in theirs.sites
+        if (use.file, use.line) not in own
+    }
+    possible, mentions, others = (
+        tuple(use for use in listed if (use.file, use.line) not in added)
+        for listed in (ours.possible, ours.mentions, ours.others)
+    )
+    symbols, sites = (*ours.symbols, package), (*ours.sites, *added.values())
+    return evolve(
+        ours, symbols=symbols, sites=sites, possible=possible, mentions=mentions, others=others
+    )
+
+
+def _places(users: list[Neighbor]) -> set[Place]:
+    return {(user.symbol.file, line) for user in users for line in user.lines}
 
 
 def _library_uses(
     indexer: Indexer, snapshot: Snapshot, name: str, language: str, users: Users
 ) -> Uses:
     symbol, word = stand_in(name), re.split(r"\W", name.removesuffix("()"))[-1]
-    targets = {(user.symbol.file, line): symbol for user in users.proven for line in user.lines}
+    targets = dict.fromkeys(_places(users.proven), symbol)
     subject = Subject(word, language, [symbol], _by_file(targets))
-    likely = {(user.symbol.file, line) for user in users.possible for line in user.lines}
-    return _sorted_uses(indexer, snapshot, [subject], [symbol], targets, likely)
+    return _sorted_uses(indexer, snapshot, [subject], [symbol], targets, _places(users.possible))
 
 
 def _sorted_uses(

@@ -54,6 +54,7 @@ class LibraryUses(Struct, dict=True):
     entries: bytes
     pattern: str
     word: str
+    is_package: bool  # then all that it returns is asked for too, which any file may hand on
 
     def __call__(self, paths: Sequence[str]) -> list[LibraryUse]:
         with self.folder.blobs() as blobs:
@@ -72,8 +73,7 @@ class LibraryUses(Struct, dict=True):
         flags = re.IGNORECASE if ignores_case else re.NOFLAG
         fits = re.compile(self.pattern, flags).fullmatch
         ends_in_word = re.compile(rf"[./]{re.escape(self.word)}$", flags).search
-        # All that a package returns is asked for too, and that may come through any other file.
-        leading = None if fits(f"{self.word}().x") else _leading_to(self.word.lower(), facts)
+        leading = None if self.is_package else _leading_to(self.word.lower(), facts)
         for use in facts.uses:
             if leading is not None and use.expression not in leading:
                 continue
