@@ -218,8 +218,9 @@ class _Source:
         before = line.encode(errors="replace")[: columns[-1]]
         if before.count(b'"') % 2 or before.count(b"'") % 2 or b"`" in before or b"/*" in before:
             return False
-        roles = (self._roles.get((number, column)) for column in columns)
-        return not before.endswith((b"/", b" :", b"(:")) and all(role in _IN_CODE for role in roles)
+        if before.endswith((b"/", b" :", b"(:")):  # a path, a pattern, or a symbol in Ruby
+            return False
+        return all(self._roles.get((number, column)) in _IN_CODE for column in columns)
 
     def _by_parts(self, line: int, parts: dict[int, "Part"]) -> str:
         verdicts = [self._by_syntax(line, column, part) for column, part in parts.items()]

@@ -144,11 +144,8 @@ class Walk:
                 found = self._reaching_our_overrides(parent.symbol, found)
             elif not found and (parent.parent or parent.symbol.kind in CALLABLE_KINDS):
                 # A type that names a value, as `typeof router` does, passes it to nothing.
-                found = [
-                    e
-                    for e in users
-                    if e.symbol != parent.symbol and e.symbol.kind not in _ONLY_TYPES
-                ]
+                others = (step for step in users if step.symbol != parent.symbol)
+                found = [step for step in others if step.symbol.kind not in _ONLY_TYPES]
             elif parent.symbol.kind in CALLABLE_KINDS and all(e.symbol.is_test for e in found):
                 # That a test calls a task does not make its queue any less the way to it.
                 found += [e for e in users if not e.symbol.is_test and e.symbol != parent.symbol]

@@ -30,7 +30,9 @@ def stage(folder: Path, rows: Mapping[str, Sequence[Row]]) -> None:
 def _csv(rows: Sequence[Row]) -> bytes:
     """A row in JSON is nearly one in CSV, and is written many times as fast as `csv` does it.
 
-    An empty field loses its quotes, since only then do both Kùzu and Ladybug read it as NULL.
+    The brackets go, and the escapes are undone. An empty field loses its quotes, since only then do
+    both Kùzu and Ladybug read it as NULL. Neither replacement can match inside a string, where JSON
+    escapes every line break and every quote.
     """
     lines = json.Encoder().encode_lines(rows)[1:-2].replace(b"]\n[", b"\n")
     return _ESCAPE.sub(_as_in_csv, lines.replace(b',""', b",")) + b"\n"

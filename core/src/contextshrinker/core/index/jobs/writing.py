@@ -25,6 +25,20 @@ RowKeys: TypeAlias = tuple[bytes, bytes, bytes]
 _drafts: list[Draft] = []  # the one that this worker has begun, if any
 
 
+def _draft_of(folder: IndexFolder, graph: GraphFile) -> Draft:
+    """The one that has been begun, if it still serves, or else a new one."""
+    if not (_drafts and _drafts[0].source == graph and _drafts[0].is_usable):
+        _discard_draft()
+        preload()
+        _drafts.append(Draft(folder, graph))
+    return _drafts[0]
+
+
+def _discard_draft() -> None:
+    if _drafts:
+        _drafts.pop().discard()
+
+
 class BeginDraft(Struct):
     """Start on the next graph, ahead of `Patch`. With no graph, only give up an earlier start."""
 
@@ -32,11 +46,10 @@ class BeginDraft(Struct):
     graph: GraphFile | None
 
     def __call__(self, _: Sequence[object]) -> None:
-        if _drafts and not (_drafts[0].source == self.graph and _drafts[0].is_usable):
-            _drafts.pop().discard()
-        if self.graph and not _drafts:
-            preload()
-            _drafts.append(Draft(self.folder, self.graph))
+        if self.graph:
+            _draft_of(self.folder, self.graph)
+        else:
+            _discard_draft()
 
 
 class SpareDraft(Struct):
@@ -46,9 +59,9 @@ class SpareDraft(Struct):
     graph: GraphFile
 
     def __call__(self, _: Sequence[object]) -> Path:
-        BeginDraft(self.folder, self.graph)(())
-        _drafts[0].opened()
-        return _drafts[0].path
+        draft = _draft_of(self.folder, self.graph)
+        draft.opened()
+        return draft.path
 
 
 class Patch(Struct):
@@ -62,10 +75,10 @@ class Patch(Struct):
         old, new = (_rows(self.folder, side) for side in zip(*changes, strict=True))
         change = patch.difference(old, new)
         if not 0 < len(change.statements) <= self.most_statements:
-            BeginDraft(self.folder, None)(())
+            _discard_draft()
             return None if change.statements else self.graph
-        BeginDraft(self.folder, self.graph)(())
-        draft = _drafts.pop()
+        draft = _draft_of(self.folder, self.graph)
+        _drafts.clear()  # it becomes the next graph
         patch.apply(change, draft.opened())
         return describe_graph(draft.path, self.graph.loaded_size)
 
