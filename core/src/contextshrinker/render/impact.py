@@ -8,7 +8,7 @@ from contextshrinker.render import words
 from contextshrinker.render.budget import fit
 from contextshrinker.render.uses import render_account
 
-_TEST_NAMES = 2  # of a file; of more, the first stands for all, and `--json` has the rest
+_TEST_NAMES = 2  # of a file; more are counted, and `--json` has all
 _TOKENS_PER_FURTHER = 120  # of the budget, for each symbol that is not affected directly
 
 
@@ -105,8 +105,9 @@ def _test_files(title: str, tests: list[AffectedSymbol], most: int, impact: Impa
         files[test.symbol.file].append(test)
     lines = []
     for file, found in list(files.items())[:most]:
-        named = _TEST_NAMES if len(found) <= _TEST_NAMES else 1
-        names = words.listing([words.name(test.symbol) for test in found], named)
+        names = words.count(len(found), "test")
+        if len(found) <= _TEST_NAMES:
+            names = ", ".join(words.name(test.symbol) for test in found)
         lines.append(f" {file}{_nearest_way(found, impact)}: {names}")
     # A path is all that a runner needs. A part of a long list would be of no use to it.
     if len(further := list(files)[most:]) > 2 * most:
