@@ -445,3 +445,22 @@ def test_a_comment_in_a_file_that_needs_repair_is_still_one(project):
     )
     (mention,) = project({"count.cc": source}).get_uses("tally").mentions
     assert (mention.line, mention.kind) == (3, "comment")
+
+
+def test_a_type_s_every_mention_is_a_site_also_beside_a_call_that_takes_it(project):
+    source = """class Shelf {
+  void add(Box box, String label) {}
+  @Override
+  public void fill(Object thing) {
+    Box first = null; String name = null;
+    @Spare Box second = first;
+    add((Box) thing, (String) thing);
+  }
+}
+"""
+    found = project({"Box.java": "class Box {}\n@interface Spare {}\n", "Shelf.java": source})
+    expected = {"Box": [2, 5, 6, 7], "String": [2, 5, 7], "Override": [3], "Spare": [6]}
+    for name, lines in expected.items():
+        uses = found.get_uses(name)
+        assert [use.line for use in uses.sites if use.file == "Shelf.java"] == lines
+        assert not uses.possible + uses.others

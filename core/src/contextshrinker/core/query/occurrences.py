@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from attrs import frozen
 
 from contextshrinker.core.errors import UnreadableFileError
-from contextshrinker.core.facts import Kind, Role
+from contextshrinker.core.facts import TYPE_KINDS, Kind, Role, Use
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import Occurrence, Symbol
 from contextshrinker.core.query import coverage
@@ -39,6 +39,7 @@ SITE, POSSIBLE, OTHER = "site", "possible", "other"
 FILE, STRING, COMMENT, DOC = "file", "string", "comment", "doc"
 _STRONGEST_FIRST = SITE, POSSIBLE, FILE, STRING, COMMENT, DOC, OTHER
 _JOINED_WORDS = r"[a-z][A-Z]|[^_]_[^_]"
+_PARAMETERS = re.compile(r"\([^()]*\)")
 _WIDEST_LINE = 400
 _LARGEST_SKIPPED = 64_000_000  # bytes of a file that is too large to index, but is still looked in
 _DATA_KINDS = Kind.FIELD, Kind.PROPERTY
@@ -64,6 +65,12 @@ class Subject:
     @cached_property
     def is_data(self) -> bool:
         return any(symbol.kind in _DATA_KINDS for symbol in self.symbols)
+
+    @cached_property
+    def is_type(self) -> bool:
+        """A library's name is taken for one by its capital. No local variable is spelt so."""
+        may_be = any(symbol.kind in TYPE_KINDS or not symbol.file for symbol in self.symbols)
+        return may_be and self.word[:1].isupper()
 
     @cached_property
     def is_member(self) -> bool:
@@ -139,6 +146,15 @@ def clipped(line: str, word: str) -> str:
     return f"{'…' if start else ''}{line[start : start + _WIDEST_LINE]}…"
 
 
+def _own_word(id: str) -> str:
+    """The name in an ID, without its owners and without the types of its parameters."""
+    own, removed = id.partition("::")[2] or id.rpartition("/")[2], 1
+    while removed:
+        own, removed = _PARAMETERS.subn("", own)
+    found = re.search(r"\w+", re.split(r"\.|::", own)[-1])
+    return found[0] if found else ""
+
+
 class _Source:
     """What the graph, the syntax and the facts of one source file say of the name."""
 
@@ -164,13 +180,12 @@ class _Source:
             for site in graph.unresolved
             if site.name.lstrip("#$") == word and site not in settled
         }
-        ending = whole_word(word)
         links = [*graph.links, *(link for answer in answers for link in answer.links)]
         named = [(link.target, n) for link in links if word in link.target for n in link.lines]
         for target, line in [*named, *graph.namings]:
             if target in ids:
                 self._sites.add(line)
-            elif word in target and ending.search(target.rpartition("::")[2].split(".")[-1]):
+            elif word in target and _own_word(target) == word:
                 self._explained[line].add(target)
         # A client's type that mirrors a field of the server must change with it.
         is_mirror = self._is_foreign and self._subject.is_data
@@ -201,7 +216,29 @@ class _Source:
         if left := {number: lines[number][1] for number, verdict in found.items() if not verdict}:
             parts = syntax.parts(left, self._subject.word, self._graph.symbols)
             found |= {number: self._by_parts(number, parts[number]) for number in left}
+            doubted = {number: parts[number] for number in left if found[number] == POSSIBLE}
+            if doubted and self._subject.is_type:
+                found |= dict.fromkeys(self._repeats(doubted, lines), SITE)
         return found
+
+    def _repeats(self, doubted: dict[int, dict[int, "Part"]], lines: Lines) -> Iterator[int]:
+        """The lines that name the type again. Facts hold only a declaration's first mention."""
+        from contextshrinker.core.query.syntax import Part
+
+        sources = set()
+        for number, (line, columns) in lines.items():
+            for column in columns:
+                use = self._uses.get((number, column))
+                is_member = line.encode(errors="replace")[:column].endswith((b".", b"::", b"\\"))
+                if use and use.role is Role.READ and not is_member:
+                    if number not in self._sites:
+                        return  # the name also means something else in this file
+                    sources.add(f"{self._path}::{use.source}")
+        rows = [row for row in self._graph.symbols if row.id in sources]
+        covered = {number for row in rows for number in range(row.start_line, row.end_line + 1)}
+        for number, parts in doubted.items():
+            if number in covered and Part.VARIABLE in parts.values():
+                yield number
 
     def _by_graph(self, line: int, columns: list[int]) -> str:
         """Empty if the graph does not say."""
@@ -220,7 +257,8 @@ class _Source:
             return False
         if before.endswith((b"/", b" :", b"(:")):  # a path, a pattern, or a symbol in Ruby
             return False
-        return all(self._roles.get((number, column)) in _IN_CODE for column in columns)
+        uses = (self._uses.get((number, column)) for column in columns)
+        return all(use and use.role in _IN_CODE for use in uses)
 
     def _by_parts(self, line: int, parts: dict[int, "Part"]) -> str:
         verdicts = [self._by_syntax(line, column, part) for column, part in parts.items()]
@@ -252,7 +290,7 @@ class _Source:
         if part is Part.KEY and not self._may_be_key:
             return OTHER
         # A use that the linker resolved, and not to the subject, means something else.
-        if (line, column) in self._roles or (line, column - 1) in self._roles:
+        if (line, column) in self._uses or (line, column - 1) in self._uses:
             is_orphan = subject.module and whole_word(subject.module).search(self._text)
             return self._doubt if is_orphan else OTHER
         return self._doubt
@@ -294,5 +332,5 @@ class _Source:
         return {row.start_line for row in self._graph.symbols}
 
     @cached_property
-    def _roles(self) -> dict[tuple[int, int], Role]:
-        return {(use.line, use.column): use.role for use in load_uses(self._blobs, self._entry)}
+    def _uses(self) -> dict[tuple[int, int], Use]:
+        return {(use.line, use.column): use for use in load_uses(self._blobs, self._entry)}

@@ -67,9 +67,9 @@ class Annotations:
     def on_annotation(self, node: Node) -> Ref:
         """What it names, or with arguments a call of that. A lone value is not named."""
         walk, name = self.walk, node.named_children[0]
+        named = walk.read(*walk.types.named(name))
         if text_of(name) in _FOR_THE_COMPILER:
             return UNKNOWN
-        named = walk.read(*walk.types.named(name))
         arguments = children(node.child_by_field_name("arguments"))
         if not arguments:
             return named

@@ -38,6 +38,8 @@ class Variables:
 
     def on_local_variable_declaration(self, node: Node) -> None:
         written = node.child_by_field_name("type")
+        if (modifiers := node.child(0)) != written:
+            self.walk.visit(modifiers)  # for its annotations
         declared = self.walk.visit(written)
         for declarator in node.children_by_field_name("declarator"):
             self._bind(declarator, declared, written)
