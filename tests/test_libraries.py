@@ -411,3 +411,29 @@ def test_a_variable_does_not_hide_the_package_that_it_is_named_after(project):
         ("main.py", 1): "jobs.py::tasks",
     }
     assert [symbol.id for symbol in opened.get_uses("jobs.py::tasks").symbols] == ["jobs.py::tasks"]
+
+
+RENAMED = {
+    "boxes.get": {
+        "net.ts": 'export { get as fetchIt } from "boxes";\n',
+        "more.ts": 'export * from "./net";\nexport const size = 1;\n',
+        "index.ts": 'export { fetchIt as default } from "./more";\n',
+        "app.ts": 'import load from "./index";\nexport function run() { load(); }\n',
+    },
+    "requests.post": {
+        "net.py": "from requests import post as send\n",
+        "more.py": "from net import *\nsize = 1\n",
+        "app.py": "import more\ndef run(): more.send()  # no post\n",
+    },
+    "http.Post": {
+        "go.mod": "module a\n",
+        "net.go": 'package a\nimport "net/http"\nvar send = http.Post\n',
+        "app.go": "package a\nfunc run() { send() }\n",
+    },
+}
+
+
+@pytest.mark.parametrize("name", RENAMED)
+def test_a_library_s_name_is_followed_through_files_that_rename_it(project, name):
+    sites = project(RENAMED[name]).get_uses(name).sites
+    assert [use.line for use in sites if use.file.startswith("app.")][-1:] == [2]

@@ -25,7 +25,7 @@ from contextshrinker.core.facts import (
     Trait,
 )
 from contextshrinker.core.index.indexer import Indexer
-from contextshrinker.core.index.jobs.libraries import LibraryUse, LibraryUses, outlines
+from contextshrinker.core.index.jobs.libraries import FileUses, LibraryUse, LibraryUses, outlines
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.language import Language
 from contextshrinker.core.links import EdgeKind
@@ -156,8 +156,6 @@ class Libraries:
         name = self._unaliased(name)
         steps = dotted(name).split(".")
         uses = self._uses(name)
-        if _is_package(name):
-            uses += self._handed_on(name, uses)
         leads_there = self._leads_to(name, {o for u in uses if not u.is_spelt for o in u.origins})
         in_package = re.compile(_pattern(steps[0])).fullmatch
         is_member = len(steps) > 1 and steps[-2][:1].isupper()
@@ -207,36 +205,43 @@ class Libraries:
                     return f"{module}.{rest}"
         return name
 
-    def _uses(self, name: str, most_files: int | None = None) -> list[LibraryUse]:
-        """Those in the files that spell the name's last word."""
+    def _uses(self, name: str) -> list[LibraryUse]:
+        """In the files that spell its last word, and in those that get it from another of ours.
+
+        They may do so under a new name, or as a value that a package made, as in `db = Database()`.
+        """
+        files = self._read(self._spellers(name), name, are_takers=False)
+        uses = {file.path: file.uses for file in files}
+        read_whole = set(uses) if _is_package(name) else set()
+        while givers := sorted(file.path for file in files if file.hands_on):
+            rows = self._snapshot.graph().run(_DEPENDENTS, files=givers)
+            takers = {path for (path,) in rows} - read_whole
+            files = self._read(sorted(takers), name, are_takers=True)
+            uses |= {file.path: file.uses for file in files}
+            read_whole |= takers
+        return [use for path in sorted(uses) for use in uses[path]]
+
+    def _sampled_uses(self, name: str) -> list[LibraryUse]:
+        """In a few files, of which those that import the name come first."""
+        word, text_of = re.escape(_last_word(name)), self._snapshot.text
+        importing = re.compile(rf"\b(?:import|use)\b.{{0,200}}\b{word}\b").search
+        paths = sorted(self._spellers(name), key=lambda path: not importing(text_of(path)))
+        files = self._read(paths[:_FILES_SAMPLED], name, are_takers=False)
+        return [use for file in files for use in file.uses]
+
+    def _spellers(self, name: str) -> list[str]:
         snapshot, word = self._snapshot, _last_word(name)
-        paths = [path for path in snapshot.holders([word])[word] if snapshot.entries[path].graph]
-        if not word or not paths:
+        paths = snapshot.holders([word])[word] if word else ()
+        return [path for path in paths if snapshot.entries[path].graph]
+
+    def _read(self, paths: list[str], name: str, *, are_takers: bool) -> list[FileUses]:
+        if not paths:
             return []
-        if most_files:
-            importing = re.compile(rf"\b(?:import|use)\b.{{0,200}}\b{re.escape(word)}\b").search
-            paths = sorted(paths, key=lambda path: not importing(snapshot.text(path)))[:most_files]
-        return self._uses_in(paths, name)
-
-    def _handed_on(self, name: str, uses: list[LibraryUse]) -> list[LibraryUse]:
-        """The uses in files that get a package's values from ours, as from `db = Database()`."""
-        snapshot, word = self._snapshot, _last_word(name)
-        seen = set(snapshot.holders([word])[word])
-        found: list[LibraryUse] = []
-        while givers := sorted({use.file for use in uses if use.is_spelt}):
-            takers = {path for (path,) in snapshot.graph().run(_DEPENDENTS, files=givers)} - seen
-            uses = self._uses_in(sorted(takers), name) if takers else []
-            seen |= takers
-            found += uses
-        return found
-
-    def _uses_in(self, paths: list[str], name: str) -> list[LibraryUse]:
         snapshot = self._snapshot
         entries = encode({p: entry for p, entry in snapshot.entries.items() if entry.has_facts})
-        job = LibraryUses(
-            snapshot.folder, entries, _pattern(name), _last_word(name), _is_package(name)
-        )
-        return [use for batch in self._indexer.spread(job, paths) for use in batch]
+        asked = _pattern(name), _last_word(name), _is_package(name)
+        job = LibraryUses(snapshot.folder, entries, *asked, are_takers)
+        return [file for batch in self._indexer.spread(job, paths) for file in batch]
 
     def _neighbors(self, uses: list[LibraryUse]) -> list[Neighbor]:
         lines = defaultdict(set)
@@ -288,7 +293,7 @@ class Libraries:
             found = self._modules_starting(name) or self._modules_starting(self._unaliased(name))
             if not found and any(listed.packages for _, listed in self._dependencies()):
                 first, dot, rest = dotted(name).partition(".")
-                uses = self._uses(first, _FILES_SAMPLED)
+                uses = self._sampled_uses(first)
                 imports = Counter(way for use in uses for way in use.origins if "()" not in way)
                 for origin, _ in imports.most_common():
                     # An origin is in lower case if its language ignores case.
