@@ -437,3 +437,8 @@ RENAMED = {
 def test_a_library_s_name_is_followed_through_files_that_rename_it(project, name):
     sites = project(RENAMED[name]).get_uses(name).sites
     assert [use.line for use in sites if use.file.startswith("app.")][-1:] == [2]
+
+
+def test_a_name_may_start_at_an_imported_member_with_nothing_installed(project):
+    source = 'import { b } from "boxes";\nb.box();\nb.make().b.box();\n'
+    assert [use.line for use in project({"app.ts": source}).get_uses("b.box").sites] == [2]

@@ -156,6 +156,8 @@ class Libraries:
         name = self._unaliased(name)
         steps = dotted(name).split(".")
         uses = self._uses(name)
+        if not any(use.is_spelt for use in uses) and (whole := _whole_name(name, uses)):
+            return self.users(whole)
         leads_there = self._leads_to(name, {o for u in uses if not u.is_spelt for o in u.origins})
         in_package = re.compile(_pattern(steps[0])).fullmatch
         is_member = len(steps) > 1 and steps[-2][:1].isupper()
@@ -343,6 +345,15 @@ def _last_word(name: str) -> str:
 def _is_package(name: str) -> bool:
     """Whether it reads as a whole one, such as `flask` or `@scope/kit`, and no name in it."""
     return name.islower() and "." not in dotted(name).rpartition("/")[2]
+
+
+def _whole_name(name: str, uses: list[LibraryUse]) -> str:
+    """What a name that starts at an imported member is short for: `z.object`, `zod.z.object`."""
+    if "." not in name or not name[0].islower():
+        return ""
+    ends_so = re.compile(rf"[^()]+\.{re.escape(name)}").fullmatch
+    origins = Counter(origin for use in uses for origin in use.origins if ends_so(origin))
+    return max(origins, key=origins.__getitem__, default="")
 
 
 def _imports_package(name: str, facts: FileFacts) -> bool:
