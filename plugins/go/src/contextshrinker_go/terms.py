@@ -20,6 +20,8 @@ STORE: Final = "go.store"
 SEND: Final = "go.send"
 RECEIVE: Final = "go.receive"
 """They read `queue <- job` and `<-queue` as calls of these. A `range` may be the second too."""
+START: Final = "go.start"
+"""And `go work(pool.queue)` as a call of this, with an argument and then the function."""
 
 
 class Custom:

@@ -1,7 +1,7 @@
 """Answers for a name that is a dependency's, such as `httpx.Client.get`.
 
 Its declaration is read from the installed package when it is asked for, so dependencies never
-enter the index. Its uses need nothing installed: they are found by following our imports.
+enter the index. Its uses need nothing installed: `imports` finds them.
 """
 
 import re
@@ -10,42 +10,31 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from attrs import evolve
-from msgspec.msgpack import encode
 from msgspec.structs import replace
 
 from contextshrinker.core.dependencies import Dependencies
 from contextshrinker.core.errors import ContextShrinkerError
 from contextshrinker.core.facts import (
     CALLABLE_KINDS,
-    UNKNOWN,
     Declaration,
-    FileFacts,
-    Kind,
-    Op,
     Trait,
 )
 from contextshrinker.core.index.indexer import Indexer
-from contextshrinker.core.index.jobs.libraries import FileUses, LibraryUse, LibraryUses, outlines
+from contextshrinker.core.index.jobs.libraries import LibraryUse, outlines
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.language import Language
 from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import FileOutline, Neighbor, Symbol, SymbolDetail
 from contextshrinker.core.query import packages
+from contextshrinker.core.query.imports import Imports, origin_pattern
 from contextshrinker.core.query.lookup import UnknownNameError
 from contextshrinker.core.query.packages import MOST_PARSED, InstalledModule, Match, dotted
-from contextshrinker.core.query.symbols import columns, in_order, to_symbol
 from contextshrinker.core.registry import installed
 from contextshrinker.core.search.secrets import redact
-from contextshrinker.core.store.records import load_facts
 
 LIBRARY = "library"  # the kind of a symbol that stands for a dependency's name
 _MOST_MATCHES = 12
-_FILES_SAMPLED = 20  # to see where a short name is imported from
 _COUNT = re.compile(r"#\d+")  # which tells the parts of a merged type apart
-_DEPENDENTS = (
-    "MATCH (o:Symbol)-[:IMPORTS|CALLS|REFERENCES|EXTENDS]->(s:Symbol) "
-    "WHERE s.file IN $files RETURN DISTINCT o.file"
-)
 _ROLES = {EdgeKind.CALLS.value: "call", EdgeKind.REFERENCES.value: "read"}
 
 
@@ -59,6 +48,7 @@ class Libraries:
 
     def __init__(self, indexer: Indexer, snapshot: Snapshot) -> None:
         self._indexer, self._snapshot = indexer, snapshot
+        self._imports = Imports(indexer, snapshot)
         self._matches: dict[str, list[Match]] = {}
         self._named: dict[str, list[InstalledModule]] = {}
         self._installed: list[tuple[Language, Dependencies]] | None = None
@@ -153,13 +143,13 @@ class Libraries:
 
     def users(self, name: str) -> Users:
         """Our code that uses a dependency's name, or anything under it."""
-        name = self._unaliased(name)
+        name = self._imports.unaliased(name)
         steps = dotted(name).split(".")
-        uses = self._uses(name)
+        uses = self._imports.uses(name)
         if not any(use.is_spelt for use in uses) and (whole := _whole_name(name, uses)):
             return self.users(whole)
         leads_there = self._leads_to(name, {o for u in uses if not u.is_spelt for o in u.origins})
-        in_package = re.compile(_pattern(steps[0])).fullmatch
+        in_package = re.compile(origin_pattern(steps[0])).fullmatch
         is_member = len(steps) > 1 and steps[-2][:1].isupper()
         proven, possible = [], []
 
@@ -177,86 +167,16 @@ class Libraries:
                 possible.append(use)
         doubted = [
             evolve(user, relation=_ROLES[user.relation], evidence="name", is_likely=True)
-            for user in self._neighbors(possible)
+            for user in self._imports.neighbors(possible)
         ]
         is_imported = any(in_package(origin) for use in possible for origin in use.origins)
         if proven or is_imported or self._declarations(name):
-            return Users(self._neighbors(proven), doubted)
+            return Users(self._imports.neighbors(proven), doubted)
         return Users([], [])
 
     def users_of_namesake(self, name: str, ours: Collection[Symbol]) -> list[Neighbor]:
         """Of a package that a variable of ours is named after, as in `celery = Celery()`."""
-        snapshot = self._snapshot
-        paths = {symbol.file for symbol in ours if symbol.kind == Kind.VARIABLE}
-        if not (paths and _is_package(name)):
-            return []
-        with snapshot.folder.blobs() as blobs:
-            files = (load_facts(blobs, snapshot.entries[path]) for path in paths)
-            is_imported = any(_imports_package(name, facts) for facts in files)
-        return self.users(name).proven if is_imported else []
-
-    def _unaliased(self, name: str) -> str:
-        """`np.array` is `numpy.array` where our code has `import numpy as np`."""
-        first, dot, rest = name.partition(".")
-        snapshot = self._snapshot
-        paths = snapshot.holders([first])[first] if dot and first.isidentifier() else ()
-        entries = [entry for path in paths if (entry := snapshot.entries[path]).has_facts]
-        with snapshot.folder.blobs() as blobs:
-            for entry in entries[:_FILES_SAMPLED]:
-                if module := _module_called(first, load_facts(blobs, entry)):
-                    return f"{module}.{rest}"
-        return name
-
-    def _uses(self, name: str) -> list[LibraryUse]:
-        """In the files that spell its last word, and in those that get it from another of ours.
-
-        They may do so under a new name, or as a value that a package made, as in `db = Database()`.
-        """
-        files = self._read(self._spellers(name), name, are_takers=False)
-        uses = {file.path: file.uses for file in files}
-        read_whole = set(uses) if _is_package(name) else set()
-        while givers := sorted(file.path for file in files if file.hands_on):
-            rows = self._snapshot.graph().run(_DEPENDENTS, files=givers)
-            takers = {path for (path,) in rows} - read_whole
-            files = self._read(sorted(takers), name, are_takers=True)
-            uses |= {file.path: file.uses for file in files}
-            read_whole |= takers
-        return [use for path in sorted(uses) for use in uses[path]]
-
-    def _sampled_uses(self, name: str) -> list[LibraryUse]:
-        """In a few files, of which those that import the name come first."""
-        word, text_of = re.escape(_last_word(name)), self._snapshot.text
-        importing = re.compile(rf"\b(?:import|use)\b.{{0,200}}\b{word}\b").search
-        paths = sorted(self._spellers(name), key=lambda path: not importing(text_of(path)))
-        files = self._read(paths[:_FILES_SAMPLED], name, are_takers=False)
-        return [use for file in files for use in file.uses]
-
-    def _spellers(self, name: str) -> list[str]:
-        snapshot, word = self._snapshot, _last_word(name)
-        paths = snapshot.holders([word])[word] if word else ()
-        return [path for path in paths if snapshot.entries[path].graph]
-
-    def _read(self, paths: list[str], name: str, *, are_takers: bool) -> list[FileUses]:
-        if not paths:
-            return []
-        snapshot = self._snapshot
-        entries = encode({p: entry for p, entry in snapshot.entries.items() if entry.has_facts})
-        asked = _pattern(name), _last_word(name), _is_package(name)
-        job = LibraryUses(snapshot.folder, entries, *asked, are_takers)
-        return [file for batch in self._indexer.spread(job, paths) for file in batch]
-
-    def _neighbors(self, uses: list[LibraryUse]) -> list[Neighbor]:
-        lines = defaultdict(set)
-        for use in uses:
-            lines[use.source, EdgeKind.CALLS if use.is_call else EdgeKind.REFERENCES].add(use.line)
-        rows = self._snapshot.graph().for_each("(s:Symbol)", columns("s"), {id for id, _ in lines})
-        symbols = {symbol.id: symbol for symbol in map(to_symbol, rows)}
-        users = [
-            Neighbor(symbols[id], kind.value, tuple(sorted(numbers)))
-            for (id, kind), numbers in lines.items()
-            if id in symbols
-        ]
-        return sorted(users, key=lambda user: (*in_order(user.symbol), user.relation))
+        return self.users(name).proven if self._imports.is_package_of(name, ours) else []
 
     def _leads_to(self, name: str, origins: Collection[str]) -> dict[str, bool]:
         """Of those that can be followed, whether they mean the name, as `zod.z.object` does."""
@@ -292,10 +212,12 @@ class Libraries:
     def _modules(self, name: str) -> list[InstalledModule]:
         """A name may also start as our code writes it, such as `z.object` or `Gson.toJson`."""
         if name not in self._named:
-            found = self._modules_starting(name) or self._modules_starting(self._unaliased(name))
+            found = self._modules_starting(name) or self._modules_starting(
+                self._imports.unaliased(name)
+            )
             if not found and any(listed.packages for _, listed in self._dependencies()):
                 first, dot, rest = dotted(name).partition(".")
-                uses = self._sampled_uses(first)
+                uses = self._imports.sampled_uses(first)
                 imports = Counter(way for use in uses for way in use.origins if "()" not in way)
                 for origin, _ in imports.most_common():
                     # An origin is in lower case if its language ignores case.
@@ -328,25 +250,6 @@ def stand_in(name: str) -> Symbol:
     return Symbol(name, name, LIBRARY, "", 0, 0, 0, "", False)
 
 
-def _pattern(name: str) -> str:
-    """Fits the origins that spell a name, or something under it. A call's result is not."""
-    first, *steps = dotted(name).split(".")
-    # `mux.Router` is short for `example.org/mux.Router`, and `Parser` has a package.
-    before = r"(?:[^?@].*/|\w+:)?" if first.islower() else r"(?:[^?].*\.)?"
-    rest = "".join(rf"(?:\(\))?[./]{re.escape(step)}" for step in steps)
-    instance = r"(?:\(\))?" if first.islower() and not steps else ""  # a package may be called
-    return rf"{before}{re.escape(first)}(?:[./]v\d+|\.default)?{rest}(?:{instance}[./].*)?"
-
-
-def _last_word(name: str) -> str:
-    return re.split(r"\W", dotted(name))[-1]
-
-
-def _is_package(name: str) -> bool:
-    """Whether it reads as a whole one, such as `flask` or `@scope/kit`, and no name in it."""
-    return name.islower() and "." not in dotted(name).rpartition("/")[2]
-
-
 def _whole_name(name: str, uses: list[LibraryUse]) -> str:
     """What a name that starts at an imported member is short for: `z.object`, `zod.z.object`."""
     if "." not in name or not name[0].islower():
@@ -354,19 +257,6 @@ def _whole_name(name: str, uses: list[LibraryUse]) -> str:
     ends_so = re.compile(rf"[^()]+\.{re.escape(name)}").fullmatch
     origins = Counter(origin for use in uses for origin in use.origins if ends_so(origin))
     return max(origins, key=origins.__getitem__, default="")
-
-
-def _imports_package(name: str, facts: FileFacts) -> bool:
-    modules = (text for op, text, _ in facts.expressions if op == Op.MODULE)
-    return any(re.split("[./]", module)[0] == name for module in modules)
-
-
-def _module_called(alias: str, facts: FileFacts) -> str:
-    """The package that a file imports whole, or by its default, under another name."""
-    op, text, operands = facts.expressions[facts.imports.get(alias, UNKNOWN)]
-    if op == Op.MEMBER and text == "default":
-        op, text, _ = facts.expressions[operands[0]]
-    return text if op == Op.MODULE and re.match(r"[\w@]", text) else ""
 
 
 def _has_owner(origin: str) -> bool:

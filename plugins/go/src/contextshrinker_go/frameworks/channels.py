@@ -3,7 +3,7 @@
 import re
 
 from contextshrinker.core import Demand, Found, Framework, Offer, Site, on_call
-from contextshrinker_go.terms import RECEIVE, SEND
+from contextshrinker_go.terms import RECEIVE, SEND, START
 
 # One that carries no more than a signal mostly tells its receiver to stop.
 _CARRIES_WORK = re.compile(r"\bchan\b[<\- ]+(?![<\- ]|struct ?\{\}|bool\b|error\b|os\.Signal\b)")
@@ -20,6 +20,13 @@ class Channels(Framework):
     @on_call(RECEIVE)
     def receive(self, call: Site) -> Found:
         return [Offer("event", key, call.source) for key in _queue(call)]
+
+    @on_call(START)
+    def start(self, call: Site) -> Found:
+        """A goroutine whose only channel is one to receive from is that channel's worker."""
+        worker = call.argument(1).symbol
+        if worker and re.findall(r"(?:<-)?\bchan\b", worker.declaration.signature) == ["<-chan"]:
+            yield from (Offer("event", key, worker.id) for key in _queue(call))
 
 
 def _queue(call: Site) -> list[str]:

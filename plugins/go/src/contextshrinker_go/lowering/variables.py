@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from contextshrinker.core import NULL, UNKNOWN, Declaration, Kind, Op, Ref, children, text_of
-from contextshrinker_go.terms import ELEMENT, KEY, RECEIVE, SEND, STORE
+from contextshrinker_go.terms import ELEMENT, KEY, RECEIVE, SEND, START, STORE
 
 if TYPE_CHECKING:
     from contextshrinker_go.lowering.file import GoFile
@@ -150,11 +150,17 @@ class Variables:
     def on_send_statement(self, node: Node) -> None:
         self.pass_through(SEND, self.walk.each(node)[0], node)
 
-    def pass_through(self, operation: str, channel: Ref, at: Node) -> None:
-        """Record a send or a receive, on a channel that other functions can name too."""
+    def on_go_statement(self, node: Node) -> None:
+        op, _, operands = self.walk.facts.expressions[self.walk.last(node)]
+        if op == Op.CALL:
+            for argument in operands[1:]:
+                self.pass_through(START, argument, node, operands[0])
+
+    def pass_through(self, operation: str, channel: Ref, at: Node, *others: Ref) -> None:
+        """Record an operation on what may be a channel that other functions can name too."""
         walk = self.walk
         if walk.facts.expressions[channel][0] in (Op.MEMBER, Op.NAME):
-            walk.call_site(walk.call(walk.add(Op.EXTERNAL, operation), channel), at)
+            walk.call_site(walk.call(walk.add(Op.EXTERNAL, operation), channel, *others), at)
 
 
 def _declares(clause: Node) -> bool:

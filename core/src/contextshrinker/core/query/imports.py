@@ -1,0 +1,138 @@
+"""Finds the code that may use a dependency's name, by following our own imports alone."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+
+from msgspec.msgpack import encode
+
+from contextshrinker.core.facts import (
+    UNKNOWN,
+    FileFacts,
+    Kind,
+    Op,
+)
+from contextshrinker.core.index.indexer import Indexer
+from contextshrinker.core.index.jobs.libraries import FileUses, LibraryUse, LibraryUses
+from contextshrinker.core.index.snapshot import Snapshot
+from contextshrinker.core.links import EdgeKind
+from contextshrinker.core.model import Neighbor, Symbol
+from contextshrinker.core.query.packages import dotted
+from contextshrinker.core.query.symbols import columns, in_order, to_symbol
+from contextshrinker.core.store.records import load_facts
+
+_FILES_SAMPLED = 20  # to see where a short name is imported from
+_DEPENDENTS = (
+    "MATCH (o:Symbol)-[:IMPORTS|CALLS|REFERENCES|EXTENDS]->(s:Symbol) "
+    "WHERE s.file IN $files RETURN DISTINCT o.file"
+)
+
+
+class Imports:
+    def __init__(self, indexer: Indexer, snapshot: Snapshot) -> None:
+        self._indexer, self._snapshot = indexer, snapshot
+
+    def is_package_of(self, name: str, ours: Collection[Symbol]) -> bool:
+        """Whether a file that has a variable of this name also imports a package of it."""
+        snapshot = self._snapshot
+        paths = {symbol.file for symbol in ours if symbol.kind == Kind.VARIABLE}
+        if not (paths and _is_package(name)):
+            return False
+        with snapshot.folder.blobs() as blobs:
+            files = (load_facts(blobs, snapshot.entries[path]) for path in paths)
+            return any(_imports_package(name, facts) for facts in files)
+
+    def unaliased(self, name: str) -> str:
+        """`np.array` is `numpy.array` where our code has `import numpy as np`."""
+        first, dot, rest = name.partition(".")
+        snapshot = self._snapshot
+        paths = snapshot.holders([first])[first] if dot and first.isidentifier() else ()
+        entries = [entry for path in paths if (entry := snapshot.entries[path]).has_facts]
+        with snapshot.folder.blobs() as blobs:
+            for entry in entries[:_FILES_SAMPLED]:
+                if module := _module_called(first, load_facts(blobs, entry)):
+                    return f"{module}.{rest}"
+        return name
+
+    def uses(self, name: str) -> list[LibraryUse]:
+        """In the files that spell its last word, and in those that get it from another of ours.
+
+        They may do so under a new name, or as a value that a package made, as in `db = Database()`.
+        """
+        files = self._read(self._spellers(name), name, are_takers=False)
+        uses = {file.path: file.uses for file in files}
+        read_whole = set(uses) if _is_package(name) else set()
+        while givers := sorted(file.path for file in files if file.hands_on):
+            rows = self._snapshot.graph().run(_DEPENDENTS, files=givers)
+            takers = {path for (path,) in rows} - read_whole
+            files = self._read(sorted(takers), name, are_takers=True)
+            uses |= {file.path: file.uses for file in files}
+            read_whole |= takers
+        return [use for path in sorted(uses) for use in uses[path]]
+
+    def sampled_uses(self, name: str) -> list[LibraryUse]:
+        """In a few files, of which those that import the name come first."""
+        word, text_of = re.escape(_last_word(name)), self._snapshot.text
+        importing = re.compile(rf"\b(?:import|use)\b.{{0,200}}\b{word}\b").search
+        paths = sorted(self._spellers(name), key=lambda path: not importing(text_of(path)))
+        files = self._read(paths[:_FILES_SAMPLED], name, are_takers=False)
+        return [use for file in files for use in file.uses]
+
+    def _spellers(self, name: str) -> list[str]:
+        snapshot, word = self._snapshot, _last_word(name)
+        paths = snapshot.holders([word])[word] if word else ()
+        return [path for path in paths if snapshot.entries[path].graph]
+
+    def _read(self, paths: list[str], name: str, *, are_takers: bool) -> list[FileUses]:
+        if not paths:
+            return []
+        snapshot = self._snapshot
+        entries = encode({p: entry for p, entry in snapshot.entries.items() if entry.has_facts})
+        asked = origin_pattern(name), _last_word(name), _is_package(name)
+        job = LibraryUses(snapshot.folder, entries, *asked, are_takers)
+        return [file for batch in self._indexer.spread(job, paths) for file in batch]
+
+    def neighbors(self, uses: list[LibraryUse]) -> list[Neighbor]:
+        lines = defaultdict(set)
+        for use in uses:
+            lines[use.source, EdgeKind.CALLS if use.is_call else EdgeKind.REFERENCES].add(use.line)
+        rows = self._snapshot.graph().for_each("(s:Symbol)", columns("s"), {id for id, _ in lines})
+        symbols = {symbol.id: symbol for symbol in map(to_symbol, rows)}
+        users = [
+            Neighbor(symbols[id], kind.value, tuple(sorted(numbers)))
+            for (id, kind), numbers in lines.items()
+            if id in symbols
+        ]
+        return sorted(users, key=lambda user: (*in_order(user.symbol), user.relation))
+
+
+def origin_pattern(name: str) -> str:
+    """Fits the origins that spell a name, or something under it. A call's result is not."""
+    first, *steps = dotted(name).split(".")
+    # `mux.Router` is short for `example.org/mux.Router`, and `Parser` has a package.
+    before = r"(?:[^?@].*/|\w+:)?" if first.islower() else r"(?:[^?].*\.)?"
+    rest = "".join(rf"(?:\(\))?[./]{re.escape(step)}" for step in steps)
+    instance = r"(?:\(\))?" if first.islower() and not steps else ""  # a package may be called
+    return rf"{before}{re.escape(first)}(?:[./]v\d+|\.default)?{rest}(?:{instance}[./].*)?"
+
+
+def _last_word(name: str) -> str:
+    return re.split(r"\W", dotted(name))[-1]
+
+
+def _is_package(name: str) -> bool:
+    """Whether it reads as a whole one, such as `flask` or `@scope/kit`, and no name in it."""
+    return name.islower() and "." not in dotted(name).rpartition("/")[2]
+
+
+def _imports_package(name: str, facts: FileFacts) -> bool:
+    modules = (text for op, text, _ in facts.expressions if op == Op.MODULE)
+    return any(re.split("[./]", module)[0] == name for module in modules)
+
+
+def _module_called(alias: str, facts: FileFacts) -> str:
+    """The package that a file imports whole, or by its default, under another name."""
+    op, text, operands = facts.expressions[facts.imports.get(alias, UNKNOWN)]
+    if op == Op.MEMBER and text == "default":
+        op, text, _ = facts.expressions[operands[0]]
+    return text if op == Op.MODULE and re.match(r"[\w@]", text) else ""
