@@ -7,6 +7,7 @@ from contextshrinker_python.frameworks.django_models import DjangoModels
 from contextshrinker_python.frameworks.django_requests import DjangoRequests
 from contextshrinker_python.frameworks.django_urls import DjangoUrls
 from contextshrinker_python.frameworks.dramatiq import Dramatiq
+from contextshrinker_python.frameworks.factory_boy import FactoryBoy
 from contextshrinker_python.frameworks.fastapi import FastApi
 from contextshrinker_python.frameworks.flask import Flask
 from contextshrinker_python.frameworks.http import Http
@@ -24,6 +25,7 @@ FRAMEWORKS: list[Framework] = [
     DjangoRequests(),
     DjangoUrls(),
     Dramatiq(),
+    FactoryBoy(),
     FastApi(),
     Flask(),
     Http(),

@@ -114,8 +114,7 @@ def _related(field: Term) -> v.Value:
     application, _, name = named.text.rpartition(".")
     if not application and (own := resolver.own_name(field.unit, name)):
         return resolver.instantiate(own)
-    application = application or field.unit.path.rpartition("/models")[0].rpartition("/")[2]
-    return _model_in(resolver, application, name)
+    return _model_in(resolver, application or _label(resolver, field.unit.path) or "", name)
 
 
 @remembered
@@ -134,9 +133,20 @@ def user_model(resolver: Resolver) -> v.Value:
 
 def _model_in(resolver: Resolver, application: str, name: str) -> v.Value:
     for path in model_modules(resolver) or ():
-        if f"/{application}/models" in f"/{path}" and (found := resolver.exported(path, name)):
+        if _label(resolver, path) == application and (found := resolver.exported(path, name)):
             return resolver.instantiate(found)
     return None
+
+
+@remembered
+def _label(resolver: Resolver, models: str) -> str:
+    """That of a `models` module's application: its folder's name, unless `apps.py` gives one."""
+    folder = f"/{models}".rpartition("/models")[0]
+    if resolver.is_file(apps := f"{folder}/apps.py".removeprefix("/")):
+        for config in resolver.top_level(resolver.unit(apps)):
+            if config.kind is Kind.CLASS and (labels := Term.of(config).get("label").texts):
+                return labels[0]
+    return folder.rpartition("/")[2]
 
 
 @remembered
