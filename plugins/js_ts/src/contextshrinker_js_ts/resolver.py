@@ -37,6 +37,7 @@ class ScriptResolver(Resolver):
     sequence_type = "Array"
     string_type = "String"
     future_type = "PromiseLike"
+    has_re_exports = True
     whole_exports = (WHOLE, "default")
     constructor_names = ("constructor",)
     call_member = Member.CALL

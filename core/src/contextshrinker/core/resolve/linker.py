@@ -161,7 +161,7 @@ class FileLinker:
         if passed and len(passed) == len(reached) and passed[0].name == name:
             is_known = self._resolver.is_alias(passed[0]) and _is_library(self._frame.value(ref))
             return ((), passed) if is_known else (reached, ())
-        if len(reached) > 1:
+        if len(reached) > 1 and self._resolver.has_re_exports:
             passed += self._re_exports(reached)
         if not passed:
             return reached, ()
