@@ -63,7 +63,7 @@ class Calls:
         walk, name = self.walk, text_of(node)
         held = walk.locals.get(name)
         if held is None:
-            return walk.use(Role.CALL, walk.add(Op.NAME, name), node)
+            return walk.use(Role.CALL, walk.variants.in_force(name, node), node)
         if walk.context.at_top_level and name in walk.variables.declarations:
             walk.use(Role.CALL, walk.add(Op.NAME, name), node)
             return held

@@ -62,9 +62,9 @@ class Expressions:
         walk, name = self.walk, text_of(node)
         ref = walk.locals.get(name)
         if ref is None:
-            return walk.read(walk.add(Op.NAME, name), node)
+            return walk.read(walk.variants.in_force(name, node), node)
         if walk.scope.context.at_top_level:
-            walk.read(walk.name(name), node)
+            walk.read(walk.variants.in_force(name, node), node)
         elif walk.table[ref][0] == Op.DECLARED or name in walk.imports.local_names:
             walk.read(ref, node)
         return ref

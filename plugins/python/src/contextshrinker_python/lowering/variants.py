@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
@@ -11,6 +12,7 @@ from contextshrinker.core import (
     CALLABLE_KINDS,
     Declaration,
     Kind,
+    Op,
     Ref,
     children,
     text_of,
@@ -28,6 +30,7 @@ _FLAGS = {"TYPE_CHECKING": True, "PY3": True, "PY2": False}
 _VERSION_TEST = re.compile(
     r"sys\.version_info(?:\[(?:0|:\d)\])? *([<>]|[=!]=)=? *\(?(\d)(?:, *(\d\d?))?"
 )
+_BINDING = re.compile(rb"\n(?:(?:class|def|async def) +(\w+)|(\w+) *=)")
 _PLATFORM_TEST = re.compile(r"""sys\.platform *(==|!=|\.startswith\() *["'](\w+)""")
 
 
@@ -62,6 +65,22 @@ class Variants:
             if definition and definition.kind in _DEFINED:
                 return walk.declared(definition.id)
         return walk.name(name)
+
+    def in_force(self, name: str, at: Node) -> Ref:
+        """What a name of the module means at a place. A function runs once all are defined."""
+        walk = self.walk
+        latest = None if walk.scope.caller else self._latest.get(("", name))
+        if latest is None or self._last_bindings.get(name, 0) <= at.start_byte:
+            return walk.add(Op.NAME, name)
+        if latest[0] is None and name in walk.facts.imports:
+            return walk.facts.imports[name]
+        return self.so_far(name)
+
+    @cached_property
+    def _last_bindings(self) -> dict[str, int]:
+        """Where each name is last bound, by a statement that is under no condition."""
+        found = _BINDING.finditer(self.walk.file.source)
+        return {(each[1] or each[2]).decode(): each.start() for each in found}
 
     def define(self, name: str, declaration: Declaration | None) -> None:
         """Note a definition, or with None an import.
