@@ -260,6 +260,7 @@ class FileFacts(Struct, array_like=True, gc=False):
     calls: list[CallSite] = []
     lambdas: dict[str, Span] = {}
     matches: list[Match] = []
+    assignments: list[tuple[Ref, Ref]] = []  # a field or a written type, and what it is given
 
     def calls_by_function(self) -> dict[str, list[Ref]]:
         """The calls inside each function, by its id, and inside each lambda, by its key."""
@@ -288,6 +289,8 @@ class FileFacts(Struct, array_like=True, gc=False):
         return labels
 
 
+KEPT_IN = "kept in "
+"""With a function's id and an argument's index, the note of the fields that keep that argument."""
 ADDS_MEMBER, ADDS_PARENTS = "adds member ", "adds parents to "
 
 

@@ -12,6 +12,7 @@ from contextshrinker.core.facts import Kind, Role
 
 STATIC = "static"
 SUPER = "super"  # a call through `super`, which no override can take
+ASSIGNED = "assigned"  # a function overrides the field that it is put in, whatever their names
 LSP = "lsp"  # an edge that a language server found
 
 

@@ -27,6 +27,7 @@ def is_flat(symbol: v.Symbol) -> bool:
 
 class GoResolver(Resolver):
     is_dynamic = False
+    follows_assigned_functions = True
 
     # Names
 

@@ -34,6 +34,7 @@ _GLOBAL_OBJECT = v.Module(Label.GLOBAL)
 
 class ScriptResolver(Resolver):
     has_extensions = True
+    follows_assigned_functions = True
     sequence_type = "Array"
     string_type = "String"
     future_type = "PromiseLike"

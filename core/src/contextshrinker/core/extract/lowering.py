@@ -22,6 +22,7 @@ from contextshrinker.core.extract.scope import Deferred, Scope
 from contextshrinker.core.extract.states import Locals
 from contextshrinker.core.facts import (
     CALLABLE_KINDS,
+    KEPT_IN,
     LAMBDA,
     UNKNOWN,
     Annotation,
@@ -44,6 +45,10 @@ Point = tuple[int, int]  # a row and a column from 0, for text that has no node
 _MAX_SHOWN_VALUE = 70  # bytes of a value that a signature still shows
 _CALL, _READ = Role.CALL, Role.READ
 _NAMING = frozenset({Op.NAME, Op.MEMBER, Op.DECLARED, Op.MODULE, Op.CLASS_OF, Op.SUPER, Op.EITHER})
+_MAY_HOLD_FUNCTIONS = frozenset(
+    {Op.NAME, Op.MEMBER, Op.DECLARED, Op.LAMBDA, Op.CALL, Op.NEW, Op.OBJECT, Op.BOTH, Op.AWAIT}
+) | {Op.GIVEN}
+_NO_HOLDERS = frozenset({Op.BUILTIN, Op.EXTERNAL, Op.TYPE_VARIABLE})
 
 
 class Lowering(Expressions):
@@ -349,6 +354,21 @@ class Lowering(Expressions):
     def route(self, method: str, path: str, handler: Ref, at: Node) -> None:
         """Record an HTTP route. It is dropped if the handler proves to be no function or class."""
         self.use(Role.ROUTE, handler, at, describe_route(method, "", path))
+
+    def assigned(self, holder: Ref, value: Ref) -> Ref:
+        """Record that a field, or a place with a written type, is given the value returned."""
+        op, text, operands = self.table[value]
+        if not holder or self.table[holder][0] in _NO_HOLDERS:
+            return value
+        if op == Op.ARGUMENT:
+            notes, key = self.facts.notes, KEPT_IN + text.rpartition("\n")[0]
+            notes[key] = self.either((notes[key], holder)) if key in notes else holder
+        elif op == Op.EITHER:
+            for option in operands:
+                self.assigned(holder, option)
+        elif op in _MAY_HOLD_FUNCTIONS:
+            self.facts.assignments.append((holder, value))
+        return value
 
     def arguments(self, op: int, callee: Ref, nodes: Sequence[Node]) -> Ref:
         """A call or a construction. Lambdas go last, as the other arguments decide their types."""

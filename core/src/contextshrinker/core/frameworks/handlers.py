@@ -1,6 +1,7 @@
 """Makes a symbol of each lambda that a port names, as in `app.get("/items", () => {...})`.
 
-It is named by its route or its key, and what its body uses belongs to it.
+So it does of one that is put in a field. It is named by its route, its key or that field, and what
+its body uses belongs to it.
 """
 
 from collections import Counter
@@ -33,11 +34,13 @@ class InlineHandlers:
         for item in found:
             if isinstance(item, Endpoint):
                 title = describe_route(item.method, "", item.path)
-                handler = self._symbol(item.handler, title, item, named)
+                handler = self._symbol(item.handler, title, item.source, item.line, named)
                 named.append(replace(item, handler=handler or item.source))
             elif isinstance(item, Offer):
-                target = self._symbol(item.target, f"on {item.key}", item, named)
+                target = self._symbol(item.target, f"on {item.key}", item.source, item.line, named)
                 named.append(replace(item, target=target or item.source))
+            elif isinstance(item, Link) and item.kind is EdgeKind.OVERRIDES:
+                named.append(replace(item, source=self._override(item, named)))
             elif not isinstance(item, Link) or (item.target and LAMBDA not in item.target):
                 named.append(item)
         return [self._moved(item) for item in named] if self._spans else named
@@ -50,7 +53,17 @@ class InlineHandlers:
             for use in self._facts.uses
         ]
 
-    def _symbol(self, target: str, title: str, port: Port, found: list[Link | Port]) -> str:
+    def _override(self, link: Link, found: list[Link | Port]) -> str:
+        span = self._facts.lambdas.get(link.source.removeprefix(self._prefix))
+        if span is None:
+            return link.source
+        around = link.source.partition(LAMBDA)[0].removesuffix("::")
+        field = link.target.rpartition("::")[2].rpartition(".")[2]
+        return self._symbol(link.source, f"as {field}", around, span[0], found)
+
+    def _symbol(
+        self, target: str, title: str, source: str, line: int, found: list[Link | Port]
+    ) -> str:
         key = target.removeprefix(self._prefix)
         if key not in self._facts.lambdas:
             return target.partition(LAMBDA)[0].removesuffix("::")  # that of another file's
@@ -66,7 +79,7 @@ class InlineHandlers:
             self.declarations.append(
                 Declaration(own, name, "", Kind.FUNCTION, first, first, last, traits=(Trait.ENTRY,))
             )
-            found.append(Link(EdgeKind.REFERENCES, port.source, self._prefix + own, (port.line,)))
+            found.append(Link(EdgeKind.REFERENCES, source, self._prefix + own, (line,)))
         return self._prefix + self._ids[key]
 
     def _moved(self, item: Link | Port) -> Link | Port:

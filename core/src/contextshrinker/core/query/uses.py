@@ -10,7 +10,7 @@ from attrs import evolve
 from contextshrinker.core.facts import TYPE_KINDS, Kind
 from contextshrinker.core.index.indexer import Indexer
 from contextshrinker.core.index.snapshot import Snapshot
-from contextshrinker.core.links import EdgeKind
+from contextshrinker.core.links import ASSIGNED, EdgeKind
 from contextshrinker.core.model import Neighbor, Occurrence, Symbol, Uses
 from contextshrinker.core.query import coverage
 from contextshrinker.core.query.edges import neighbors
@@ -192,7 +192,9 @@ def _overrides_both_ways(snapshot: Snapshot, start: list[Symbol]) -> dict[Symbol
         up, down = (
             neighbors(snapshot, level, [EdgeKind.OVERRIDES], incoming=way) for way in (False, True)
         )
-        related |= {s: {step.symbol for step in up[s.id] + down[s.id]} for s in level}
+        for symbol in level:
+            steps = up[symbol.id] + down[symbol.id]
+            related[symbol] = {step.symbol for step in steps if step.evidence != ASSIGNED}
         level = {other for symbol in level for other in related[symbol] if other not in related}
     return related
 

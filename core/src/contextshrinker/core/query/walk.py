@@ -2,7 +2,7 @@
 
 Beside calls and `sends` edges, it takes these steps. Going up, from a function to what runs it:
 
-    dispatch   from a method to those that it overrides; it costs no depth
+    dispatch   from a method to those that it overrides, or to a field that is given it; no depth
     passing    to the code that names it as a value, if only tests call it, or nothing;
                and always to the code for which a framework runs it
     declaring  from a callback to the function or object around it; it costs no depth
@@ -21,7 +21,7 @@ from attrs import Factory, define
 
 from contextshrinker.core.facts import CALLABLE_KINDS, TYPE_KINDS, Kind
 from contextshrinker.core.index.snapshot import Snapshot
-from contextshrinker.core.links import STATIC, SUPER, EdgeKind, is_frameworks_reference
+from contextshrinker.core.links import ASSIGNED, STATIC, SUPER, EdgeKind, is_frameworks_reference
 from contextshrinker.core.model import DECLARES, Neighbor, Symbol
 from contextshrinker.core.query import callbacks
 from contextshrinker.core.query.dispatch import Dispatch
@@ -29,7 +29,7 @@ from contextshrinker.core.query.edges import neighbors
 from contextshrinker.core.query.possible import PossibleUses
 
 _ONLY_TYPES = (Kind.ALIAS, Kind.TYPE, Kind.INTERFACE)
-_OVERRIDABLE = (Kind.METHOD, Kind.PROPERTY)
+_OVERRIDABLE = (Kind.METHOD, Kind.PROPERTY, Kind.FUNCTION, Kind.FIELD, Kind.VARIABLE)
 
 
 @define(eq=False)
@@ -141,7 +141,8 @@ class Walk:
                     and step.relation != EdgeKind.OVERRIDES
                     and not _is_hook(step)
                 ]
-                found = self._reaching_our_overrides(parent.symbol, found)
+                if parent.step.evidence != ASSIGNED:
+                    found = self._reaching_our_overrides(parent.symbol, found)
             elif not found and (parent.parent or parent.symbol.kind in CALLABLE_KINDS):
                 # A type that names a value, as `typeof router` does, passes it to nothing.
                 others = (step for step in users if step.symbol != parent.symbol)
@@ -202,7 +203,12 @@ class Walk:
         if self._upward or not overrides:
             return overrides
         callers = self._came_from[method.id]
-        kept = [o for o in overrides if self._dispatch.reach(method, [o.symbol])(callers)]
+        kept = [
+            override
+            for override in overrides
+            if override.evidence == ASSIGNED
+            or self._dispatch.reach(method, [override.symbol])(callers)
+        ]
         if len(kept) < len(overrides):
             self._narrowed.add(method.id)
         return kept

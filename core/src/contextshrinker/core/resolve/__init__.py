@@ -13,6 +13,7 @@ by asking that resolver, which is how a plugin's rule comes to run in place of t
     calls, frame, targets             what an expression gives, and what a use reaches
     questions, resolver               the two halves of the class that plugins subclass
     fitting, forms, nominal           more rules, for nominal types with extension functions
+    assigned                          the functions that a call of a field dispatches to
     engine, linker                    all files at once, and one file's edges
 """
 

@@ -63,6 +63,8 @@ class Resolver(Questions):
     """Whether a value can have members that its type does not declare."""
     has_extensions = False
     """Whether the platform's files give `FileFacts.extensions`."""
+    follows_assigned_functions = False
+    """Whether a call of a field dispatches to the functions that `Lowering.assigned` puts in it."""
     has_re_exports = False
     """Whether a variable that hands on a function of its name is only read by a call through it."""
     namespaces: tuple[Namespace, ...] = ()

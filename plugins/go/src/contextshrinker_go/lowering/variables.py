@@ -12,6 +12,8 @@ from contextshrinker_go.terms import ELEMENT, KEY, RECEIVE, SEND, START, STORE
 if TYPE_CHECKING:
     from contextshrinker_go.lowering.file import GoFile
 
+_FUNCTION_TYPES = ("Func", "Fn", "Handler", "Callback", "Hook")  # as their names mostly end
+
 
 class Variables:
     def __init__(self, walk: GoFile) -> None:
@@ -26,9 +28,9 @@ class Variables:
         """
         if written is None:
             return False
-        return (
-            written.type == "function_type" or written.text == b"string" or self.is_foreign(written)
-        )
+        if written.type == "function_type" or written.text == b"string":
+            return True
+        return text_of(written).endswith(_FUNCTION_TYPES) or self.is_foreign(written)
 
     def is_foreign(self, written: Node) -> bool:
         """Whether a type is another module's, or one of the standard library's for routing."""
@@ -65,6 +67,8 @@ class Variables:
                 values = self._values(node, len(names), earlier)
             for name, declaration in declared.items():
                 declaration.type = values[names.index(name)]
+                if node.child_by_field_name("type"):
+                    walk.assigned(walk.name(declaration.name), declaration.type)
         return next(iter(values), UNKNOWN)
 
     def _declare(self, name: Node, spec: Node) -> Declaration:
@@ -138,8 +142,9 @@ class Variables:
             walk.locals[name] = walk.initialised(declared, value)
 
     def store(self, holder: Ref, value: Ref, written: Node) -> None:
-        """Record that a field or a package's variable is given what may be a router."""
+        """Record that a field or a package's variable is given a value, maybe a router."""
         walk = self.walk
+        walk.assigned(holder, value)
         if not self._is_test and value in self.received:
             walk.call_site(
                 walk.call(walk.add(Op.EXTERNAL, STORE), holder, value), written.end_point

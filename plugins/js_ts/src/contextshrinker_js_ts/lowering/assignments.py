@@ -55,7 +55,8 @@ class Assignments:
         if left.type == "identifier":
             if node.children[0].type == "using":  # the grammar reads it as an assignment
                 walk.flow.let(text_of(left), UNKNOWN)
-            value = walk.expecting(right, walk.visit(left))
+            visit = walk.expecting if text_of(left) in walk.locals else walk.given
+            value = visit(right, walk.visit(left))
             walk.variables.assign(text_of(left), value)
             return value
         if left.type not in ("member_expression", "subscript_expression"):
@@ -111,7 +112,7 @@ class Assignments:
 
     def _assign_value(self, target: _Target, is_new: bool) -> Ref:
         walk, host, key = self._walk, target.host, key_of(target.name)
-        value = walk.expecting(target.value, UNKNOWN if is_new else target.member)
+        value = walk.given(target.value, UNKNOWN if is_new else target.member)
         if host and is_new and host.kind != Kind.VARIABLE:
             place = target.name, target.assignment, target.value
             field = walk.declare(Kind.FIELD, *place, traits=target.traits, owner=host.id, named=key)

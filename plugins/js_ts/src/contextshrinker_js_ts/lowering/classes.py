@@ -176,6 +176,7 @@ class Classes:
             if not walk.is_declared(f"{owner}.{text_of(name)}"):
                 field = walk.declare(Kind.FIELD, name, parameter, owner=owner)
                 field.type = walk.locals.get(field.name, UNKNOWN)
+                walk.assigned(walk.declared(field.id), field.type)
                 if "private" in keywords:
                     field.traits += (Trait.PRIVATE,)
 

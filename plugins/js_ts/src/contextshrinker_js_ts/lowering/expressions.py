@@ -139,12 +139,12 @@ class Expressions:
         if not written or text_of(written[0]) == "const":
             return walk.visit(value)
         wanted = walk.visit(written[0])
-        given = walk.expecting(value, wanted)
+        given = walk.given(value, wanted)
         return wanted and walk.initialised(wanted, given)
 
     def on_satisfies_expression(self, node: Node) -> Ref:
         value, written = children(node)
-        return self._walk.expecting(value, self._walk.visit(written))
+        return self._walk.given(value, self._walk.visit(written))
 
     def on_type_assertion(self, node: Node) -> Ref:
         self._walk.visit(node.named_children[-1])

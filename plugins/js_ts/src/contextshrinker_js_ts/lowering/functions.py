@@ -137,7 +137,7 @@ class Functions:
         if body is not None and body.type == "statement_block":
             walk.statements.sequence(body.named_children)
         else:
-            walk.scope.returns.append(walk.expecting(body, walk.scope.result))
+            walk.scope.returns.append(walk.given(body, walk.scope.result))
 
         if not (written or annotation):
             written = walk.inferred_result(future="Promise" if is_async else "")

@@ -69,7 +69,7 @@ class Objects:
             elif name in _GROUPS and value.type == "object":
                 members[name] = self._lower(value, wanted, name, node)
             else:
-                members[name] = walk.expecting(value, wanted)
+                members[name] = walk.given(value, wanted)
         made = walk.both([walk.record(members), *spreads] if members or not spreads else spreads)
         self._gather_groups(node, members)
         return made

@@ -263,7 +263,7 @@ class Statements:
 
     def on_return_statement(self, node: Node) -> None:
         walk, value = self._walk, first(node)
-        walk.scope.returns.append(walk.expecting(value, walk.scope.result) if value else NULL)
+        walk.scope.returns.append(walk.given(value, walk.scope.result) if value else NULL)
         walk.flow.leave()
 
     def on_throw_statement(self, node: Node) -> None:

@@ -57,7 +57,7 @@ class Variables:
         walk, initialiser = self._walk, node.child_by_field_name("value")
         written = written or walk.docs.type_in(holder.doc)
         with walk.inside(holder):
-            holder.type = walk.initialised(written, walk.expecting(initialiser, written))
+            holder.type = walk.initialised(written, walk.given(initialiser, written))
         if is_empty(unwrap(initialiser)) and written:
             self._unset[holder.owner, holder.name] = holder
         elif is_empty(unwrap(initialiser)):
@@ -79,7 +79,7 @@ class Variables:
         """A local variable, or at the top level a pattern or a `require`."""
         walk, initialiser = self._walk, declarator.child_by_field_name("value")
         written = walk.field(declarator, "type") or walk.docs.type_before(statement)
-        value = walk.initialised(written, walk.expecting(initialiser, written))
+        value = walk.initialised(written, walk.given(initialiser, written))
         names = walk.patterns.destructure(declarator.child_by_field_name("name"), value)
         if walk.statements.depth:
             is_var = statement.type == "variable_declaration"

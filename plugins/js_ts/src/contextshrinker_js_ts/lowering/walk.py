@@ -99,6 +99,12 @@ class ScriptWalk(Lowering):
             return self.function(UNKNOWN)
         return UNKNOWN if _FUNCTION_MARK.search(self.file.source, *node.byte_range) else None
 
+    def given(self, node: Node | None, holder: Ref) -> Ref:
+        """Visit the value of a field, or one that must have a written type."""
+        value = self.expecting(node, holder)
+        is_literal = node is not None and node.type == "object"  # its members have been seen to
+        return value if is_literal else self.assigned(holder, value)
+
     def op_of(self, ref: Ref) -> int:
         return self.table[self.plain(ref)][0]
 

@@ -24,6 +24,7 @@ from contextshrinker.core.links import Link, Needs, Route
 from contextshrinker.core.ports import Endpoint, Port
 from contextshrinker.core.registry import Registry, describe
 from contextshrinker.core.resolve import lookups
+from contextshrinker.core.resolve.assigned import assigned_functions
 from contextshrinker.core.resolve.engine import Engine, Listing
 from contextshrinker.core.resolve.frame import Frame
 from contextshrinker.core.resolve.linker import FileLinker
@@ -77,7 +78,7 @@ class Linker:
         """Frameworks go first, as the lambdas that they name become the sources of edges."""
         frame, handlers = Frame(unit), InlineHandlers(unit.file)
         failures = list(self._registry.frameworks_for(unit.file.language).errors)
-        found = handlers.resolve(self._from_plugins(frame, failures))
+        found = handlers.resolve([*self._from_plugins(frame, failures), *assigned_functions(frame)])
         file = FileLinker(frame, handlers.uses())
         links = file.links() + [item for item in found if isinstance(item, Link)]
         ports = [item for item in found if not isinstance(item, Link)]
