@@ -66,6 +66,24 @@ def test_every_spelling_of_a_parameter_fits(path, url):
     assert reached(serving(path, "/pans/{id}/lid"), Request("GET", url)) == ([path], [])
 
 
+@pytest.mark.parametrize(
+    ("path", "shown"),
+    [
+        (r"^posts/(?P<id>\d+)/(?P<slug>[-\w]+)\.html$", "/posts/<int:id>/<slug>.html"),
+        (r"^files/(?P<name>.+)/?$", "/files/<path:name>/"),
+        (r"^feed\.(?P<format>rss|atom)", "/feed.{format:rss|atom}"),
+        (r"^list/(?:page-(?P<n>[0-9]{1,3})/)?", "/list/(page-<int:n>/)?"),
+        (r"^tags/([^/)]+)/(?P<side>\w+)?", "/tags/<value>/{side?}"),
+        (r"^app/.*", "/app/*"),
+        (r"/users/{id:\d{1,4}}/{name:[a-z]+}/{rest:.*}", "/users/{id:int}/{name}/{rest:path}"),
+        (r"/users/:id(\d+)/:rest(.*)", "/users/:id/:rest*"),
+        ("/a/{id:int:min(1)}/[...rest]/(:locale)(.:format)", None),
+    ],
+)
+def test_a_regular_expression_is_spelt_as_other_routes_are(path, shown):
+    assert routes(Endpoint("", "", path, "show")) == [shown or path]
+
+
 SHOP = serving(
     "GET /api/pots",
     "POST /api/pots",

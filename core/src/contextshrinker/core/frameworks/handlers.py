@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from contextshrinker.core.extract.routes import describe_route
 from contextshrinker.core.facts import LAMBDA, Declaration, FileFacts, Kind, Span, Trait, Use
+from contextshrinker.core.frameworks.patterns import readable
 from contextshrinker.core.links import EdgeKind, Link
 from contextshrinker.core.ports import Endpoint, Offer, Port
 
@@ -33,7 +34,7 @@ class InlineHandlers:
         named: list[Link | Port] = []
         for item in found:
             if isinstance(item, Endpoint):
-                title = describe_route(item.method, "", item.path)
+                title = describe_route(item.method, "", readable(item.path.strip("^$")))
                 handler = self._symbol(item.handler, title, item.source, item.line, named)
                 named.append(replace(item, handler=handler or item.source))
             elif isinstance(item, Offer):

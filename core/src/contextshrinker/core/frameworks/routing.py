@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from contextshrinker.core.frameworks.patterns import readable
 from contextshrinker.core.frameworks.urls import (
     Fit,
     RouteTrie,
@@ -44,7 +45,7 @@ class Served(NamedTuple):
 
     @property
     def route(self) -> str:
-        return f"{self.method} {self.path}".lstrip()
+        return f"{self.method} {readable(self.path)}".lstrip()
 
 
 class Mounts:

@@ -53,6 +53,13 @@ class Expressions:
 
     on_shorthand_property_identifier = on_identifier
 
+    def on_regex(self, node: Node) -> Ref:
+        """One that starts with a slash may be the path of a route."""
+        pattern = text_of(node.child_by_field_name("pattern"))
+        if not pattern.startswith(("\\/", "^\\/")):
+            return UNKNOWN
+        return self._walk.add(Op.STRING, pattern.replace("\\/", "/"), (UNKNOWN,))
+
     def on_this(self, node: Node) -> Ref:
         return self._walk.locals.get("this", UNKNOWN)
 

@@ -43,7 +43,7 @@ _FUNCTION_MARK = re.compile(rb"=>|\)\s*[{:]")  # a literal without one holds no 
 class ScriptWalk(Lowering):
     lambdas = FUNCTIONS | {"object", "array", "parenthesized_expression", "ternary_expression"}
 
-    on_comment = on_statement_identifier = on_regex = on_jsx_text = Lowering.skip
+    on_comment = on_statement_identifier = on_jsx_text = Lowering.skip
     on_non_null_expression = on_sequence_expression = Lowering.last
     on_type_annotation = on_opting_type_annotation = on_omitting_type_annotation = Lowering.last
     on_adding_type_annotation = on_parenthesized_type = on_readonly_type = Lowering.last

@@ -6,6 +6,7 @@ from contextshrinker_php.frameworks.laravel import Laravel
 from contextshrinker_php.frameworks.laravel_container import LaravelContainer
 from contextshrinker_php.frameworks.laravel_routes import LaravelRoutes
 from contextshrinker_php.frameworks.phpunit import PhpUnit
+from contextshrinker_php.frameworks.routers import Routers
 from contextshrinker_php.frameworks.symfony import Symfony
 
 FRAMEWORKS: list[Framework] = [
@@ -14,5 +15,6 @@ FRAMEWORKS: list[Framework] = [
     LaravelContainer(),
     LaravelRoutes(),
     PhpUnit(),
+    Routers(),
     Symfony(),
 ]

@@ -1,8 +1,10 @@
 """What several of PHP's frameworks need."""
 
+import posixpath
 from collections.abc import Iterator
 
 from contextshrinker.core import (
+    HOLE,
     Code,
     Kind,
     Op,
@@ -10,6 +12,7 @@ from contextshrinker.core import (
     Role,
     Site,
     Term,
+    folders,
     remembered,
 )
 from contextshrinker.core import values as v
@@ -61,3 +64,14 @@ def class_in(value: v.Value) -> v.Symbol | None:
     if isinstance(value, v.Entity) and value.symbols[0].kind is Kind.CLASS:
         return value.symbols[0]
     return None
+
+
+def files_at(paths: Term) -> Iterator[str]:
+    """The files at `__DIR__ . "/api.php"`, and at paths from the root of the application."""
+    around = folders(paths.unit.path)
+    for text in paths.strings:
+        starts = around[:1] if text.startswith(HOLE) else around
+        ending = text.removeprefix(HOLE).lstrip("/")
+        candidates = (posixpath.normpath(start + ending) for start in starts)
+        if found := next(filter(paths.resolver.exists, candidates), None):
+            yield found

@@ -4,7 +4,6 @@ A group is a router. What belongs to it is what stands inside its closure, or in
 loads. Each file of routes is a router too, which is a root unless something loads it.
 """
 
-import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -21,13 +20,12 @@ from contextshrinker.core import (
     Request,
     Site,
     Term,
-    folders,
     means,
     on_call,
     on_file,
     route_named,
 )
-from contextshrinker_php.frameworks.common import class_named, facade, method
+from contextshrinker_php.frameworks.common import class_named, facade, files_at, method
 from contextshrinker_php.lowering.names import REQUIRE
 
 _ROUTER = (
@@ -67,7 +65,7 @@ class LaravelRoutes(Framework):
     @on_call("illuminate.foundation.*.withRouting")
     def configured(self, call: Site) -> Found:
         prefix = call.argument(None, "apiPrefix")
-        for path in _files(call.argument(2, "api")):
+        for path in files_at(call.argument(2, "api")):
             yield Mount("", path, prefix.text if prefix else "api")
 
     @means("base_path")
@@ -116,7 +114,7 @@ class _RouteFile:
         for call in groups:
             yield from self._group(call)
         for call in self._code.calls(REQUIRE):
-            yield from (Mount(self._router(call), path) for path in _files(call.argument(0)))
+            yield from (Mount(self._router(call), path) for path in files_at(call.argument(0)))
         refinements: dict[str, dict[str, Term]] = {}
         for call in self._calls(_REFINING):
             for earlier in _chain(call):
@@ -143,7 +141,7 @@ class _RouteFile:
 
     def _group(self, call: Site) -> Found:
         yield Mount(self._router(call), call.identity, *_prefix_and_name(_attributes(call)))
-        yield from (Mount(call.identity, path) for path in _files(call.argument(-1)))
+        yield from (Mount(call.identity, path) for path in files_at(call.argument(-1)))
 
     def _route(self, call: Site, refinements: dict[str, Term]) -> Found:
         verbs, path, action = [call.name], call.argument(0, "uri").text, call.argument(1, "action")
@@ -252,14 +250,3 @@ def _singular(name: str) -> str:
     """Near enough to Laravel's for the name of a parameter."""
     word = name.rpartition("/")[2].replace("-", "_")
     return word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
-
-
-def _files(paths: Term) -> Iterator[str]:
-    """The files at `__DIR__ . "/api.php"`, and at paths from the root of the application."""
-    around = folders(paths.unit.path)
-    for text in paths.strings:
-        starts = around[:1] if text.startswith(HOLE) else around
-        ending = text.removeprefix(HOLE).lstrip("/")
-        candidates = (posixpath.normpath(start + ending) for start in starts)
-        if found := next(filter(paths.resolver.exists, candidates), None):
-            yield found

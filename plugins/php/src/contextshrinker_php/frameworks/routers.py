@@ -1,0 +1,189 @@
+"""Slim, FastRoute and league/route, whose routers are objects with much the same methods.
+
+    $app->group('/users', function ($group) { $group->get('/{id}', [Users::class, 'show']); });
+
+The router is often a variable with no type, or the project's own wrapper. So a call is also a route
+if it has that shape: a path, perhaps after a method, and then something that can handle a request.
+
+A route belongs to the group in whose closure it stands, or else to its function or its file. A
+group mounts the files that it loads, and the functions that it gives its router to.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from contextshrinker.core import (
+    Code,
+    EdgeKind,
+    Endpoint,
+    Found,
+    Framework,
+    Kind,
+    Link,
+    Mount,
+    Op,
+    Site,
+    Term,
+    Trait,
+    on_file,
+)
+from contextshrinker_php.frameworks.common import class_named, files_at, method
+from contextshrinker_php.lowering.names import REQUIRE
+
+_ROUTERS = (
+    "slim.{app,slim,routing.routecollectorproxy,interfaces.routecollectorproxyinterface}()",
+    "{slim.factory.appfactory,di.bridge.slim.bridge}.{create,createFromContainer}()",
+    "fastroute.{routecollector,configureroutes}()",
+    "league.route.{router,routegroup,routecollection,routecollectioninterface}()",
+)
+_VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+_BY_VERB = f"{','.join(_VERBS).lower()},any"
+_MAPPING = "map,addRoute"
+_GROUPING = "group,addGroup"
+_METHOD_NAME = re.compile(r"[:@](\w+)$")
+_OPTIONAL_PART = re.compile(r"\{(?:[^{}]|\{[^{}]*\})*\}|([\[\]])")
+
+
+def _methods(names: str) -> list[str]:
+    return [f"{router}.{{{names}}}" for router in (*_ROUTERS, "?")]
+
+
+class Routers(Framework):
+    name = "php-routers"
+    languages = ("php",)
+
+    @on_file()
+    def routes(self, code: Code) -> Found:
+        return _RouteFile(code).ports()
+
+
+class _Group(NamedTuple):
+    span: tuple[int, int, int, int]  # of its closure
+    call: Site
+
+
+class _RouteFile:
+    def __init__(self, code: Code) -> None:
+        self._code = code
+        self._grouping = [call for call in code.calls(*_methods(_GROUPING)) if _is_group(call)]
+        lambdas = code.unit.facts.lambdas
+        spans = [lambdas.get(call.argument(1).id.partition("::")[2]) for call in self._grouping]
+        self._groups = [
+            _Group(span, call) for span, call in zip(spans, self._grouping, strict=True) if span
+        ]
+
+    def ports(self) -> Found:
+        for call in self._code.calls(*_methods(_BY_VERB)):
+            yield from self._route(call, [call.name], *call.arguments)
+        mapping = {call.identity: call for call in self._code.calls(*_methods(_MAPPING))}
+        for call in (mapping | {call.identity: call for call in self._wrapped()}).values():
+            yield from self._route(call, call.argument(0).strings, *call.arguments[1:])
+        for call in self._grouping:
+            yield Mount(self._router(call), call.identity, call.argument(0).text)
+            if all(group.call is not call for group in self._groups):
+                yield Mount(call.identity, _handler(call.argument(1)))
+        if self._groups:
+            yield from self._handed_on()
+
+    def _router(self, call: Site) -> str:
+        position = call.line, call.column
+        around = [group for group in self._groups if group.span[:2] <= position < group.span[2:]]
+        return max(around, key=lambda group: group.span).call.identity if around else call.source
+
+    def _wrapped(self) -> Iterator[Site]:
+        """Calls of the project's own functions, such as `$routes->add('GET', '/', $action)`."""
+        expressions = self._code.unit.expressions
+        for site in () if self._code.unit.is_test else self._code.unit.facts.calls:
+            operands = expressions[site.expression][2]
+            is_shaped = len(operands) > 3 and expressions[operands[1]][1] in _VERBS
+            if is_shaped and (call := self._code.site(site)).callee.is_function:
+                yield call
+
+    def _route(self, call: Site, verbs: list[str], *arguments: Term) -> Found:
+        if len(arguments) < 2:
+            return
+        path, handler = arguments[0], _handler(arguments[1])
+        if not call.receiver.matches(*_ROUTERS):
+            is_path = path.text.startswith(("/", "[/")) or self._router(call) != call.source
+            if call.unit.is_test or not (is_path and handler):
+                return
+        router = self._router(call)
+        for own in [own for text in path.texts for own in _expanded(text)]:
+            for verb in [verb if verb.upper() in _VERBS else "" for verb in verbs or [""]]:
+                yield Endpoint(router, verb, own, handler, source=call.source, line=call.line)
+        yield Link(EdgeKind.REFERENCES, call.source, handler, (call.line,), "")
+
+    def _handed_on(self) -> Found:
+        for call in self._code.calls(REQUIRE):
+            yield from (Mount(self._router(call), path) for path in files_at(call.argument(0)))
+        routers = {group.call.argument(1).parameter(0) for group in self._groups}
+        expressions = self._code.unit.expressions
+        for site in self._code.unit.facts.calls:
+            if any(expressions[ref][0] == Op.ARGUMENT for ref in expressions[site.expression][2]):
+                call = self._code.site(site)
+                if any(argument.identity in routers for argument in call.arguments):
+                    yield Mount(self._router(call), call.callee.id)
+
+
+def _is_group(call: Site) -> bool:
+    """Laravel's groups take a list of attributes first."""
+    if call.receiver.matches(*_ROUTERS):
+        return True
+    prefix = call.argument(0)
+    return bool(prefix.texts) and prefix.text[:1] in "/" and call.argument(1).is_function
+
+
+def _expanded(path: str) -> list[str]:
+    """`/news[/{year}[/{month}]]` is three routes."""
+    paths, offset, whole = [], 0, ""
+    for found in _OPTIONAL_PART.finditer(path):
+        if found[1]:
+            whole, offset = whole + path[offset : found.start()], found.end()
+            paths.append(whole)
+    return list(dict.fromkeys([*paths, whole + path[offset:]]))
+
+
+def _handler(action: Term) -> str:
+    """A closure, a class, `[class, "method"]`, `"Class:method"` or `"Class@method"`."""
+    if action.is_function:
+        return action.id
+    class_, name = action, ""
+    if len(action.items) == 2:
+        class_, name = action.items[0], action.items[1].text
+    elif found := _METHOD_NAME.search(action.text):
+        name = found[1]
+        class_ = next((part for part in action.parts if part.type), action)  # `A::class . ":b"`
+    if class_.texts:
+        class_ = _class_at(class_, re.split("[:@]", class_.text)[0])
+    if name:
+        return method(class_.type, name).id or class_.type.id
+    return _invoked(class_.type).id
+
+
+def _invoked(class_: Term) -> Term:
+    """Where many classes inherit one `__invoke`, the method that each adds is what it does."""
+    invoked = method(class_, "__invoke", "handle")
+    own = [
+        member
+        for member in class_.members
+        if member.symbol and member.symbol.kind is Kind.METHOD
+        if Trait.PRIVATE not in member.symbol.declaration.traits
+    ]
+    return own[0] if invoked and len(own) == 1 else invoked
+
+
+def _class_at(near: Term, name: str) -> Term:
+    """A name may lack the namespace of the controllers. The shortest that ends so is meant."""
+    if found := class_named(near, name):
+        return found
+    resolver, ending = near.resolver, "\\" + name.lower().lstrip("\\")
+    paths = resolver.paths_ending(name.rpartition("\\")[2] + ".php")
+    classes = {
+        label: symbol
+        for unit in map(resolver.unit, paths)
+        for symbol in resolver.top_level(unit)
+        for label in symbol.declaration.labels
+        if label.endswith(ending) and not unit.is_test
+    }
+    return Term.of(classes[min(sorted(classes), key=len)]) if classes else near
