@@ -102,6 +102,7 @@ def test_a_random_value_needs_less_of_a_name(path, text):
         ("a.py", 'url = f"pg://me:{password}@db"\nhf_hub_cache_v2_folder = key("utf-8")'),
         ("a.py", 'CHANGE_PASSWORD = "change-password"\nkey = "user.profile2.settingsTitle"'),
         ("a.java", 'fail("(token == "+parser2.token()+")"); log("bad password "+user1+"!");'),
+        ("a.php", r"$app->get('/password', '\Shop\Admin\PasswordController:index');"),
         ("a.php", "$rules['password'] = 'required|length:' . $least;"),
         ("a.php", "['password' => 'required|min:8', 'new_password' => 'hashed']"),
         ("a.java", f'pem.replace("{DASHES}BEGIN PRIVATE KEY{DASHES}", "").strip();'),

@@ -79,7 +79,7 @@ def register_languages() -> Sequence[Language]:
             extensions=(*_SCRIPTS, *_COMPONENTS, ".component.html"),
             grammar=_grammar,
             manifests=_MANIFESTS,
-            tests=r"\.(test|spec|test-d|cy)\.\w+$|(^|/)(__mocks__|cypress)/",
+            tests=r"\.(test|spec|test-(d|utils|suite)|cy)\.\w+$|(^|/)(__mocks__|cypress)/",
             resolver=lazy("contextshrinker_js_ts.resolver:ScriptResolver"),
             builtins=Path(__file__).with_name("builtins.d.ts.stub"),
             prepare=lazy("contextshrinker_js_ts.prepare:prepare"),

@@ -169,6 +169,37 @@ class ScriptResolver(Resolver):
             return self.instantiate(callee)
         return super().result(call)
 
+    def expected(self, call: Call, index: int) -> v.Value:
+        """What is given for a `T extends Driver` is written as a `Driver`."""
+        callee = call.callee()
+        signatures = self.signatures(callee) if type(callee) is v.Entity else ()
+        if len(signatures) == 1 and index < call.count:
+            written = self.parameter(signatures[0], index)
+            if type(written) is v.Variable and (bound := self.bound(written)):
+                return bound
+        return super().expected(call, index)
+
+    def external_result(self, callee: v.External, call: Call) -> v.Value:
+        """A library that is given just some functions of ours, by name, gives them back wrapped.
+
+        So do `bindActionCreators({ add, remove }, dispatch)` and the like.
+        """
+        if call.count and not call.is_new and self._is_bundle(call.frame, call.operands[1]):
+            return call.argument(0)
+        return super().external_result(callee, call)
+
+    def _is_bundle(self, frame: Frame, ref: Ref) -> bool:
+        op, names, members = frame.unit.expressions[ref]
+        if op != Op.OBJECT or len(members) < 2:
+            return False
+        for name, member in zip(names.split("\n"), members, strict=False):
+            is_name = frame.unit.expressions[member][0] in (Op.NAME, Op.DECLARED)
+            named = frame.lookup(member) if is_name else None
+            symbol = named.symbols[0] if type(named) is v.Entity else None
+            if symbol is None or symbol.kind is not _FUNCTION or symbol.name != name:
+                return False
+        return True
+
     def signatures(self, value: v.Value, *, is_new: bool = False) -> list[v.Signature]:
         """A function whose variable has a written type is called as that type."""
         if type(value) is v.Entity and WRITTEN_TYPE in value.symbols[0].declaration.flags:

@@ -164,7 +164,7 @@ class Judge:
         owner = self._owner_words
         for words in self._usage.receivers(site):
             if owner and words[-len(owner) :] == owner:
-                return bool(self._owner) or self._is_only_meaning
+                return bool(self._owner) or len(owner) > 1 or self._is_only_meaning
             if owner[-len(words) :] == words and (len(words) > 1 or self._is_only_meaning):
                 return True
         return False
@@ -225,7 +225,8 @@ class Judge:
 
 
 def _stem(path: str) -> str:
-    return path.rpartition("/")[2].partition(".")[0]
+    """With its role, as in `tags.repository.ts`."""
+    return path.rpartition("/")[2].rsplit(".", 1)[0].removesuffix(".d").replace(".", "_")
 
 
 def _singular(words: list[str]) -> list[str]:

@@ -12,6 +12,7 @@ from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import Symbol
 from contextshrinker.core.query.edges import neighbors
+from contextshrinker.core.query.routes import handlers_of
 from contextshrinker.core.query.symbols import (
     bearing,
     columns,
@@ -47,10 +48,10 @@ class UnknownNameError(ContextShrinkerError):
 
 
 def find(snapshot: Snapshot, name: str) -> list[Symbol]:
-    """Every namesake, for a bare or qualified name, an ID, a file, or `path:line`."""
+    """Every namesake, for a bare or qualified name, an ID, a file, `path:line` or a route."""
     name = clean(name, "name").strip("`'\" ")
     name = re.sub(r"(?<=\S) :\d[-,+\d]*$", "", name)  # the lines that a reply prints beside it
-    for way in (_at_line, _in_file, _named, _files, _as_spelt):
+    for way in (_at_line, _in_file, handlers_of, _named, _files, _as_spelt):
         if found := way(snapshot, name):
             return sorted(_defined(snapshot, found) if way is _named else found, key=in_order)
     _refuse_file_without_symbols(snapshot, name)

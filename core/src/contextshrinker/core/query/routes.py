@@ -4,7 +4,7 @@ import re
 
 from contextshrinker.core.frameworks.urls import RouteTrie, parse_route, template_of
 from contextshrinker.core.index.snapshot import Snapshot
-from contextshrinker.core.model import Route
+from contextshrinker.core.model import Route, Symbol
 from contextshrinker.core.query.symbols import columns, to_symbol
 
 _ASKED = re.compile(r"(?:([A-Za-z]{3,7})\s+)?(?:https?://[^/\s]+)?(/\S*)")
@@ -42,12 +42,27 @@ def routes_for(snapshot: Snapshot, text: str) -> list[Route]:
         ]
     method = (asked[1] or "").upper()
     routes = [each for each in routes if not method or each.method in (method, "")]
-    url = _segments(re.split(r"\?(?!P?<)", asked[2])[0])
+    url = _segments(_path_of(asked))
     under = [each for each in routes if _segments(each.path)[: len(url)] == url]
     exact = [each for each in under if len(_segments(each.path)) == len(url)]
     if exact and method:
         return exact
     return list(dict.fromkeys([*(exact or _answering(routes, url)), *under]))
+
+
+def handlers_of(snapshot: Snapshot, text: str) -> list[Symbol]:
+    """The handlers of a route or a URL, without those of the routes under it."""
+    asked = _ASKED.fullmatch(text)
+    if asked is None:
+        return []
+    routes, url = routes_for(snapshot, text), _segments(_path_of(asked))
+    chosen = [each for each in routes if _segments(each.path) == url] or _answering(routes, url)
+    real = [each for each in chosen if not snapshot.entries[each.file].is_test]
+    return list(dict.fromkeys(each.handler for each in real or chosen))
+
+
+def _path_of(asked: re.Match[str]) -> str:
+    return re.split(r"\?(?!P?<)", asked[2])[0]
 
 
 def _answering(routes: list[Route], url: list[str]) -> list[Route]:

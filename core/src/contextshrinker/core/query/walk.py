@@ -26,6 +26,7 @@ from contextshrinker.core.model import DECLARES, Neighbor, Symbol
 from contextshrinker.core.query import callbacks
 from contextshrinker.core.query.dispatch import Dispatch
 from contextshrinker.core.query.edges import neighbors
+from contextshrinker.core.query.factories import Factories
 from contextshrinker.core.query.possible import PossibleUses
 
 _ONLY_TYPES = (Kind.ALIAS, Kind.TYPE, Kind.INTERFACE)
@@ -69,6 +70,7 @@ class Walk:
         self.depth = 0
         self.complete = True
         self._dispatch = Dispatch(snapshot)
+        self._factories = Factories(snapshot)
         self._possible = PossibleUses(snapshot)
         self._came_from: defaultdict[str, list[Symbol]] = defaultdict(list)
         self._narrowed: set[str] = set()  # methods where a receiver has ruled something out
@@ -125,6 +127,12 @@ class Walk:
         wanted = list(dict.fromkeys([*kinds, EdgeKind.REFERENCES]))
         steps = neighbors(self._snapshot, [v.symbol for v in level], wanted, incoming=True)
         self._dispatch.expect(visit.symbol for visit in level if visit.is_dispatch)
+        idle = self._factories.idle(
+            (step.symbol, parent.symbol)
+            for parent in level
+            for step in steps[parent.symbol.id]
+            if step.relation == EdgeKind.REFERENCES
+        )
         reached = []
         for parent in level:
             users = [step for step in steps[parent.symbol.id] if not _is_link(step)]
@@ -151,7 +159,10 @@ class Walk:
                 # That a test calls a task does not make its queue any less the way to it.
                 found += [e for e in users if not e.symbol.is_test and e.symbol != parent.symbol]
             for step in found:
-                reached += self.step(parent, step)
+                if (step.symbol.id, parent.symbol.id) not in idle:
+                    reached += self.step(parent, step)
+                elif step.relation in kinds:  # a change concerns the factory, and not its users
+                    self.step(parent, step)
         return reached
 
     def _possible_users(self, level: list[Visit]) -> list[Visit]:
@@ -166,12 +177,18 @@ class Walk:
     def _callees(self, level: list[Visit], kinds: Sequence[EdgeKind]) -> list[Visit]:
         wanted = [*kinds, EdgeKind.REFERENCES]
         steps = neighbors(self._snapshot, [v.symbol for v in level], wanted, incoming=False)
+        idle = self._factories.idle(
+            (parent.symbol, step.symbol)
+            for parent in level
+            for step in steps[parent.symbol.id]
+            if parent.parent and _is_passed(step)
+        )
         reached = []
         for parent in level:
             declared = {child.symbol for child in parent.children}
             for step in steps[parent.symbol.id]:
-                is_passed = step.symbol.kind in (Kind.FUNCTION, Kind.METHOD)
-                is_passed = is_passed or _is_run_for(step, step.symbol)
+                is_passed = _is_passed(step) or _is_run_for(step, step.symbol)
+                is_passed = is_passed and (parent.symbol.id, step.symbol.id) not in idle
                 if step.relation in kinds or (is_passed and step.symbol not in declared):
                     reached += self.step(parent, step)
         return reached
@@ -232,6 +249,11 @@ class Walk:
                 line = parent.symbol.line if self._upward else other.line
                 reached += self.step(parent, Neighbor(other, DECLARES, (line,)))
         return reached
+
+
+def _is_passed(step: Neighbor) -> bool:
+    is_function = step.symbol.kind in (Kind.FUNCTION, Kind.METHOD)
+    return is_function and step.relation == EdgeKind.REFERENCES
 
 
 def _is_run_for(step: Neighbor, target: Symbol) -> bool:

@@ -143,6 +143,11 @@ def _split(text: str, secrets: Iterable[Span]) -> Iterator[tuple[str, str]]:
     yield text[position:], ""
 
 
+def _is_action(value: str) -> bool:
+    """Whether it may name the handler of a route, as in `get("/password", "Account@edit")`."""
+    return bool(re.fullmatch(r"\\*[A-Z][A-Za-z\\]+(?:::?|@)[a-z][A-Za-z]+", value))
+
+
 def _occurrences(word: str, text: str) -> Iterator[int]:
     position = text.find(word)
     while position >= 0:
@@ -255,6 +260,8 @@ class _Bindings:
         if bound := self._value_at(end):
             name = self._name(end)
             is_adjacent = bool(bound.groupdict().get("adjacent"))
+            if is_adjacent and text[end - len(name) - 1] == "/" and _is_action(bound["value"]):
+                return
             doubt = self._doubt(name, is_adjacent)
             is_assigned = bound.re.pattern == _BINDS_LITERAL and not is_adjacent
             if doubt is Doubt.SOME and is_assigned and is_plain_password(name, bound["value"]):

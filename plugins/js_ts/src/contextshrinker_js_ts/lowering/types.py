@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _PREDEFINED = {"string": "String", "number": "Number", "boolean": "Boolean"}
 _SIGNATURES = {"call_signature": Member.CALL, "construct_signature": Member.NEW}
+_FUNCTION_SIGN = re.compile(rb"=>|\[['\"]|\btypeof |(Fn|Func|Function|Handler|Callback)\b")
 
 
 class Types:
@@ -192,7 +194,7 @@ class Types:
         """A function at any depth of a named type is declared, for calls to reach."""
         walk, annotation = self._walk, node.child_by_field_name("type")
         written, owner = walk.visit(annotation), walk.scope.declaration
-        is_function = annotation and annotation.named_children[-1].type == "function_type"
+        is_function = annotation and _may_be_function(annotation.named_children[-1])
         if not (is_function and owner and owner.kind in (Kind.ALIAS, Kind.INTERFACE)):
             return written
         field = walk.declare(Kind.FIELD, name, node, traits=[Trait.LOCAL], named=key_of(name))
@@ -238,3 +240,10 @@ class Types:
             keys = walk.field(clause, "type")
             (key,) = self.variables([(text_of(clause.child_by_field_name("name")), None, None)])
             return {Member.INDEX: walk.field(node, "type"), Member.KEY: key, Member.KEYS: keys}
+
+
+def _may_be_function(written: Node) -> bool:
+    """As `() => void`, `Store["save"]` and `SaveHandler | null` may."""
+    if written.type in ("object_type", "array_type", "tuple_type"):
+        return False
+    return written.type == "function_type" or bool(_FUNCTION_SIGN.search(written.text or b""))

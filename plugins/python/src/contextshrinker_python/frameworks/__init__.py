@@ -17,6 +17,7 @@ from contextshrinker_python.frameworks.pytest import Pytest
 from contextshrinker_python.frameworks.rest_framework import RestFramework
 from contextshrinker_python.frameworks.sqlalchemy import SqlAlchemy
 from contextshrinker_python.frameworks.unittest import Unittest
+from contextshrinker_python.frameworks.wtforms import WtForms
 
 FRAMEWORKS: list[Framework] = [
     Celery(),
@@ -35,4 +36,5 @@ FRAMEWORKS: list[Framework] = [
     RestFramework(),
     SqlAlchemy(),
     Unittest(),
+    WtForms(),
 ]

@@ -24,11 +24,12 @@ from contextshrinker_python.frameworks.common import (
     default_text,
     verbs_of,
 )
-from contextshrinker_python.frameworks.jinja import FILTERS, GLOBALS
+from contextshrinker_python.frameworks.jinja import FILTERS, GLOBALS, VIEWS
 
 _LIBRARY = "{flask,quart,apiflask,flask_smorest}"
 _BLUEPRINT = f"{_LIBRARY}*.{{Blueprint,APIBlueprint}}"
 ROUTER = f"{_LIBRARY}*.{{Flask,Quart,APIFlask,Blueprint,APIBlueprint}}"
+_HOOK_NAMES = "before_request,after_request,teardown_request,url_value_preprocessor"
 _HOOKS = "request hook"  # the channel on which a blueprint offers them to its views
 
 
@@ -51,6 +52,7 @@ class Flask(Framework):
     def decorated(self, decorator: Site) -> Found:
         name = decorator.argument(None, "endpoint").text or decorator.target.name
         yield from _endpoints(decorator, decorator.target, name)
+        yield Offer(VIEWS, f".{name}", decorator.target.id)
         yield Demand(_HOOKS, decorator.receiver.identity, EdgeKind.REFERENCES, reaches_all=True)
 
     @on_call(f"{ROUTER}().add_url_rule", "?.add_url_rule")
@@ -73,7 +75,7 @@ class Flask(Framework):
         prefix = default_text(call.argument(None, "prefix"))
         yield Mount(call.argument(0, "app").identity, call.identity, prefix)
 
-    @on_annotation(f"{ROUTER}().{{before_request,after_request,teardown_request}}")
+    @on_annotation(f"{ROUTER}().{{{_HOOK_NAMES}}}")
     def hook(self, decorator: Site) -> Found:
         yield Offer(_HOOKS, decorator.receiver.identity, decorator.target.id)
 

@@ -22,6 +22,8 @@ from contextshrinker_python.frameworks.common import (
 
 FILTERS, GLOBALS = "template filter", "template tag"
 """The channels on which functions are offered to templates."""
+VIEWS = "http"
+"""That on which a view is offered as `.name`, for the templates of its own blueprint."""
 _FOLDER = re.compile(r"(?:^|(?<=/))(?:templates|jinja2)/")
 
 
@@ -56,4 +58,8 @@ class Jinja(Framework):
 
     @on_call(templates.URL)
     def link(self, call: Site) -> Found:
-        yield Request("", route_named(call.argument(0).text), EdgeKind.REFERENCES)
+        name = call.argument(0).text
+        if name.startswith("."):
+            yield Demand(VIEWS, name, EdgeKind.REFERENCES)
+        else:
+            yield Request("", route_named(name), EdgeKind.REFERENCES)
