@@ -76,3 +76,21 @@ def test_a_receiver_that_is_named_after_a_file_makes_a_call_likely(project):
     for file, is_likely in ("tags", True), ("users", False):
         (tree,) = found.get_call_chain(f"{file}.repository.ts::create").trees
         assert [use.is_likely for use in tree.possible] == [is_likely]
+
+
+def test_a_static_call_does_not_run_the_override_of_a_sibling(project):
+    source = """<?php
+class Service { static function make() {} }
+class Chores extends Service {}
+class Texts extends Service { static function make() {} }
+function chores() { Chores::make(); }
+"""
+    found = project({"services.php": source})
+    assert ways(found, "chores", "Service.make")
+    assert not ways(found, "chores", "Texts.make")
+
+
+def test_a_route_may_be_a_regular_expression_of_javascript(project):
+    source = 'const app = require("express")()\n'
+    source += r"app.get(/^\/posts\/(\d+)$/, function show() {})"
+    assert [route.path for route in project({"app.js": source}).routes()] == ["/posts/<int:value>"]

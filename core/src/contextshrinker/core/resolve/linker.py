@@ -138,6 +138,8 @@ class FileLinker:
             callee.evidence = SUPER
             return
         method, receiver = callee.called[0], self._frame.value(operands[0])
+        if type(receiver) is Entity and receiver.symbols[0].kind is Kind.CLASS:
+            receiver = Instance(receiver.symbols[0])
         if method and method.kind in _DISPATCHED and type(receiver) is Instance:
             heir = receiver.symbol
             is_owner = heir.unit is method.unit and heir.declaration.id == method.declaration.owner
