@@ -442,3 +442,79 @@ def test_a_library_s_name_is_followed_through_files_that_rename_it(project, name
 def test_a_name_may_start_at_an_imported_member_with_nothing_installed(project):
     source = 'import { b } from "boxes";\nb.box();\nb.make().b.box();\n'
     assert [use.line for use in project({"app.ts": source}).get_uses("b.box").sites] == [2]
+
+
+def lines(listed):
+    return [(use.file, use.line) for use in listed]
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "source"),
+    [
+        ("java.lang.String", "A.java", "class A {\nString name;\n}"),
+        ("java.lang.String.format", "A.java", 'class A {\nObject name = String.format("");\n}'),
+        ("kotlin.collections.listOf", "A.kt", "fun a() {\nlistOf(1)\n}"),
+        ("builtins.len", "a.py", "def a(b):\n    len(b)\n"),
+        ("globalThis.fetch", "a.ts", "function a() {\nfetch('')\n}"),
+        ("System.Console.WriteLine", "A.cs", "class A { void B() {\nConsole.WriteLine(1);\n} }"),
+        ("std::vec::Vec", "a.rs", "struct A {\nb: Vec<u8>\n}"),
+    ],
+)
+def test_a_name_that_needs_no_import_is_known_by_its_full_name(project, name, path, source):
+    assert lines(project({path: source}).get_uses(name).sites) == [(path, 2)]
+
+
+def test_a_file_s_imports_say_which_type_it_means(project):
+    opened = project(
+        {
+            "A.java": "import a.Box;\nclass A {\nBox<Box> one() {}\nvoid two() { one(); }\n"
+            'char c = \'"\'; String d = "\\"Box";\n/* a\nBox */\nString e = """\nBox""";\n}',
+            "B.java": "import b.Box;\nclass B {\nBox one;\na.Box two;\n}",
+            "C.java": "import a.*;\nclass C {\nBox one;\n}",
+            "D.kt": "import a.Box as Crate\nval one = Crate()\n",
+            "E.kt": 'import a.Box\nval one = "${Box()}"\n/* a /* b */\nBox */\n',
+            "own/Box.java": "package own;\nclass Box {\nBox one;\n}",
+        }
+    )
+    uses = opened.get_uses("a.Box")
+    assert lines(uses.sites) == [
+        *[("A.java", 1), ("A.java", 3), ("B.java", 4), ("C.java", 3)],
+        *[("D.kt", 1), ("D.kt", 2), ("E.kt", 1), ("E.kt", 2)],
+    ]
+    assert [use.kind for use in uses.mentions] == ["string", "comment", "string", "comment"]
+    assert {use.file for use in uses.others} == {"B.java", "own/Box.java"}
+    assert not uses.possible
+
+
+def test_a_member_does_not_hide_the_library_s_type_of_its_name(project):
+    opened = project(
+        {
+            "Shape.java": "enum Shape { String }",
+            "A.java": "class A {\nShape shape = Shape.String;\nString a;\nString b;\n"
+            "java.util.Map<String, String> c;\n}",
+        }
+    )
+    uses = opened.get_uses("String")
+    assert [use.line for use in uses.sites if use.target == "dependency::String"] == [3, 4, 5]
+    ours = opened.get_uses("Shape.String")
+    assert (lines(ours.sites), ours.possible) == ([("A.java", 2), ("Shape.java", 1)], ())
+
+
+def test_a_call_of_ours_on_the_same_line_does_not_hide_a_library_s(project):
+    source = 'class A {\nString format() {}\nvoid b() { String.format("", format()); }\n}'
+    [symbol] = project({"A.java": source}).get_uses("String.format").symbols
+    assert symbol.kind == "library"
+
+
+def test_a_member_of_what_a_result_holds_is_no_function_of_the_package(project):
+    source = """import requests
+def direct(): return requests.get("")
+def header(): requests.post("").headers.get("")
+def body(): requests.post("").json().get("")
+def session(): requests.Session().get("")
+"""
+    opened = project({"a.py": source})
+    [tree] = opened.get_call_chain("requests.get").trees
+    assert [node.symbol.name for node in (*tree.children, *tree.likely)] == ["direct", "session"]
+    possible = opened.get_uses("requests.get").possible
+    assert [use.line for use in possible if use.is_likely] == [5]

@@ -65,6 +65,14 @@ class Language:
     """Tells what keeps others from a private function, which decides whether it can be dead."""
     ignores_case: bool = False
     """Whether a library's names may be written in any case."""
+    prelude: tuple[str, ...] = ()
+    """The modules whose names need no import, such as `java.lang`."""
+    literals: str = ""
+    """A regular expression that finds each comment and string, which spares `uses` the parser.
+
+    The group that matches last is named `comment` or `string`, or is absent where only a parser can
+    tell. It is for a language that imports as Java does: `import a.b.Type` decides every `Type`.
+    """
     sigils: str = ""
     """The characters that can start a declared name, and that people leave out, such as `$`."""
     spellings: tuple[tuple[str, str], ...] = ()

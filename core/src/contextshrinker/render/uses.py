@@ -4,6 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import groupby
+from operator import attrgetter
+from typing import TypeAlias
 
 from contextshrinker.core.model import Account, Occurrence, Symbol, Uses
 from contextshrinker.render import words
@@ -15,6 +17,8 @@ _FEW = 8  # unlikely uses or mentions; of more, only the places are given
 _FEW_FILES, _FEW_PLACES = 10, 2
 _FEWEST_NAMESAKES = 2  # that are shown, however small the budget
 _IMPORT = r"(?:from \S+ )?import (?!.* as )"  # one that renames says more than its place does
+
+Files: TypeAlias = list[tuple[str, list[Occurrence]]]
 
 
 def render_uses(uses: Uses, max_tokens: int) -> str:
@@ -32,25 +36,32 @@ def render_uses(uses: Uses, max_tokens: int) -> str:
     quoted = [*uses.sites[:_FEW], *likely, *uses.sites[_FEW:]]
     quoted += [use for _, lines in asides if len(lines) <= _FEW for use in lines]
 
+    # A reply is rendered many times to find the one that fits, and may be of 50,000 lines.
+    listed = [(title, _by_file(lines)) for title, lines in sections]
+    likely_files = _by_file(likely)
+    aside_files = [_by_file(lines) for _, lines in asides]
+    code_places, prose_places = _places(in_code), _places([] if is_everyday else in_prose)
+
     def render(with_text: int, most_files: int) -> str:
         shown = set(quoted[:with_text])
         text = []
-        for title, lines in sections[: max(most_files, _FEWEST_NAMESAKES)]:
-            text += _section(title, lines, shown, most_files)
+        for title, files in listed[: max(most_files, _FEWEST_NAMESAKES)]:
+            text += _section(title, files, shown, most_files)
         if (left := len(sections) - max(most_files, _FEWEST_NAMESAKES)) > 0:
             text.append(f"+{words.count(left, 'namesake')}: qualify the name.")
-        text += _section("Possible:", likely, shown, most_files)
-        for title, lines in asides:
+        text += _section("Possible:", likely_files, shown, most_files)
+        for (title, lines), files in zip(asides, aside_files, strict=True):
             most = most_files if lines is unlikely else min(most_files, _FEW_FILES)
-            text += _section(title, lines, shown, most, uses.name if lines is unlikely else "")
+            text += _section(title, files, shown, most, uses.name if lines is unlikely else "")
         if is_everyday and in_code:
-            text.append(f"As a word in strings and other files: {_places(in_code, 1)}")
+            text.append(f"As a word in strings and other files: {words.listing(code_places, 1)}")
         elif in_prose and not is_everyday:
-            text.append(f"In comments and docs: {_places(in_prose, min(most_files, 2))}")
+            text.append(f"In comments and docs: {words.listing(prose_places, min(most_files, 2))}")
         return "\n".join([*text, _totals(uses)])
 
     everything = len(uses.sites) + len(uses.possible) + len(uses.mentions) + len(sections)
-    if fits(render(0, everything), max_tokens):
+    # Each line takes a token at the least.
+    if len(uses.sites) <= max_tokens and fits(render(0, everything), max_tokens):
         return fit(lambda most: render(most, everything), len(quoted), max_tokens)
     return fit(lambda most: render(0, most), everything, max_tokens)
 
@@ -84,23 +95,29 @@ def _is_everyday(name: str, mentions: Sequence[Occurrence]) -> bool:
     return len(mentions) > _FEW and re.search(r"(?<![\w$])[A-Za-z][a-z]*$", name) is not None
 
 
+def _by_file(lines: list[Occurrence]) -> Files:
+    return [(file, list(run)) for file, run in groupby(lines, attrgetter("file"))]
+
+
 def _section(
     title: str,
-    lines: list[Occurrence],
+    files: Files,
     shown: set[Occurrence],
     most: int,
     member: str = "",
 ) -> list[str]:
     """Lines of one file that read the same are one entry. So are those without their text."""
-    files = [(file, list(run)) for file, run in groupby(lines, lambda use: use.file)]
-    text, above = [title] if title and lines else [], ""
+    text, above = [title] if title and files else [], ""
+    is_long = len(files) > _FEW or sum(len(run) for _, run in files) > _FEW
     for file, run in files[:most]:
         numbers = defaultdict(list)
         for use in run:
-            numbers[_quoted(use) if use in shown else _receiver(use, member)].append(use.line)
+            numbers[_quoted(use) if shown and use in shown else _receiver(use, member)].append(
+                use.line
+            )
         entries = []
         for said, at in numbers.items():
-            is_repeat = said == above and len(said) > _SHORT and len(lines) > _FEW
+            is_repeat = said == above and len(said) > _SHORT and is_long
             entries.append(f"{','.join(map(str, at))} {_SAME if is_repeat else said}".rstrip())
             above = said
         text += [f"{file}:{entries[0]}", *entries[1:]]
@@ -153,7 +170,9 @@ def render_account(account: Account, most: int, name: str = "") -> list[str]:
         if lines := [use for use in account.lines if use.kind in kinds]:
             # Of a plain word's many other senses, one place would tell nothing.
             is_noise = is_everyday and len(lines) > _FEW_PLACES and title != "unproved"
-            where = f"{len(lines)} times" if is_noise else _places(lines, max(most, 1))
+            where = (
+                f"{len(lines)} times" if is_noise else words.listing(_places(lines), max(most, 1))
+            )
             parts.append(f"{title} {where}")
     if prose := sum(use.kind in ("comment", "doc") for use in account.lines):
         parts.append(f"in {words.count(prose, 'line')} of comments and docs")
@@ -168,9 +187,8 @@ def render_account(account: Account, most: int, name: str = "") -> list[str]:
     return text
 
 
-def _places(lines: Sequence[Occurrence], most: int) -> str:
+def _places(lines: Sequence[Occurrence]) -> list[str]:
     numbers = defaultdict(list)
     for use in lines:
         numbers[use.file].append(use.line)
-    places = [f"{file}:{words.numbers(found)}" for file, found in numbers.items()]
-    return words.listing(places, most)
+    return [f"{file}:{words.numbers(found)}" for file, found in numbers.items()]

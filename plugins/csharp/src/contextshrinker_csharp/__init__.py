@@ -11,6 +11,8 @@ from contextshrinker.core import Language, hookimpl, lazy
 if TYPE_CHECKING:
     from contextshrinker.core import Dependencies, FileFacts, Framework, ParsedFile, Workspace
 
+_IMPLICIT_USINGS = "Collections.Generic IO Linq Net.Http Threading Threading.Tasks"
+
 
 @hookimpl
 def register_languages() -> Sequence[Language]:
@@ -27,6 +29,7 @@ def register_languages() -> Sequence[Language]:
             regions=lazy("contextshrinker_csharp.directives:all_branches"),
             prepare=lazy("contextshrinker_csharp.directives:first_branches"),
             privacy=lambda _: "keyword",
+            prelude=("System", *(f"System.{name}" for name in _IMPLICIT_USINGS.split())),
         ),
         Language(
             name="msbuild",

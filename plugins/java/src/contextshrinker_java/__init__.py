@@ -20,6 +20,12 @@ if TYPE_CHECKING:
         Workspace,
     )
 
+_LITERALS = (
+    r"/(?P<comment>/.*|\*[^*]*\*+(?:[^/*][^*]*\*+)*/)"
+    r'|"(?P<string>""(?:\\[\s\S]|[^\\])*?"""|[^"\\]*(?:\\.[^"\\]*)*")'
+    r"|'(?:\\.|[^'\\])+'"
+)
+
 
 def _accessed_fields(method: str) -> list[str]:
     """A use of a generated accessor is linked to its field."""
@@ -43,6 +49,8 @@ def register_languages() -> Sequence[Language]:
             builtins=Path(__file__).with_name("Builtins.java.stub"),
             prepare=lazy("contextshrinker_java.prepare:prepare"),
             privacy=lambda _: "keyword",
+            prelude=("java.lang",),
+            literals=_LITERALS,
             spellings=((r"\bfinal\s", ""), (r"(?<=[\w\]]) ?\.\.\.(?=[^()]*\))", "[] ")),
             stand_ins=_accessed_fields,
         ),

@@ -84,6 +84,7 @@ def register_languages() -> Sequence[Language]:
             builtins=Path(__file__).with_name("builtins.d.ts.stub"),
             prepare=lazy("contextshrinker_js_ts.prepare:prepare"),
             privacy=_privacy,
+            prelude=("globalThis", "window"),
             sigils="#",
             spellings=((r"\.prototype\.", "."),),
             regions=_regions,

@@ -11,6 +11,16 @@ from contextshrinker.core import Language, hookimpl, lazy
 if TYPE_CHECKING:
     from contextshrinker.core import FileFacts, Framework, ParsedFile
 
+_IMPORTED = "annotation collections comparisons io jvm ranges sequences text"
+# A template holds code. After a nested comment or a long template, the rest is left to the parser.
+_LITERALS = (
+    r"/(?P<comment>/.*|\*(?:[^*/]|\*(?!/)|/(?!\*))*\*/)"
+    r'|"(?P<string>""[^$]*?""""*|(?!"")(?:\\.|[^"\\$])*")'
+    r'|"(?!"")(?:\\.|\$\{[^{}]*\}|\$(?!\{)|[^"\\$])*"'
+    r"|'(?:\\.|[^'\\])+'|`[^`]*`"
+    r'|"[\s\S]*|/\*[\s\S]*'
+)
+
 
 def _prepare(path: str, source: bytes) -> bytes:
     from contextshrinker_kotlin.repairs import prepare
@@ -31,6 +41,8 @@ def register_languages() -> Sequence[Language]:
             builtins=Path(__file__).with_name("Builtins.kt.stub"),
             prepare=_prepare,
             privacy=lambda _: "keyword",
+            prelude=("java.lang", "kotlin", *(f"kotlin.{name}" for name in _IMPORTED.split())),
+            literals=_LITERALS,
         )
     ]
 

@@ -34,6 +34,7 @@ def register_languages() -> Sequence[Language]:
             builtins=Path(__file__).with_name("builtins.pyi.stub"),
             prepare=lazy("contextshrinker_python.prepare:prepare"),
             privacy=_privacy,
+            prelude=("builtins",),
             recognises=claims.script,
             regions=_regions,
         ),

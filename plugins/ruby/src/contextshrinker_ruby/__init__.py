@@ -24,6 +24,7 @@ def register_languages() -> list[Language]:
         resolver=lazy("contextshrinker_ruby.resolver:RubyResolver"),
         # `send` and a subclass in any file reach a private method.
         privacy=lambda method: "none" if PATCH in method.flags else "convention",
+        prelude=("Kernel",),
         sigils="@",
         spellings=((r"(?<=\w)#(?=[^\W\d])", "."),),
     )

@@ -11,6 +11,8 @@ from contextshrinker.core import Language, hookimpl, lazy
 if TYPE_CHECKING:
     from contextshrinker.core import Dependencies, FileFacts, Framework, ParsedFile, Workspace
 
+_PRELUDE = "boxed clone cmp convert default iter marker mem ops option result string vec"
+
 
 @hookimpl
 def register_languages() -> Sequence[Language]:
@@ -25,6 +27,7 @@ def register_languages() -> Sequence[Language]:
             resolver=lazy("contextshrinker_rust.resolver:RustResolver"),
             builtins=Path(__file__).with_name("builtins.rs.stub"),
             privacy=lambda _: "package",
+            prelude=tuple(f"std.{name}" for name in _PRELUDE.split()),
             spellings=((r"^(?:crate|self|Self)::|(?<=\w)!$", ""),),
         )
     ]

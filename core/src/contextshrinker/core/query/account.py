@@ -60,7 +60,7 @@ def account_of(
                 room -= entry.size
             paths.append(path)
         skipped, failed = in_skipped_files(snapshot, subject.word, code)
-        found = list(occurrences_in(snapshot, subject, paths, read))
+        found = list(occurrences_in(subject, snapshot, paths, read))
         for each in found + skipped:
             if each.kind not in (SITE, OTHER) and (each.file, each.line) not in known:
                 lines.setdefault((each.file, each.line), each)

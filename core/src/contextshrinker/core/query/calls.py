@@ -79,7 +79,7 @@ def _library_chain(
     walk = Walk(snapshot, [stand_in(name)], upward=True, limit=limit)
     (root,), walk.depth = walk.roots, 1
     callers = [each for each in users.proven if each.relation == EdgeKind.CALLS]
-    callers += users.possible
+    callers += [each for each in users.possible if each.is_likely]
     walk.frontier = [visit for caller in callers for visit in walk.step(root, caller)]
     while walk.depth < depth and walk.advance(RUNNING):
         pass

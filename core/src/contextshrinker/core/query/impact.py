@@ -170,7 +170,7 @@ def _removed(snapshot: Snapshot, removals: list[Removal]) -> list[RemovedSymbol]
 
 def _orphans(snapshot: Snapshot, subject: Subject, paths: set[str]) -> Iterator[Neighbor]:
     """The uses through an import of a deleted file, which the graph takes for a library."""
-    for each in occurrences_in(snapshot, subject, sorted(paths)):
+    for each in occurrences_in(subject, snapshot, sorted(paths)):
         if each.kind == POSSIBLE:
             user = innermost(symbols_in(snapshot, each.file), each.line)
             yield Neighbor(user or top_level(snapshot, each.file), "read", (each.line,), "name")

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Container
+from itertools import islice
 
 from msgspec.msgpack import encode
 
@@ -17,11 +18,14 @@ from contextshrinker.core.index.jobs.libraries import FileUses, LibraryUse, Libr
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import Neighbor, Symbol
+from contextshrinker.core.query.lines import lines_with
 from contextshrinker.core.query.packages import dotted
 from contextshrinker.core.query.symbols import columns, in_order, to_symbol
+from contextshrinker.core.registry import installed
 from contextshrinker.core.store.records import load_facts
 
 _FILES_SAMPLED = 20  # to see where a short name is imported from
+_IMPORTING = re.compile(r"\b(?:import|use)\b").search
 _DEPENDENTS = (
     "MATCH (o:Symbol)-[:IMPORTS|CALLS|REFERENCES|EXTENDS]->(s:Symbol) "
     "WHERE s.file IN $files RETURN DISTINCT o.file"
@@ -54,14 +58,15 @@ class Imports:
                     return f"{module}.{rest}"
         return name
 
-    def uses(self, name: str) -> list[LibraryUse]:
+    def uses(self, name: str, settled: Container[str] = ()) -> list[LibraryUse]:
         """In the files that spell its last word, and in those that get it from another of ours.
 
         They may do so under a new name, or as a value that a package made, as in `db = Database()`.
         """
-        files = self._read(self._spellers(name), name, are_takers=False)
+        spellers = [path for path in self._spellers(name) if path not in settled]
+        files = self._read(spellers, name, are_takers=False)
         uses = {file.path: file.uses for file in files}
-        read_whole = set(uses) if _is_package(name) else set()
+        read_whole = {file.path for file in files if file.is_whole}
         while givers := sorted(file.path for file in files if file.hands_on):
             rows = self._snapshot.graph().run(_DEPENDENTS, files=givers)
             takers = {path for (path,) in rows} - read_whole
@@ -72,14 +77,15 @@ class Imports:
 
     def sampled_uses(self, name: str) -> list[LibraryUse]:
         """In a few files, of which those that import the name come first."""
-        word, text_of = re.escape(_last_word(name)), self._snapshot.text
-        importing = re.compile(rf"\b(?:import|use)\b.{{0,200}}\b{word}\b").search
-        paths = sorted(self._spellers(name), key=lambda path: not importing(text_of(path)))
+        word, text_of = last_word(name), self._snapshot.text
+        spellers = self._spellers(name)
+        importers = (path for path in spellers if _imports(word, text_of(path)))
+        paths = list(dict.fromkeys([*islice(importers, _FILES_SAMPLED), *spellers]))
         files = self._read(paths[:_FILES_SAMPLED], name, are_takers=False)
         return [use for file in files for use in file.uses]
 
     def _spellers(self, name: str) -> list[str]:
-        snapshot, word = self._snapshot, _last_word(name)
+        snapshot, word = self._snapshot, last_word(name)
         paths = snapshot.holders([word])[word] if word else ()
         return [path for path in paths if snapshot.entries[path].graph]
 
@@ -88,7 +94,9 @@ class Imports:
             return []
         snapshot = self._snapshot
         entries = encode({p: entry for p, entry in snapshot.entries.items() if entry.has_facts})
-        asked = origin_pattern(name), _last_word(name), _is_package(name)
+        languages = installed().languages.items()
+        patterns = {key: origin_pattern(name, language.prelude) for key, language in languages}
+        asked = patterns, last_word(name), _is_package(name)
         job = LibraryUses(snapshot.folder, entries, *asked, are_takers)
         return [file for batch in self._indexer.spread(job, paths) for file in batch]
 
@@ -106,18 +114,32 @@ class Imports:
         return sorted(users, key=lambda user: (*in_order(user.symbol), user.relation))
 
 
-def origin_pattern(name: str) -> str:
-    """Fits the origins that spell a name, or something under it. A call's result is not."""
-    first, *steps = dotted(name).split(".")
+def origin_pattern(name: str, prelude: Collection[str] = ()) -> str:
+    """Fits the origins that spell a name, or something under it. A call's result is not.
+
+    A name in a module of the prelude is spelt without it too, as `String` for `java.lang.String`.
+    """
+    full = dotted(name)
+    first = full.partition(".")[0]
     # `mux.Router` is short for `example.org/mux.Router`, and `Parser` has a package.
     before = r"(?:[^?@].*/|\w+:)?" if first.islower() else r"(?:[^?].*\.)?"
+    short = [full.removeprefix(f"{module}.") for module in prelude if full.startswith(f"{module}.")]
+    return "|".join([before + _spelling(full), *map(_spelling, short)])
+
+
+def _spelling(name: str) -> str:
+    first, *steps = name.split(".")
     rest = "".join(rf"(?:\(\))?[./]{re.escape(step)}" for step in steps)
     instance = r"(?:\(\))?" if first.islower() and not steps else ""  # a package may be called
-    return rf"{before}{re.escape(first)}(?:[./]v\d+|\.default)?{rest}(?:{instance}[./].*)?"
+    return rf"{re.escape(first)}(?:[./]v\d+|\.default)?{rest}(?:{instance}[./].*)?"
 
 
-def _last_word(name: str) -> str:
+def last_word(name: str) -> str:
     return re.split(r"\W", dotted(name))[-1]
+
+
+def _imports(word: str, text: str) -> bool:
+    return any(_IMPORTING(line.text) for line in lines_with(word, text).values())
 
 
 def _is_package(name: str) -> bool:

@@ -6,7 +6,7 @@ enter the index. Its uses need nothing installed: `imports` finds them.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from typing import NamedTuple
 
 from attrs import evolve
@@ -35,6 +35,8 @@ from contextshrinker.core.search.secrets import redact
 LIBRARY = "library"  # the kind of a symbol that stands for a dependency's name
 _MOST_MATCHES = 12
 _COUNT = re.compile(r"#\d+")  # which tells the parts of a merged type apart
+# A function of a module is no method of what a result holds, as in `get().headers.get`.
+_IN_A_RESULT = re.compile(r"\(\).*[^)]\.\w+$").search
 _ROLES = {EdgeKind.CALLS.value: "call", EdgeKind.REFERENCES.value: "read"}
 
 
@@ -141,36 +143,41 @@ class Libraries:
             raise ContextShrinkerError(f"{name} is a dependency that is not installed.")
         return None
 
-    def users(self, name: str) -> Users:
-        """Our code that uses a dependency's name, or anything under it."""
+    def users(self, name: str, settled: Container[str] = (), *, is_used: bool = False) -> Users:
+        """Our code that uses a dependency's name, or anything under it.
+
+        The caller may have `settled` some files by itself, and seen there that the name `is_used`.
+        """
         name = self._imports.unaliased(name)
         steps = dotted(name).split(".")
-        uses = self._imports.uses(name)
+        uses = self._imports.uses(name, settled)
         if not any(use.is_spelt for use in uses) and (whole := _whole_name(name, uses)):
             return self.users(whole)
         leads_there = self._leads_to(name, {o for u in uses if not u.is_spelt for o in u.origins})
         in_package = re.compile(origin_pattern(steps[0])).fullmatch
         is_member = len(steps) > 1 and steps[-2][:1].isupper()
-        proven, possible = [], []
+        proven, likely, unlikely = [], list[LibraryUse](), list[LibraryUse]()
 
         def may_mean_it(origin: str) -> bool:
             """What a library's function returns may be of that type. A module's own name is not."""
             if is_member:
                 return "()" in origin or (bool(in_package(origin)) and _has_owner(origin))
-            return bool(in_package(origin))
+            return bool(in_package(origin)) and not _IN_A_RESULT(origin)
 
         for use in uses:
             verdicts = {leads_there[origin] for origin in use.origins if origin in leads_there}
             if use.is_spelt or True in verdicts:
                 proven.append(use)
-            elif not verdicts and any(map(may_mean_it, use.origins)):
-                possible.append(use)
+            elif not verdicts and (origins := list(filter(may_mean_it, use.origins))):
+                is_likely = is_member or any(origin.count("()") < 2 for origin in origins)
+                (likely if is_likely else unlikely).append(use)
         doubted = [
-            evolve(user, relation=_ROLES[user.relation], evidence="name", is_likely=True)
-            for user in self._imports.neighbors(possible)
+            evolve(user, relation=_ROLES[user.relation], evidence="name", is_likely=uses is likely)
+            for uses in (likely, unlikely)
+            for user in self._imports.neighbors(uses)
         ]
-        is_imported = any(in_package(origin) for use in possible for origin in use.origins)
-        if proven or is_imported or self._declarations(name):
+        is_imported = any(in_package(o) for use in likely + unlikely for o in use.origins)
+        if is_used or proven or is_imported or self._declarations(name):
             return Users(self._imports.neighbors(proven), doubted)
         return Users([], [])
 

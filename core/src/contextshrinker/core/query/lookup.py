@@ -185,6 +185,12 @@ def _as_spelt(snapshot: Snapshot, name: str) -> list[Symbol]:
         return []
     receiver = qualifiers[-1].lstrip(installed().sigils)
     spelling = re.compile(rf"\b{re.escape(receiver)}\s*[?!]?(?:\.|->|::)\s*{re.escape(bare)}\b")
+    word = whole_word(bare)
+
+    def spells(line: str) -> bool:
+        """If the word stands there in another way too, the edge may be that one's."""
+        return bool(spelling.search(line)) and not word.search(spelling.sub("", line))
+
     files = set(snapshot.holders([receiver])[receiver])
     users = neighbors(snapshot, candidates, [EdgeKind.CALLS, EdgeKind.REFERENCES], incoming=True)
     lines_of = cache(lambda path: snapshot.text(path).split("\n"))
@@ -192,7 +198,7 @@ def _as_spelt(snapshot: Snapshot, name: str) -> list[Symbol]:
         symbol
         for symbol in candidates
         if any(
-            spelling.search(with_receiver(lines_of(user.symbol.file), line))
+            spells(with_receiver(lines_of(user.symbol.file), line))
             for user in users[symbol.id]
             if user.symbol.file in files
             for line in user.lines

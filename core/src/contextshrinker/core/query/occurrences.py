@@ -15,7 +15,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from attrs import frozen
 
@@ -24,6 +24,15 @@ from contextshrinker.core.facts import TYPE_KINDS, Kind, Role, Use
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import Occurrence, Symbol
 from contextshrinker.core.query import coverage
+from contextshrinker.core.query.lines import (
+    COMMENT,
+    STRING,
+    Line,
+    Lines,
+    clipped,
+    lines_with,
+    literals_of,
+)
 from contextshrinker.core.query.symbols import same_platform
 from contextshrinker.core.registry import installed
 from contextshrinker.core.store.blobs import Blobs
@@ -35,17 +44,14 @@ if TYPE_CHECKING:
     from contextshrinker.core.query.syntax import Part
 
 SITE, POSSIBLE, OTHER = "site", "possible", "other"
-# The kinds of mention. `FILE` is in a file outside the graph, or in code of another language.
-FILE, STRING, COMMENT, DOC = "file", "string", "comment", "doc"
+# Two more kinds of mention. `FILE` is in a file outside the graph, or in another language's code.
+FILE, DOC = "file", "doc"
 _STRONGEST_FIRST = SITE, POSSIBLE, FILE, STRING, COMMENT, DOC, OTHER
 _JOINED_WORDS = r"[a-z][A-Z]|[^_]_[^_]"
 _PARAMETERS = re.compile(r"\([^()]*\)")
-_WIDEST_LINE = 400
 _LARGEST_SKIPPED = 64_000_000  # bytes of a file that is too large to index, but is still looked in
 _DATA_KINDS = Kind.FIELD, Kind.PROPERTY
 _IN_CODE = Role.CALL, Role.READ, Role.WRITE, Role.BASE, Role.IMPORT
-
-Lines: TypeAlias = dict[int, tuple[str, list[int]]]
 
 
 @frozen
@@ -77,43 +83,29 @@ class Subject:
         return bool(self.symbols) and all("." in symbol.name for symbol in self.symbols)
 
 
-def lines_with(word: str, text: str) -> Lines:
-    """Each line that holds a word, with the columns where it does, in UTF-8 bytes."""
-    found: Lines = {}
-    number, counted = 1, 0
-    for match in whole_word(word).finditer(text):
-        number += text.count("\n", counted, match.start())
-        counted = match.start()
-        if number not in found:
-            start, end = text.rfind("\n", 0, counted) + 1, text.find("\n", counted)
-            found[number] = text[start : end if end >= 0 else None], []
-            column, measured = 0, start
-        column += len(text[measured:counted].encode(errors="replace"))
-        measured = counted
-        found[number][1].append(column)
-    return found
-
-
 def occurrences_in(
-    snapshot: Snapshot,
     subject: Subject,
+    snapshot: Snapshot,
     paths: Iterable[str],
     read: Callable[[str], str] | None = None,
 ) -> Iterator[Occurrence]:
     """`read` stands in for `Snapshot.text`, where many subjects share their files."""
     with snapshot.folder.blobs() as blobs:
         for path in paths:
-            text = (read or snapshot.text)(path)
-            lines = lines_with(subject.word, text)
-            if lines and snapshot.entries[path].is_source:
+            text, entry = (read or snapshot.text)(path), snapshot.entries[path]
+            lines = lines_with(subject.word, text, literals_of(entry))
+            parts = {part for line in lines.values() for part in line.parts}
+            if parts <= {COMMENT} and path not in subject.sites:
+                verdicts = dict.fromkeys(lines, COMMENT)
+            elif entry.is_source:
                 with blobs.reading():
                     verdicts = _Source(snapshot, blobs, path, text, subject).verdicts(lines)
             else:
                 verdicts = dict.fromkeys(
                     lines, DOC if kinds.extension(path) in kinds.PROSE else FILE
                 )
-            for number, (line, _) in lines.items():
-                yield Occurrence(path, number, verdicts[number], clipped(line, subject.word))
+            for number, line in lines.items():
+                yield Occurrence(path, number, verdicts[number], clipped(line.text, subject.word))
 
 
 def in_skipped_files(
@@ -138,12 +130,11 @@ def in_skipped_files(
     return lines, unread
 
 
-def clipped(line: str, word: str) -> str:
-    line = line.strip()
-    if len(line) <= _WIDEST_LINE:
-        return line
-    start = max(line.find(word) - _WIDEST_LINE // 4, 0)
-    return f"{'…' if start else ''}{line[start : start + _WIDEST_LINE]}…"
+def _quoted(line: Line) -> str:
+    """The kind of mention, if the line is known to have the word in no code."""
+    if not {STRING, COMMENT}.issuperset(line.parts):
+        return ""
+    return STRING if STRING in line.parts else COMMENT
 
 
 def _own_word(id: str) -> str:
@@ -198,7 +189,10 @@ class _Source:
                 self._explained[row.line].add(row.id)
 
     def verdicts(self, lines: Lines) -> dict[int, str]:
-        found = {number: self._by_graph(number, columns) for number, (_, columns) in lines.items()}
+        found = {
+            number: self._by_graph(number, line.columns) or _quoted(line)
+            for number, line in lines.items()
+        }
         if all(found.values()):
             return found
 
@@ -206,14 +200,16 @@ class _Source:
 
         language, is_sound = installed().languages[self._entry.language], self._is_sound
         syntax = PartialSyntax(language, self._path, self._text, is_sound=is_sound)
-        for number, (line, columns) in lines.items():
+        for number, line in lines.items():
             if found[number]:
                 continue
             if (first := syntax.leading_comment(number)) and (first == 1 or first in self._starts):
                 found[number] = COMMENT
-            elif syntax.is_plain and self._are_other_uses(number, line, columns):
+            elif syntax.is_plain and self._are_other_uses(number, line.text, line.columns):
                 found[number] = OTHER
-        if left := {number: lines[number][1] for number, verdict in found.items() if not verdict}:
+        if left := {
+            number: lines[number].columns for number, verdict in found.items() if not verdict
+        }:
             parts = syntax.parts(left, self._subject.word, self._graph.symbols)
             found |= {number: self._by_parts(number, parts[number]) for number in left}
             doubted = {number: parts[number] for number in left if found[number] == POSSIBLE}
@@ -226,10 +222,11 @@ class _Source:
         from contextshrinker.core.query.syntax import Part
 
         sources = set()
-        for number, (line, columns) in lines.items():
-            for column in columns:
+        for number, line in lines.items():
+            for column in line.columns:
                 use = self._uses.get((number, column))
-                is_member = line.encode(errors="replace")[:column].endswith((b".", b"::", b"\\"))
+                before = line.text.encode(errors="replace")[:column]
+                is_member = before.endswith((b".", b"::", b"\\"))
                 if use and use.role is Role.READ and not is_member:
                     if number not in self._sites:
                         return  # the name also means something else in this file

@@ -64,6 +64,7 @@ def _name_part(node: Node, parent: Node) -> Part:
     if parent.type == "literal_element" and parent.parent:
         node, parent = parent, parent.parent
     is_first_of_two = node == parent.named_child(0) and parent.named_child_count == 2
-    if is_first_of_two and "list" not in parent.type and any(k in parent.type for k in _KEYED):
+    is_list = "list" in parent.type or parent.type.endswith("arguments")
+    if is_first_of_two and not is_list and any(kind in parent.type for kind in _KEYED):
         return Part.KEY
     return Part.VARIABLE

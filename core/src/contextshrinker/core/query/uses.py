@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TypeAlias
 
 from attrs import evolve
@@ -14,7 +15,15 @@ from contextshrinker.core.links import ASSIGNED, EdgeKind
 from contextshrinker.core.model import Neighbor, Occurrence, Symbol, Uses
 from contextshrinker.core.query import coverage
 from contextshrinker.core.query.edges import neighbors
+from contextshrinker.core.query.imported_types import (
+    NOTHING,
+    Settled,
+    is_type_name,
+    settled_by_imports,
+)
+from contextshrinker.core.query.imports import last_word
 from contextshrinker.core.query.libraries import Libraries, Users, stand_in
+from contextshrinker.core.query.lines import clipped
 from contextshrinker.core.query.lookup import UnknownNameError, find
 from contextshrinker.core.query.occurrences import (
     FILE,
@@ -22,11 +31,11 @@ from contextshrinker.core.query.occurrences import (
     POSSIBLE,
     SITE,
     Subject,
-    clipped,
     in_skipped_files,
+    occurrences_in,
 )
 from contextshrinker.core.query.possible import PossibleUses
-from contextshrinker.core.query.sharing import all_occurrences
+from contextshrinker.core.query.sharing import shared
 from contextshrinker.core.query.symbols import in_order, innermost, symbols_in, word_of
 
 _FEW_POSSIBLE = 8
@@ -45,12 +54,9 @@ def uses(indexer: Indexer, snapshot: Snapshot, name: str) -> Uses:
     try:
         found = find(snapshot, name)
     except UnknownNameError as error:
-        users = libraries.users(name)
-        if some := users.proven or users.possible:
-            language = snapshot.entries[some[0].symbol.file].language
-        elif not (language := libraries.language_of(name)):
-            raise libraries.explained(name, error) from None
-        return _library_uses(indexer, snapshot, name, language, users)
+        if theirs := _uses_outside(indexer, snapshot, libraries, name):
+            return theirs
+        raise libraries.explained(name, error) from None
     families = _families(snapshot, found)
     owner = {symbol: root for root, family in families.items() for symbol in family}
     targets = _site_lines(snapshot, owner)
@@ -59,7 +65,7 @@ def uses(indexer: Indexer, snapshot: Snapshot, name: str) -> Uses:
         for word, symbols in _by_word(found, families).items()
     ]
     likely = {
-        (use.symbol.file, line)
+        (use.symbol.file, line): True
         for weighed in PossibleUses(snapshot).weigh(found).values()
         for use in weighed.likely
         for line in use.lines
@@ -69,15 +75,41 @@ def uses(indexer: Indexer, snapshot: Snapshot, name: str) -> Uses:
         language = snapshot.entries[proven[0].symbol.file].language
         theirs = _library_uses(indexer, snapshot, name, language, Users(proven, []))
         return _with_package(ours, theirs)
+    if _may_hide_a_type(name, ours) and (
+        hidden := _uses_outside(indexer, snapshot, libraries, name)
+    ):
+        return _with_package(ours, hidden) if hidden.sites else ours
     return ours
 
 
+def _uses_outside(
+    indexer: Indexer, snapshot: Snapshot, libraries: Libraries, name: str
+) -> Uses | None:
+    """Those of a library's name. None if it is neither used nor installed."""
+    settled = settled_by_imports(indexer, snapshot, name)
+    file = next((line.file for line in settled.lines if line.kind == SITE), "")
+    users = libraries.users(name, settled.files, is_used=bool(file))
+    file = file or next((user.symbol.file for user in users.proven + users.possible), "")
+    language = snapshot.entries[file].language if file else libraries.language_of(name)
+    return _library_uses(indexer, snapshot, name, language, users, settled) if language else None
+
+
+def _may_hide_a_type(name: str, ours: Uses) -> bool:
+    """Whether members of ours share a name that mostly stands alone, as `Shape.String` does."""
+    if name != ours.name or not is_type_name(name):
+        return False
+    if not all("." in symbol.name for symbol in ours.symbols):
+        return False
+    stands_alone = re.compile(rf"(?<![\w.:>]){re.escape(name)}\b").search
+    return sum(bool(stands_alone(line.text)) for line in ours.others) > len(ours.sites)
+
+
 def _with_package(ours: Uses, theirs: Uses) -> Uses:
-    """A package is one more namesake, and takes the lines that are no sites of ours."""
+    """A library's name is one more namesake, and takes the lines that are no sites of ours."""
     package = evolve(theirs.symbols[0], id=f"{_DEPENDENCY}::{theirs.name}", file=_DEPENDENCY)
     own = {(use.file, use.line) for use in ours.sites}
     added = {
-        (use.file, use.line): evolve(use, target=package.id)
+        (use.file, use.line): Occurrence(use.file, use.line, SITE, use.text, package.id)
         for use in theirs.sites
         if (use.file, use.line) not in own
     }
@@ -96,12 +128,20 @@ def _places(users: list[Neighbor]) -> set[Place]:
 
 
 def _library_uses(
-    indexer: Indexer, snapshot: Snapshot, name: str, language: str, users: Users
+    indexer: Indexer,
+    snapshot: Snapshot,
+    name: str,
+    language: str,
+    users: Users,
+    settled: Settled = NOTHING,
 ) -> Uses:
-    symbol, word = stand_in(name), re.split(r"\W", name.removesuffix("()"))[-1]
+    symbol, word = stand_in(name), last_word(name)
     targets = dict.fromkeys(_places(users.proven), symbol)
     subject = Subject(word, language, [symbol], _by_file(targets))
-    return _sorted_uses(indexer, snapshot, [subject], [symbol], targets, _places(users.possible))
+    possible = {
+        place: user.is_likely for user in reversed(users.possible) for place in _places([user])
+    }
+    return _sorted_uses(indexer, snapshot, [subject], [symbol], targets, possible, settled)
 
 
 def _sorted_uses(
@@ -110,13 +150,18 @@ def _sorted_uses(
     subjects: list[Subject],
     symbols: list[Symbol],
     targets: dict[Place, Symbol],
-    likely: set[Place],
+    doubted: dict[Place, bool],
+    settled: Settled = NOTHING,
 ) -> Uses:
+    """`doubted` has places that are known to be possible uses, with whether each is likely."""
     lines: dict[Place, Occurrence] = {}
     unread = coverage.blind_spots(snapshot)
     for subject in subjects:
         skipped, failed = in_skipped_files(snapshot, subject.word, snapshot.entries)
-        for each in [*all_occurrences(indexer, snapshot, subject), *skipped]:
+        holders = snapshot.holders([subject.word])[subject.word]
+        paths = [path for path in holders if path not in settled.files]
+        found = shared(indexer, snapshot, partial(occurrences_in, subject), paths)
+        for each in [*settled.lines, *found, *skipped]:
             lines.setdefault((each.file, each.line), each)
         unread += failed + coverage.unread_environment(snapshot, subject.word, lines.values())
     # A call by another name, such as an alias or `super(...)`, must follow a new signature too.
@@ -129,11 +174,11 @@ def _sorted_uses(
     lists = defaultdict(list)
     for place in sorted(lines, key=lambda place: (snapshot.entries[place[0]].is_test, place)):
         each = lines[place]
-        if place in targets or each.kind == SITE:
+        if place in targets or (each.kind == SITE and not each.target):
             target = targets.get(place) or meant.get(each.file, symbols[0])
-            each = evolve(each, kind=SITE, target=target.id)
-        elif each.kind == POSSIBLE or (each.kind == OTHER and place in likely):
-            each = evolve(each, kind=POSSIBLE, is_likely=place in likely)
+            each = Occurrence(*place, SITE, each.text, target.id)
+        elif each.kind in (POSSIBLE, OTHER) and place in doubted:
+            each = evolve(each, kind=POSSIBLE, is_likely=doubted[place])
         lists[each.kind if each.kind in (SITE, POSSIBLE, OTHER) else FILE].append(each)
     sites, possible, mentions, others = (tuple(lists[k]) for k in (SITE, POSSIBLE, FILE, OTHER))
     word = subjects[0].word if subjects else ""

@@ -1,14 +1,23 @@
 """Jobs for questions about dependencies: what one declares, and where our code uses it."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
-from contextshrinker.core.facts import Declaration, FileFacts, Kind, Op, Ref, Role, unmarked
+from contextshrinker.core.facts import (
+    Declaration,
+    Expression,
+    FileFacts,
+    Kind,
+    Op,
+    Ref,
+    Role,
+    unmarked,
+)
 from contextshrinker.core.index.jobs.linking import Session
 from contextshrinker.core.registry import installed
 from contextshrinker.core.search.secrets import blanked, blanks_as_masks, find_secrets
@@ -19,6 +28,8 @@ if TYPE_CHECKING:
     from contextshrinker.core.frameworks.code import Code
 
 _HOLDERS = Kind.VARIABLE, Kind.FIELD, Kind.ALIAS
+_CALLS = Op.CALL, Op.NEW
+_NAMING = frozenset({Op.NAME, Op.MEMBER, Op.MODULE, Op.EXTERNAL, Op.CUSTOM})
 
 
 def outlines(files: Sequence[tuple[str, str]]) -> dict[str, list[Declaration]]:
@@ -53,6 +64,7 @@ class FileUses(NamedTuple):
     path: str
     uses: list[LibraryUse]
     hands_on: bool  # whether other files can use the name through this one, without spelling it
+    is_whole: bool  # whether all its uses were followed
 
 
 class LibraryUses(Struct, dict=True):
@@ -60,7 +72,7 @@ class LibraryUses(Struct, dict=True):
 
     folder: IndexFolder
     entries: bytes
-    pattern: str
+    patterns: dict[str, str]  # by language
     word: str
     is_package: bool  # then all that it returns is asked for too
     are_takers: bool  # the files may have it under any name, from a file that hands it on
@@ -77,19 +89,19 @@ class LibraryUses(Struct, dict=True):
         facts = code.unit.file
         ignores_case = installed().languages[facts.language].ignores_case
         flags = re.IGNORECASE if ignores_case else re.NOFLAG
-        fits = re.compile(self.pattern, flags).fullmatch
+        fits = re.compile(self.patterns[facts.language], flags).fullmatch
         ends_in_word = re.compile(rf"[./]{re.escape(self.word)}$", flags).search
-        followed: Container[Ref] = range(len(facts.expressions))
-        if not (self.is_package or self.are_takers):
-            followed = _leading_to(self.word.lower(), facts)
+        expressions = list(facts.expressions)
+        spelt = _spellings(self.word, expressions, ignores_case=ignores_case or self.is_package)
+        is_whole = self.are_takers or (self.is_package and bool(spelt))
+        followed = range(len(expressions)) if is_whole else _leading_to(spelt, expressions, facts)
         uses = []
-        for use in facts.uses:
+        for use in facts.uses if followed else ():
             if use.expression not in followed:
                 continue
-            ways = _ways(code, use.expression)
             # Where overloads are told apart, a use is the whole call and not only its callee.
-            if facts.expressions[use.expression][0] in (Op.CALL, Op.NEW):
-                ways = [way.removesuffix("()") for way in ways]
+            op, _, operands = expressions[use.expression]
+            ways = _ways(code, operands[0] if op in _CALLS else use.expression)
             is_spelt = any(map(fits, ways))
             named = tuple(filter(ends_in_word, ways))
             if is_spelt or named:
@@ -101,7 +113,7 @@ class LibraryUses(Struct, dict=True):
             or (self.are_takers and _is_barrel(facts))
             or any(fits(way) or ends_in_word(way) for ref in renamed for way in _ways(code, ref))
         )
-        return FileUses(code.path, uses, hands_on)
+        return FileUses(code.path, uses, hands_on, is_whole)
 
 
 def _ways(code: "Code", ref: Ref) -> list[str]:
@@ -129,30 +141,35 @@ def _is_barrel(facts: FileFacts) -> bool:
     return bool(facts.wildcard_exports or passes_imports or not facts.declarations)
 
 
-def _leading_to(word: str, facts: FileFacts) -> set[Ref]:
-    """The expressions that spell a word in lower case, or build on what the file makes of it.
+def _spellings(word: str, expressions: list[Expression], *, ignores_case: bool) -> set[str]:
+    """The texts of the names and the modules that hold a word."""
+    spells = re.compile(whole_word(word).pattern, re.ASCII | re.IGNORECASE * ignores_case).search
+    return set(filter(spells, {text for op, text, _ in expressions if op in _NAMING}))
 
-    Only these are followed, since following them all takes as long as linking the file.
+
+def _leading_to(spelt: set[str], expressions: list[Expression], facts: FileFacts) -> set[Ref]:
+    """The expressions that have one of some texts, or build on what the file makes of them.
+
+    Only these are followed, since following them all takes as long as linking the file. Neither a
+    value of a type nor a subclass is a use of that type.
     """
     found: set[Ref] = set()
     names: set[str] = set()  # imports and declarations that may stand for it
-    spelt = {text for _, text, _ in facts.expressions if word in text.lower()}
-    spells = whole_word(word).search
-    spelt = {text for text in spelt if spells(text.lower())}
-    while True:
-        for ref, (op, text, operands) in enumerate(facts.expressions):
+    while spelt:
+        for ref, (op, text, operands) in enumerate(expressions):
             # What a call gives does not come from its arguments.
-            sources = operands[:1] if op in (Op.CALL, Op.NEW) else operands
+            sources = operands[:1] if op in _CALLS else operands
             if (
                 text in spelt
-                or not found.isdisjoint(sources)
+                or (op != Op.INSTANCE and not found.isdisjoint(sources))
                 or (names and unmarked(text) in names)
             ):
                 found.add(ref)
         more = {name for name, ref in facts.imports.items() if ref in found}
         for declared in facts.declarations:
-            if declared.type in found or not found.isdisjoint(declared.bases):
+            if declared.type in found:
                 more.update((declared.name, declared.id))
-        if more <= names:
-            return found
+        if more <= names | spelt:
+            break
         names |= more
+    return found

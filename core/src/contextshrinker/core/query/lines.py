@@ -1,0 +1,66 @@
+"""Finds the lines of a text that hold a word, and which of them are comments or strings."""
+
+import re
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from contextshrinker.core.registry import installed
+from contextshrinker.core.store.manifest import Entry
+from contextshrinker.core.text import whole_word
+
+CODE, STRING, COMMENT = "code", "string", "comment"
+_WIDEST_LINE = 400
+
+
+class Line(Struct, gc=False):
+    text: str
+    columns: list[int]  # of the word, in UTF-8 bytes
+    parts: list[str]  # at each column, `CODE`, `STRING` or `COMMENT`; empty if it takes a parser
+
+
+Lines: TypeAlias = dict[int, Line]
+
+
+def literals_of(entry: Entry) -> str:
+    """The pattern of `Language.literals`, if it can be trusted for this file."""
+    if not entry.is_source or entry.has_syntax_errors or entry.unlinked:
+        return ""
+    return installed().languages[entry.language].literals
+
+
+def lines_with(word: str, text: str, literals: str = "") -> Lines:
+    found: Lines = {}
+    number, counted = 1, 0
+    spans, opened, closed, part = _spans(literals, text), 0, 0, ""
+    for match in whole_word(word).finditer(text):
+        number += text.count("\n", counted, match.start())
+        counted = match.start()
+        if number not in found:
+            start, end = text.rfind("\n", 0, counted) + 1, text.find("\n", counted)
+            line = found[number] = Line(text[start : end if end >= 0 else None], [], [])
+            column, measured = 0, start
+        column += len(text[measured:counted].encode(errors="replace"))
+        measured = counted
+        while closed <= counted:
+            opened, closed, part = next(spans)
+        line.columns.append(column)
+        line.parts.append(part if opened <= counted else CODE)
+    return found
+
+
+def _spans(literals: str, text: str) -> Iterator[tuple[int, int, str]]:
+    """Where each literal starts and ends, and what it is. The last reaches past the text."""
+    if literals:
+        for match in re.finditer(literals, text):
+            yield match.start(), match.end(), match.lastgroup or ""
+    yield len(text) if literals else 0, len(text) + 1, ""
+
+
+def clipped(line: str, word: str) -> str:
+    line = line.strip()
+    if len(line) <= _WIDEST_LINE:
+        return line
+    start = max(line.find(word) - _WIDEST_LINE // 4, 0)
+    return f"{'…' if start else ''}{line[start : start + _WIDEST_LINE]}…"
