@@ -57,6 +57,16 @@ def _dependencies(graph: Graph, kind: EdgeKind, sources: Collection[str]) -> lis
     return list(first.values())
 
 
+class _Edges(dict[EdgeKind, list[Dependency]]):
+    """Loads each kind when it is first read, so that workers need not wait for the calls."""
+
+    def __init__(self, graph: Graph, sources: Collection[str]) -> None:
+        self._graph, self._sources = graph, sources
+
+    def __missing__(self, kind: EdgeKind) -> list[Dependency]:
+        return self.setdefault(kind, _dependencies(self._graph, kind, self._sources))
+
+
 def _is_vendored(snapshot: Snapshot, path: str, forks: tuple[str, ...]) -> bool:
     """By its folder, or as a script with a library's banner or a bundler's marks or full lines."""
     if _VENDORED.search(path):
@@ -108,7 +118,7 @@ class Production:
                 self.declarations[id] = Declaration(
                     own, name, "", Kind.FUNCTION, first, first, last, traits=(Trait.ENTRY,)
                 )
-        self.edges = {kind: _dependencies(graph, kind, self.file_of) for kind in EdgeKind}
+        self.edges = _Edges(graph, self.file_of)
         self._within: dict[tuple[EdgeKind, ...], list[tuple[str, str]]] = {}
         self.functions = {
             id: each

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from contextshrinker.core.errors import ContextShrinkerError, WorkerLostError
 from contextshrinker.core.index import jobs
+from contextshrinker.core.index.collector import seldom_collecting
 from contextshrinker.core.index.inventory import Inventory
 from contextshrinker.core.index.recipe import recipe
 from contextshrinker.core.index.snapshot import FileChangedError, Snapshot
@@ -54,6 +55,7 @@ class Indexer:
         self._halves: tuple[Scan, bytes, Scan] | None = None
         self._writer = threading.Lock()  # hands over between threads sooner than the file lock
 
+    @seldom_collecting()
     def ask(self, question: Callable[[Snapshot], Answer]) -> Answer:
         """Answer from a fresh index. Start again if it turns out damaged, or a file moves on."""
         for _ in range(_ATTEMPTS):

@@ -12,15 +12,15 @@ from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import Symbol
 from contextshrinker.core.query.symbols import columns, enclosing_ids, symbols_within, to_symbol
 
-_HOLDERS = CALLABLE_KINDS | {Kind.VARIABLE, Kind.FIELD}
+HOLDERS = CALLABLE_KINDS | {Kind.VARIABLE, Kind.FIELD}
 
 
 def declarers(snapshot: Snapshot, symbols: Collection[Symbol]) -> dict[Symbol, list[Symbol]]:
     """For those that are callbacks, the nearest function or object around each."""
-    nested = [each for each in symbols if each.kind in _HOLDERS and "." in each.name]
+    nested = [each for each in symbols if each.kind in HOLDERS and "." in each.name]
     ids = {id for symbol in nested for id in enclosing_ids(symbol.id, symbol.file)}
     kinds = snapshot.graph().for_each("(s:Symbol)", "s.id, s.kind", ids)
-    ids = {id for id, kind in kinds if kind in _HOLDERS}
+    ids = {id for id, kind in kinds if kind in HOLDERS}
     rows = snapshot.graph().for_each("(s:Symbol)", columns("s"), ids)
     holders = {holder.id: holder for holder in map(to_symbol, rows)}
     return {callback: [holder] for callback, holder in _callbacks(snapshot, nested, holders)}
@@ -28,9 +28,9 @@ def declarers(snapshot: Snapshot, symbols: Collection[Symbol]) -> dict[Symbol, l
 
 def declared_by(snapshot: Snapshot, symbols: Collection[Symbol]) -> dict[Symbol, list[Symbol]]:
     """The callbacks that each symbol declares."""
-    holders = {symbol.id: symbol for symbol in symbols if symbol.kind in _HOLDERS}
+    holders = {symbol.id: symbol for symbol in symbols if symbol.kind in HOLDERS}
     nested = [
-        inner for inner in symbols_within(snapshot, holders.values()) if inner.kind in _HOLDERS
+        inner for inner in symbols_within(snapshot, holders.values()) if inner.kind in HOLDERS
     ]
     holders |= {inner.id: inner for inner in nested}
     with_functions = {id for inner in nested for id in enclosing_ids(inner.id, inner.file)}

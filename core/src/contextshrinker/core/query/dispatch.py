@@ -7,12 +7,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from functools import cache, cached_property
+from functools import cache
 
 from contextshrinker.core.facts import TYPE_KINDS
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import Symbol
+from contextshrinker.core.query.per_graph import per_graph
 from contextshrinker.core.query.symbols import declaration_of
+from contextshrinker.core.store.graph import Graph
 
 _RECEIVERS = "(s:Symbol)<-[r:CALLS]-(o:Symbol)", "s.id, o.id, r.receiver"
 _CHILDREN = "MATCH (s:Symbol)<-[:EXTENDS|IMPLEMENTS]-(child:Symbol) RETURN s.id, child.id"
@@ -61,19 +63,11 @@ class Dispatch:
         """A type and all its subtypes."""
         if id not in self._heirs:
             heirs = self._heirs[id] = set()
-            level = {id}
+            children, level = _children_in(self._snapshot.graph()), {id}
             while level:
                 heirs |= level
-                level = {child for parent in level for child in self._children[parent]} - heirs
+                level = {child for parent in level for child in children.get(parent, ())} - heirs
         return self._heirs[id]
-
-    @cached_property
-    def _children(self) -> defaultdict[str, list[str]]:
-        """One scan is quicker than the many small steps that a deep hierarchy takes."""
-        children = defaultdict(list)
-        for parent, child in self._snapshot.graph().stream(_CHILDREN):
-            children[parent].append(child)
-        return children
 
     def _owner(self, method: Symbol) -> str:
         """The ID of the type in whose body a method is declared, if it is."""
@@ -81,3 +75,12 @@ class Dispatch:
         id = f"{method.file}::{own.owner if own else ''}"
         owner = declaration_of(self._snapshot, method.file, id)
         return id if owner and owner.kind in TYPE_KINDS else ""
+
+
+@per_graph
+def _children_in(graph: Graph) -> dict[str, list[str]]:
+    """One scan is quicker than the many small steps that a deep hierarchy takes."""
+    children = defaultdict(list)
+    for parent, child in graph.stream(_CHILDREN):
+        children[parent].append(child)
+    return dict(children)

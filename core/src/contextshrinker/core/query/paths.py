@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import pairwise
+from math import inf
 from typing import TypeAlias
 
 from attrs import evolve
@@ -17,6 +18,9 @@ from contextshrinker.core.resolve.lookups import shared_depth
 Path: TypeAlias = tuple[Neighbor, ...]
 
 _LONGEST_PATH = 12
+_MOST_EXPLORED = 500  # visits from each end, to show how far it leads if there is no way
+_MOST_UNSTEERED = 50  # visits, after which it pays to work out the distances
+_SLACKS = 0, 1, 2, 4, _LONGEST_PATH  # by how many calls a way may be longer than its distance
 _MOST_PATHS = 10
 _MOST_ENDS = 3
 _WIDEST_LINE = 200
@@ -33,7 +37,10 @@ def call_paths(snapshot: Snapshot, start: str, end: str) -> CallPaths:
         (first, second, True),
     ):
         walks.append(Walk(snapshot, roots, upward=upward, limit=None))
-        if arrivals := _arrivals(walks[-1], goals):
+        arrivals = _arrivals(walks[-1], goals, _LONGEST_PATH, _MOST_UNSTEERED)
+        if not arrivals and walks[-1].frontier and walks[-1].depth < _LONGEST_PATH:
+            arrivals = _steered_arrivals(snapshot, roots, goals, upward)
+        if arrivals:
             paths = sorted((_path(visit, upward) for visit in arrivals), key=len)[:_MOST_PATHS]
             return CallPaths(start, end, tuple(paths), _LONGEST_PATH, _sources(snapshot, paths))
     onward = [_path(visit, upward=False) for visit in _ends(walks[0], second[0])]
@@ -47,20 +54,51 @@ def _with_members(snapshot: Snapshot, name: str) -> list[Symbol]:
     return list(dict.fromkeys([*found, *(m for each in found for m in members(snapshot, each))]))
 
 
-def _arrivals(walk: Walk, goals: list[Symbol]) -> list[Visit]:
+def _steered_arrivals(
+    snapshot: Snapshot, roots: list[Symbol], goals: list[Symbol], upward: bool
+) -> list[Visit]:
+    """Walk only where a goal may be near enough, and allow a longer way each time."""
+    from contextshrinker.core.query.distances import distances_in  # which loads NumPy
+
+    distance = distances_in(snapshot.graph()).to(goals, _LONGEST_PATH, upward=upward)
+    least = min(map(distance, roots))
+    if least > _LONGEST_PATH:
+        return []
+    for length in sorted({min(least + slack, _LONGEST_PATH) for slack in _SLACKS}):
+
+        def deadline(symbol: Symbol, length: int = length) -> int:
+            return length - distance(symbol)
+
+        starts = [root for root in roots if deadline(root) >= 0]
+        walk = Walk(snapshot, starts, upward=upward, limit=None, deadline=deadline)
+        if arrivals := _arrivals(walk, goals, length):
+            return arrivals
+    return []
+
+
+def _arrivals(walk: Walk, goals: list[Symbol], deepest: int, most: float = inf) -> list[Visit]:
+    """At the first level that has any, unless the walk has made `most` visits before that."""
     wanted = {symbol.id for symbol in goals}
     while True:
         arrivals = [visit for visit in walk.visits if visit.parent and visit.symbol.id in wanted]
-        if arrivals or walk.depth == _LONGEST_PATH or not walk.advance(RUNNING):
+        if (
+            arrivals
+            or walk.depth == deepest
+            or len(walk.visits) > most
+            or not walk.advance(RUNNING)
+        ):
             return arrivals
 
 
 def _ends(walk: Walk, goal: Symbol) -> list[Visit]:
     """Where a walk ran out, nearest to the goal by folder, and then furthest from its start."""
+    _arrivals(walk, [], _LONGEST_PATH, _MOST_EXPLORED)
+    unfinished = set(walk.frontier if walk.depth < _LONGEST_PATH else ())
     ends = [
         visit
         for visit in walk.visits
         if visit.parent and not (visit.children or visit.repeated or visit.symbol.is_test)
+        if visit not in unfinished
     ]
     ends.sort(key=lambda visit: (-shared_depth(visit.symbol.file, goal.file), -visit.depth))
     return ends[:_MOST_ENDS]

@@ -15,7 +15,7 @@ way to it turns up after a possible one.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from attrs import Factory, define
 
@@ -58,8 +58,16 @@ class Walk:
     """Visits the users of some symbols, or what they use."""
 
     def __init__(
-        self, snapshot: Snapshot, roots: Iterable[Symbol], *, upward: bool, limit: int | None
+        self,
+        snapshot: Snapshot,
+        roots: Iterable[Symbol],
+        *,
+        upward: bool,
+        limit: int | None,
+        deadline: Callable[[Symbol], int] | None = None,
     ) -> None:
+        """`deadline` gives the greatest depth at which a symbol is worth a visit."""
+        self._deadline = deadline
         self._snapshot = snapshot
         self._upward = upward
         self._limit = limit
@@ -101,6 +109,8 @@ class Walk:
 
     def step(self, parent: Visit, step: Neighbor) -> list[Visit]:
         """Visit a neighbour. Gives the visit if it is one to go on from."""
+        if self._deadline and self._deadline(step.symbol) < self.depth:
+            return []
         is_possible = step.is_by_name or parent.is_possible
         visit = Visit(step, parent, self.depth, self._is_repeated(step, is_possible), is_possible)
         parent.children.append(visit)
