@@ -207,8 +207,7 @@ class Build:
                 names |= found
             size = sum(entry.size for entry in entries.values() if entry.is_source)
             self._workers.shrink(0 if size > _FEW_BYTES else 1)  # they hold their linkers
-            threads = cores() if self._previous else max(cores() // 2, 1)  # digests take the rest
-            load = jobs.Load(self._folder, staged, sorted(names), threads)
+            load = jobs.Load(self._folder, staged, sorted(names), cores())
             graph = self._with_digests(load, entries, FILE_SECONDS + len(keys) / 50)
         except WorkerLostError as error:  # a full disk can abort Kùzu
             raise unwritable(self._folder.path, error) from error

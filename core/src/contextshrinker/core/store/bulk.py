@@ -13,7 +13,7 @@ from contextshrinker.core.store.schema import NODES, RELATIONS, Row
 # An edge to a symbol that does not exist, which only a faulty plugin gives, is dropped.
 _FORMAT = "header=false, auto_detect=false, escape='\"', ignore_errors=true"
 _BROKEN = "-broken"  # marks a file with a line break in a field, which one thread must read
-_THREAD_BYTES = 8 << 20  # of rows; below that, another thread costs more than it gives
+_THREAD_BYTES = 3 << 20  # of rows; below that, another thread costs more than it gives
 _ESCAPE = re.compile(rb"\\(?:u....|.)")
 
 
