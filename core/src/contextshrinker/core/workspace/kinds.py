@@ -68,6 +68,7 @@ _SECRET_FOLDERS = frozenset([".ssh", ".aws", ".gnupg", ".kube", ".secrets"])
 MAX_BYTES = 4_000_000
 MAX_DATA_BYTES = 1_000_000
 _START = 8000  # bytes, by which git too tells text from binary
+_STRAY_NULS, _MOST_NUL_SHARE = 4, 0.05
 _BUNDLED = frozenset([".js", ".mjs", ".cjs", ".css", ".json"])
 _MINIFIED_BYTES, _MINIFIED_LINE = 20_000, 1_000
 _WIDE_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE  # their text holds NULs
@@ -111,8 +112,7 @@ def read_text_file(root: Path, path: str, limit: int) -> bytes:
             data = file.read(_START) if status.st_size > limit else file.readall()
     except OSError as error:
         raise UnreadableFileError(f"cannot be read: {error.strerror}") from error
-    # A stray NUL in a string does not lose the file.
-    if data.count(0, 0, _START) > 4 and not data.startswith(_WIDE_MARKS):
+    if _is_binary(data[:_START]):
         raise UnreadableFileError(NOT_TEXT)
     if status.st_size > limit:
         raise UnreadableFileError(f"larger than the limit of {limit // 1_000_000} MB")
@@ -120,3 +120,12 @@ def read_text_file(root: Path, path: str, limit: int) -> bytes:
     if kind not in CODE and kind not in PROSE and b"PRIVATE KEY-----" in data:
         raise UnreadableFileError(PRIVATE_KEY)
     return data
+
+
+def _is_binary(start: bytes) -> bool:
+    """NULs in strings, such as those of PHP's serialised objects, do not lose a file."""
+    nuls = start.count(0)
+    if nuls <= _STRAY_NULS or start.startswith(_WIDE_MARKS):
+        return False
+    is_utf8 = "\ufffd" not in start.decode(errors="replace")[:-1]  # the last may be cut in two
+    return nuls > _MOST_NUL_SHARE * len(start) or not is_utf8
