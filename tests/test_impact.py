@@ -291,3 +291,16 @@ def test_an_unlikely_caller_counts_once_however_many_namesakes_it_may_call(proje
         }
     )
     assert found.get_impact(["log"]).unfollowed == 2
+
+
+def test_a_file_of_tests_is_listed_once_and_long_titles_are_counted(project):
+    title = "gives the total of an order whose lines have all been taken back by the customer"
+    spec = (
+        "const { total } = require('./total');\n"
+        f"test('{title}', () => total());\ntest('{title} twice', () => total());\n"
+    )
+    module = "function total() {}\nmodule.exports = { total };\n"
+    found = project({"total.js": module, "total.test.js": spec})
+    text = reply(found, questions.get_impact, symbols=["total.js::total"])
+    assert text.count("total.test.js") == 1
+    assert "total.test.js (directly): 2 tests" in text

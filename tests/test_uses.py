@@ -464,3 +464,31 @@ def test_a_type_s_every_mention_is_a_site_also_beside_a_call_that_takes_it(proje
         uses = found.get_uses(name)
         assert [use.line for use in uses.sites if use.file == "Shelf.java"] == lines
         assert not uses.possible + uses.others
+
+
+def test_a_receiver_that_is_spelt_as_those_of_the_sites_makes_a_use_likely(project):
+    source = (
+        "class Settings:\n    def save(self): ...\n    def reset(self): self.save()\n"
+        "class Image:\n    def save(self): ...\n"
+        "def proved(config: Settings, item: Settings):\n    config.save()\n    item.save()\n"
+        "def rival(item: Image): item.save()\n"
+        "def unknown(config, item, pad):\n    config.save()\n    item.save()\n    pad.save()\n"
+    )
+    uses = project({"a.py": source}).get_uses("Settings.save")
+    assert {use.line: use.is_likely for use in uses.possible} == {11: True, 12: False, 13: False}
+
+
+def test_a_long_line_is_cut_around_the_name(project):
+    source = f"def tally(n): ...\nrows = [{'1234567, ' * 25}tally(7)]\n"
+    assert "1234567, tally(7)]" in reply(
+        project({"a.py": source}), questions.get_uses, name="tally"
+    )
+
+
+def test_a_source_file_with_nuls_in_a_string_is_read(project):
+    source = (
+        "<?php\nfunction tally() {}\n$job = '" + "\0*\0attempts;i:1;s:9:queue_name;" * 3 + "';\n"
+    )
+    source += "tally(); // counts the jobs that have failed, and so are in this fixture\n"
+    uses = project({"a.php": source}).get_uses("tally")
+    assert (places(uses.sites), uses.unread) == (["a.php:2", "a.php:4"], ())

@@ -116,10 +116,9 @@ def _surroundings(
 ) -> list[str]:
     """The constants, callers and links between hits that their lines do not show."""
     shown = "\n".join(f"\n{line}" for lines in sources.values() for line in lines)
-    named = {hit.symbol for hit in sources}
     quoted = {hit.symbol for hit, lines in sources.items() if lines}
     constants = [
-        read for read in result.constants if read.caller in named and read.source not in shown
+        read for read in result.constants if read.caller in quoted and read.source not in shown
     ]
     callers = [call for call in result.callers if call.source[:_WIDTH] not in shown]
     told = {call.caller for call in callers}

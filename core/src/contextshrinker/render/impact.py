@@ -8,7 +8,7 @@ from contextshrinker.render import words
 from contextshrinker.render.budget import fit
 from contextshrinker.render.uses import render_account
 
-_TEST_NAMES = 2  # of a file; more are counted, and `--json` has all
+_TEST_NAMES, _TEST_NAMES_WIDTH = 2, 140  # of a file; more are counted, and `--json` has all
 _TOKENS_PER_FURTHER = 120  # of the budget, for each symbol that is not affected directly
 
 
@@ -22,6 +22,13 @@ def render_impact(impact: Impact, max_tokens: int) -> str:
     removed = [id for id in ids if id.rpartition(".")[0] not in ids]  # members go with their owner
     users = dict.fromkeys(user for each in impact.removed for user in each.possible_users)
     possible = [each for each in impact.possible if each not in users]
+    # The top level of a file of tests only imports it, and the file is listed with the tests.
+    test_files = {each.symbol.file for each in impact.tests}
+    helpers = [
+        (each.symbol.file, _entry(each))
+        for each in impact.test_helpers
+        if each.symbol.id not in test_files
+    ]
 
     def render(most: int) -> str:
         few = 3 + most // 5
@@ -41,9 +48,8 @@ def render_impact(impact: Impact, max_tokens: int) -> str:
             )
         if routes := [f"{each.method} {each.path}".lstrip() for each in impact.routes]:
             text.append(f"Routes ({len(routes)}): {words.listing(routes, min(few, 8))}")
-        helpers = [(each.symbol.file, _entry(each)) for each in impact.test_helpers]
-        if helpers := helpers[:few]:
-            text += [f"Used by test helpers ({len(impact.test_helpers)}):", *words.by_file(helpers)]
+        if helpers:
+            text += [f"Used by test helpers ({len(helpers)}):", *words.by_file(helpers[:few])]
         if impact.tests or (impact.changed and not users):
             text += _tests(impact, 1 + most // 10)
         return "\n".join(text + render_account(impact.account, min(most, 5)))
@@ -105,9 +111,9 @@ def _test_files(title: str, tests: list[AffectedSymbol], most: int, impact: Impa
         files[test.symbol.file].append(test)
     lines = []
     for file, found in list(files.items())[:most]:
-        names = words.count(len(found), "test")
-        if len(found) <= _TEST_NAMES:
-            names = ", ".join(words.name(test.symbol) for test in found)
+        names = ", ".join(words.name(test.symbol) for test in found[:_TEST_NAMES])
+        if len(found) > _TEST_NAMES or len(names) > _TEST_NAMES_WIDTH:
+            names = words.count(len(found), "test")
         lines.append(f" {file}{_nearest_way(found, impact)}: {names}")
     # A path is all that a runner needs. A part of a long list would be of no use to it.
     if len(further := list(files)[most:]) > 2 * most:

@@ -3,15 +3,17 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache, partial
 from itertools import groupby
 from operator import attrgetter
 from typing import TypeAlias
 
 from contextshrinker.core.model import Account, Occurrence, Symbol, Uses
+from contextshrinker.core.text import whole_word
 from contextshrinker.render import words
 from contextshrinker.render.budget import fit, fits
 
-_WIDTH = 140
+_WIDTH, _AFTER_NAME = 140, 20  # of a line, and the least that is shown of what follows the name
 _SAME, _SHORT = "(as above)", 24  # in a long list, for a line of more characters
 _FEW = 8  # unlikely uses or mentions; of more, only the places are given
 _FEW_FILES, _FEW_PLACES = 10, 2
@@ -28,7 +30,7 @@ def render_uses(uses: Uses, max_tokens: int) -> str:
     in_code = [use for use in uses.mentions if use.kind in ("file", "string")]
     in_prose = [use for use in uses.mentions if use.kind in ("comment", "doc")]
     sections = _by_namesake(uses)
-    asides = [("Possible, but unlikely:", unlikely), ("In strings and other files:", in_code)]
+    asides = [("Possible, by name alone:", unlikely), ("In strings and other files:", in_code)]
     is_everyday = _is_everyday(uses.name, uses.mentions)
     if is_everyday:
         asides.pop()
@@ -42,8 +44,10 @@ def render_uses(uses: Uses, max_tokens: int) -> str:
     aside_files = [_by_file(lines) for _, lines in asides]
     code_places, prose_places = _places(in_code), _places([] if is_everyday else in_prose)
 
+    quote = cache(partial(_quoted, word=uses.name))
+
     def render(with_text: int, most_files: int) -> str:
-        shown = set(quoted[:with_text])
+        shown = {use: quote(use) for use in quoted[:with_text]}
         text = []
         for title, files in listed[: max(most_files, _FEWEST_NAMESAKES)]:
             text += _section(title, files, shown, most_files)
@@ -102,7 +106,7 @@ def _by_file(lines: list[Occurrence]) -> Files:
 def _section(
     title: str,
     files: Files,
-    shown: set[Occurrence],
+    shown: dict[Occurrence, str],
     most: int,
     member: str = "",
 ) -> list[str]:
@@ -112,9 +116,8 @@ def _section(
     for file, run in files[:most]:
         numbers = defaultdict(list)
         for use in run:
-            numbers[_quoted(use) if shown and use in shown else _receiver(use, member)].append(
-                use.line
-            )
+            said = shown[use] if shown and use in shown else _receiver(use, member)
+            numbers[said].append(use.line)
         entries = []
         for said, at in numbers.items():
             is_repeat = said == above and len(said) > _SHORT and is_long
@@ -127,10 +130,14 @@ def _section(
     return text
 
 
-def _quoted(line: Occurrence) -> str:
+def _quoted(line: Occurrence, word: str) -> str:
     context = f"  ({words.clip(line.context, _WIDTH)})" if line.context else ""
     if line.kind == "site" and re.match(_IMPORT, line.text):
         return "import"
+    found = whole_word(word).search(line.text) if len(line.text) > _WIDTH else None
+    if found and found.end() > _WIDTH - _AFTER_NAME:
+        start = max(found.start() - _WIDTH // 3, 0)
+        return ("…" if start else "") + words.clip(line.text[start:], _WIDTH) + context
     return words.clip(line.text, _WIDTH) + context
 
 

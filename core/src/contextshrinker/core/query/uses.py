@@ -39,9 +39,11 @@ from contextshrinker.core.query.sharing import shared
 from contextshrinker.core.query.symbols import in_order, innermost, symbols_in, word_of
 
 _FEW_POSSIBLE = 8
+_OWN_RECEIVERS = {"self", "cls", "this", "$this", "super", "base"}  # another in each class
 _DEPENDENCY = "dependency"  # in place of a file, for a package that is listed among our symbols
 
 Place: TypeAlias = tuple[str, int]
+Lines: TypeAlias = Sequence[Occurrence]
 
 _NAMINGS = (
     "(s:Symbol)<-[r:CALLS|REFERENCES|EXTENDS|IMPLEMENTS|IMPORTS]-(o:Symbol)",
@@ -182,9 +184,33 @@ def _sorted_uses(
         lists[each.kind if each.kind in (SITE, POSSIBLE, OTHER) else FILE].append(each)
     sites, possible, mentions, others = (tuple(lists[k]) for k in (SITE, POSSIBLE, FILE, OTHER))
     word = subjects[0].word if subjects else ""
+    possible = _likely_by_receiver(possible, sites, others, word)
     if len(possible) <= _FEW_POSSIBLE:
         possible = tuple(evolve(use, context=_context(snapshot, use, word)) for use in possible)
     return Uses(word, tuple(symbols), sites, possible, mentions, others, tuple(unread))
+
+
+def _likely_by_receiver(
+    possible: Lines, sites: Lines, others: Lines, word: str
+) -> tuple[Occurrence, ...]:
+    """`config.save()` is likely where each `config.save()` that is proved is a site."""
+    if not possible:
+        return ()
+    receivers = _receiver_pattern(word).findall
+
+    def among(lines: Lines) -> set[str]:
+        return {receiver for line in lines for receiver in receivers(line.text)}
+
+    telling = among(sites) - _OWN_RECEIVERS
+    telling = telling and telling - among(others)
+    return tuple(
+        evolve(use, is_likely=True) if telling and telling & among([use]) else use
+        for use in possible
+    )
+
+
+def _receiver_pattern(word: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w$])([\w$]+)[?!]?(?:\.|->){re.escape(word)}\b")
 
 
 def _context(snapshot: Snapshot, use: Occurrence, word: str) -> str:
@@ -193,7 +219,7 @@ def _context(snapshot: Snapshot, use: Occurrence, word: str) -> str:
     function = innermost(symbols_in(snapshot, use.file), use.line) if is_linked else None
     if function is None:
         return ""
-    if receiver := re.search(rf"([\w$]+)[?!]?(?:\.|->){re.escape(word)}\b", use.text):
+    if receiver := _receiver_pattern(word).search(use.text):
         name = re.escape(receiver[1])
         binding = re.compile(rf"(?<![\w$.]){name}\s*(?::?=(?!=)|:|\bin\b|\bof\b)")
         lines = snapshot.text(use.file).split("\n")[function.line - 1 : use.line - 1]
