@@ -518,3 +518,30 @@ def session(): requests.Session().get("")
     assert [node.symbol.name for node in (*tree.children, *tree.likely)] == ["direct", "session"]
     possible = opened.get_uses("requests.get").possible
     assert [use.line for use in possible if use.is_likely] == [5]
+
+
+def test_a_type_s_later_mentions_in_a_function_are_sites_under_its_full_name(project):
+    source = "using System;\nclass A { void B(Guid one,\nGuid two) {} }"
+    uses = project({"A.cs": source}).get_uses("System.Guid")
+    assert lines(uses.sites) == [("A.cs", 2), ("A.cs", 3)]
+
+
+@pytest.mark.parametrize(
+    ("giver", "use"),
+    [
+        ("def make(): return boxes.Box()", "make().shut()"),
+        ("class make(boxes.Box): ...", "make().shut()"),
+        ("@boxes.task\ndef make(): ...", "make.delay()"),
+    ],
+)
+def test_a_package_s_values_are_followed_through_functions_and_classes(project, giver, use):
+    opened = project({"a.py": f"import boxes\n{giver}\n", "b.py": f"from a import make\n{use}\n"})
+    assert ("b.py", 2) in lines(opened.get_uses("boxes").sites)
+
+
+def test_a_package_s_values_are_followed_inside_an_exported_object(project):
+    files = {
+        "a.ts": 'import { open } from "boxes";\nexport const all = { rows: open() };\n',
+        "b.ts": 'import { all } from "./a";\nall.rows.clear();\n',
+    }
+    assert ("b.ts", 2) in lines(project(files).get_uses("boxes").sites)

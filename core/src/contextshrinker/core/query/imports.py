@@ -14,7 +14,7 @@ from contextshrinker.core.facts import (
     Op,
 )
 from contextshrinker.core.index.indexer import Indexer
-from contextshrinker.core.index.jobs.libraries import FileUses, LibraryUse, LibraryUses
+from contextshrinker.core.index.jobs.libraries import UNNAMED, FileUses, LibraryUse, LibraryUses
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.links import EdgeKind
 from contextshrinker.core.model import Neighbor, Symbol
@@ -25,6 +25,7 @@ from contextshrinker.core.registry import installed
 from contextshrinker.core.store.records import load_facts
 
 _FILES_SAMPLED = 20  # to see where a short name is imported from
+_MOST_NAMES = 100  # handed on, past which a file is sooner followed whole than again for each
 _IMPORTING = re.compile(r"\b(?:import|use)\b").search
 _DEPENDENTS = (
     "MATCH (o:Symbol)-[:IMPORTS|CALLS|REFERENCES|EXTENDS]->(s:Symbol) "
@@ -64,15 +65,20 @@ class Imports:
         They may do so under a new name, or as a value that a package made, as in `db = Database()`.
         """
         spellers = [path for path in self._spellers(name) if path not in settled]
-        files = self._read(spellers, name, are_takers=False)
+        files = self._read(spellers, name, set())
         uses = {file.path: file.uses for file in files}
-        read_whole = {file.path for file in files if file.is_whole}
-        while givers := sorted(file.path for file in files if file.hands_on):
-            rows = self._snapshot.graph().run(_DEPENDENTS, files=givers)
-            takers = {path for (path,) in rows} - read_whole
-            files = self._read(sorted(takers), name, are_takers=True)
+        handed: defaultdict[str, set[str]] = defaultdict(set)
+        read_whole: set[str] = set()
+        while givers := {f.path: f.handed for f in files if not f.handed <= handed[f.path]}:
+            for path, names in givers.items():
+                handed[path] |= names
+            rows = self._snapshot.graph().run(_DEPENDENTS, files=sorted(givers))
+            takers, taken = {path for (path,) in rows} - read_whole, set().union(*handed.values())
+            if UNNAMED in taken or len(taken) > _MOST_NAMES:
+                taken = {UNNAMED}
+                read_whole |= takers
+            files = self._read(sorted(takers), name, taken)
             uses |= {file.path: file.uses for file in files}
-            read_whole |= takers
         return [use for path in sorted(uses) for use in uses[path]]
 
     def sampled_uses(self, name: str) -> list[LibraryUse]:
@@ -81,7 +87,7 @@ class Imports:
         spellers = self._spellers(name)
         importers = (path for path in spellers if _imports(word, text_of(path)))
         paths = list(dict.fromkeys([*islice(importers, _FILES_SAMPLED), *spellers]))
-        files = self._read(paths[:_FILES_SAMPLED], name, are_takers=False)
+        files = self._read(paths[:_FILES_SAMPLED], name, set())
         return [use for file in files for use in file.uses]
 
     def _spellers(self, name: str) -> list[str]:
@@ -89,7 +95,7 @@ class Imports:
         paths = snapshot.holders([word])[word] if word else ()
         return [path for path in paths if snapshot.entries[path].graph]
 
-    def _read(self, paths: list[str], name: str, *, are_takers: bool) -> list[FileUses]:
+    def _read(self, paths: list[str], name: str, taken: set[str]) -> list[FileUses]:
         if not paths:
             return []
         snapshot = self._snapshot
@@ -97,7 +103,7 @@ class Imports:
         languages = installed().languages.items()
         patterns = {key: origin_pattern(name, language.prelude) for key, language in languages}
         asked = patterns, last_word(name), _is_package(name)
-        job = LibraryUses(snapshot.folder, entries, *asked, are_takers)
+        job = LibraryUses(snapshot.folder, entries, *asked, taken)
         return [file for batch in self._indexer.spread(job, paths) for file in batch]
 
     def neighbors(self, uses: list[LibraryUse]) -> list[Neighbor]:

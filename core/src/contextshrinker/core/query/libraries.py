@@ -101,9 +101,14 @@ class Libraries:
             return f"{module.label} is installed: get_file_structure {module.name} lists its names."
         if names := self._import_names(name):
             return f"The installed {name} is imported as {', '.join(names[:5])}: ask for that."
-        if "." in dotted(name) and self.users(name).proven:
+        if "." in dotted(name) and self._is_used(name):
             return "Its package is not installed. get_uses lists the code that uses it."
         return ""
+
+    def _is_used(self, name: str) -> bool:
+        """A few files mostly show it, where all of them would take seconds."""
+        sample = self._imports.sampled_uses(name)
+        return any(use.is_spelt for use in sample) or bool(self.users(name).proven)
 
     def _import_names(self, name: str) -> list[str]:
         """Of a package that goes by another name in manifests. A jar's may lack its group."""

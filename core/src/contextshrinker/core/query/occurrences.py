@@ -298,6 +298,8 @@ class _Source:
         subject = self._subject
         if installed().languages[self._entry.language].tags and not self._is_foreign:
             return True
+        if subject.is_type and not any(symbol.file for symbol in subject.symbols):
+            return self._may_bind_it  # what stands before a library's type is its package
         return not subject.is_member and (self._may_bind_it or subject.word.isupper())
 
     @property

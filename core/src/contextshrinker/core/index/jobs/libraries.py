@@ -1,9 +1,10 @@
 """Jobs for questions about dependencies: what one declares, and where our code uses it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
@@ -16,6 +17,7 @@ from contextshrinker.core.facts import (
     Op,
     Ref,
     Role,
+    plain,
     unmarked,
 )
 from contextshrinker.core.index.jobs.linking import Session
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
 
 _HOLDERS = Kind.VARIABLE, Kind.FIELD, Kind.ALIAS
 _CALLS = Op.CALL, Op.NEW
+_MAKING = frozenset({*_CALLS, Op.INSTANCE})
+UNNAMED = "*"  # a module as a whole, which its importers call what they like
 _NAMING = frozenset({Op.NAME, Op.MEMBER, Op.MODULE, Op.EXTERNAL, Op.CUSTOM})
 
 
@@ -63,8 +67,7 @@ class LibraryUse(NamedTuple):
 class FileUses(NamedTuple):
     path: str
     uses: list[LibraryUse]
-    hands_on: bool  # whether other files can use the name through this one, without spelling it
-    is_whole: bool  # whether all its uses were followed
+    handed: set[str]  # the other names under which files can get it from this one
 
 
 class LibraryUses(Struct, dict=True):
@@ -75,7 +78,7 @@ class LibraryUses(Struct, dict=True):
     patterns: dict[str, str]  # by language
     word: str
     is_package: bool  # then all that it returns is asked for too
-    are_takers: bool  # the files may have it under any name, from a file that hands it on
+    taken: set[str]  # the other names under which the files may have it, from files of ours
 
     def __call__(self, paths: Sequence[str]) -> list[FileUses]:
         with self.folder.blobs() as blobs:
@@ -92,9 +95,7 @@ class LibraryUses(Struct, dict=True):
         fits = re.compile(self.patterns[facts.language], flags).fullmatch
         ends_in_word = re.compile(rf"[./]{re.escape(self.word)}$", flags).search
         expressions = list(facts.expressions)
-        spelt = _spellings(self.word, expressions, ignores_case=ignores_case or self.is_package)
-        is_whole = self.are_takers or (self.is_package and bool(spelt))
-        followed = range(len(expressions)) if is_whole else _leading_to(spelt, expressions, facts)
+        followed, with_values = self._followed(facts, expressions, flags)
         uses = []
         for use in facts.uses if followed else ():
             if use.expression not in followed:
@@ -107,13 +108,35 @@ class LibraryUses(Struct, dict=True):
             if is_spelt or named:
                 source, is_call = code.site(use).source, use.role is Role.CALL
                 uses.append(LibraryUse(code.path, use.line, source, is_call, named, is_spelt))
-        renamed = (ref for name, ref in _held(facts) if name != self.word and ref in followed)
-        hands_on = (
-            (self.is_package and any(use.is_spelt for use in uses))
-            or (self.are_takers and _is_barrel(facts))
-            or any(fits(way) or ends_in_word(way) for ref in renamed for way in _ways(code, ref))
-        )
-        return FileUses(code.path, uses, hands_on, is_whole)
+        handed = set(self.taken if _is_barrel(facts) else ())
+        # An export may be an object with such values inside, which has no origin itself.
+        is_giver = with_values and any(use.is_spelt for use in uses)
+        exported = (facts.exports or {}) if is_giver else {}
+        for name, ref in chain(_held(facts), _made(facts, expressions) if with_values else ()):
+            if name != self.word and ref in followed:
+                ways = [way for way in _ways(code, ref) if with_values or way[-1:] != ")"]
+                if name in exported or any(fits(way) or ends_in_word(way) for way in ways):
+                    handed.add(UNNAMED if name in code.resolver.whole_exports else unmarked(name))
+        return FileUses(code.path, uses, handed)
+
+    def _followed(
+        self, facts: FileFacts, expressions: list[Expression], flags: int
+    ) -> tuple[Collection[Ref], bool]:
+        """The expressions that may come from the name, and whether values that it makes count."""
+        word = whole_word(self.word).pattern
+        if self.is_package:  # which is no later step of a dotted name
+            word, flags = rf"{word}(?<!\w\.{re.escape(self.word)})", re.IGNORECASE
+        spells = re.compile(word, re.ASCII | flags).search
+        spelt = set(filter(spells, {text for op, text, _ in expressions if op in _NAMING}))
+        # What no file imports, such as `len`, is no package.
+        is_imported = any(op == Op.MODULE and text in spelt for op, text, _ in expressions)
+        with_values = self.is_package and (is_imported or bool(self.taken))
+        if UNNAMED in self.taken:
+            return range(len(expressions)), with_values
+        found = _leading_to(spelt | self.taken, facts, expressions, with_values=with_values)
+        if with_values and not found.isdisjoint(facts.wildcard_imports):
+            return range(len(expressions)), with_values
+        return found, with_values
 
 
 def _ways(code: "Code", ref: Ref) -> list[str]:
@@ -135,41 +158,52 @@ def _held(facts: FileFacts) -> Iterator[tuple[str, Ref]]:
     yield from ((held.name, held.type) for held in facts.declarations if held.kind in _HOLDERS)
 
 
+def _made(facts: FileFacts, expressions: list[Expression]) -> Iterator[tuple[str, Ref]]:
+    """The same for what functions return, and for the bases and decorators of declarations."""
+    for declared in facts.declarations:
+        op, _, operands = expressions[plain(expressions, declared.type)]
+        results = operands[:1] if op == Op.FUNCTION else (declared.type,)
+        yield from ((declared.name, ref) for ref in (*results, *_adorning(declared)))
+
+
+def _adorning(declared: Declaration) -> tuple[Ref, ...]:
+    return *declared.bases, *(annotation.expression for annotation in declared.annotations)
+
+
 def _is_barrel(facts: FileFacts) -> bool:
     """Whether a file may pass on whole modules. In some languages, each import is an export."""
     passes_imports = facts.exports is None and facts.module == facts.path and facts.wildcard_imports
     return bool(facts.wildcard_exports or passes_imports or not facts.declarations)
 
 
-def _spellings(word: str, expressions: list[Expression], *, ignores_case: bool) -> set[str]:
-    """The texts of the names and the modules that hold a word."""
-    spells = re.compile(whole_word(word).pattern, re.ASCII | re.IGNORECASE * ignores_case).search
-    return set(filter(spells, {text for op, text, _ in expressions if op in _NAMING}))
+def _leading_to(
+    names: set[str], facts: FileFacts, expressions: list[Expression], *, with_values: bool
+) -> set[Ref]:
+    """The expressions that spell one of some names, or build on what the file makes of them.
 
-
-def _leading_to(spelt: set[str], expressions: list[Expression], facts: FileFacts) -> set[Ref]:
-    """The expressions that have one of some texts, or build on what the file makes of them.
-
-    Only these are followed, since following them all takes as long as linking the file. Neither a
-    value of a type nor a subclass is a use of that type.
+    Only these are followed, since following them all takes as long as linking the file. Without
+    values, neither an instance of a type nor a subclass comes from that type.
     """
     found: set[Ref] = set()
-    names: set[str] = set()  # imports and declarations that may stand for it
-    while spelt:
-        for ref, (op, text, operands) in enumerate(expressions):
-            # What a call gives does not come from its arguments.
-            sources = operands[:1] if op in _CALLS else operands
-            if (
-                text in spelt
-                or (op != Op.INSTANCE and not found.isdisjoint(sources))
-                or (names and unmarked(text) in names)
-            ):
+    if not names:
+        return found
+    # A parameter's text ends in its name, by which a framework may fill it.
+    spelt = [unmarked(text).rpartition("\n")[2] if text else text for _, text, _ in expressions]
+    names = set(map(unmarked, names))
+    while not names.isdisjoint(spelt):
+        for ref, (op, _, operands) in enumerate(expressions):
+            sources = operands
+            if not with_values and op in _MAKING:  # a result does not come from the arguments
+                sources = operands[:1] if op in _CALLS else ()
+            if spelt[ref] in names or not found.isdisjoint(sources):
                 found.add(ref)
-        more = {name for name, ref in facts.imports.items() if ref in found}
+        more = {unmarked(name) for name, ref in facts.imports.items() if ref in found}
         for declared in facts.declarations:
-            if declared.type in found:
-                more.update((declared.name, declared.id))
-        if more <= names | spelt:
+            if declared.type in found or (
+                with_values and not found.isdisjoint(_adorning(declared))
+            ):
+                more.update((declared.name, unmarked(declared.id)))
+        if more <= names:
             break
         names |= more
     return found
