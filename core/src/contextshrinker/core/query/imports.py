@@ -72,11 +72,11 @@ class Imports:
         while givers := {f.path: f.handed for f in files if not f.handed <= handed[f.path]}:
             for path, names in givers.items():
                 handed[path] |= names
+            read_whole.update(file.path for file in files if file.is_whole)
             rows = self._snapshot.graph().run(_DEPENDENTS, files=sorted(givers))
             takers, taken = {path for (path,) in rows} - read_whole, set().union(*handed.values())
             if UNNAMED in taken or len(taken) > _MOST_NAMES:
                 taken = {UNNAMED}
-                read_whole |= takers
             files = self._read(sorted(takers), name, taken)
             uses |= {file.path: file.uses for file in files}
         return [use for path in sorted(uses) for use in uses[path]]

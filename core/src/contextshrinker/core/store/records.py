@@ -66,6 +66,16 @@ def _unpacked(packed: bytes, decoder: Decoder[list[Item]]) -> list[Item]:
     return decoder.decode(lz4.decompress_block(packed))
 
 
+class _Expressions(Struct, array_like=True):
+    """`FileFacts` up to its expressions, with the rest left unread."""
+
+    path: Raw
+    language: Raw
+    module: Raw
+    declarations: Raw
+    expressions: list[Expression]
+
+
 class _Uses(Struct, array_like=True):
     """`FileFacts` up to its uses, with the rest left unread."""
 
@@ -80,6 +90,7 @@ class _Uses(Struct, array_like=True):
 _USES, _CALLS = Decoder(list[Use]), Decoder(list[CallSite])
 _EXPRESSIONS = Decoder(list[Expression])
 _decode_packed = Decoder(_PackedFacts).decode
+_decode_expressions = Decoder(_Expressions).decode
 _decode_uses = Decoder(_Uses).decode
 _decode_symbols = Decoder(_Symbols).decode
 decode_facts = Decoder(FileFacts).decode
@@ -105,6 +116,10 @@ def load_packed_facts(blobs: Blobs, entry: Entry) -> FileFacts:
 
 def load_outline(blobs: Blobs, entry: Entry) -> Outline:
     return decode_outline(blobs.load(Blob.FACTS, entry.content))
+
+
+def load_expressions(blobs: Blobs, entry: Entry) -> list[Expression]:
+    return _decode_expressions(blobs.load(Blob.FACTS, entry.content)).expressions
 
 
 def load_uses(blobs: Blobs, entry: Entry) -> list[Use]:

@@ -23,7 +23,9 @@ from contextshrinker.core.facts import (
 from contextshrinker.core.index.jobs.linking import Session
 from contextshrinker.core.registry import installed
 from contextshrinker.core.search.secrets import blanked, blanks_as_masks, find_secrets
+from contextshrinker.core.store.blobs import Blobs
 from contextshrinker.core.store.folder import IndexFolder
+from contextshrinker.core.store.records import load_expressions
 from contextshrinker.core.text import whole_word
 
 if TYPE_CHECKING:
@@ -68,6 +70,7 @@ class FileUses(NamedTuple):
     path: str
     uses: list[LibraryUse]
     handed: set[str]  # the other names under which files can get it from this one
+    is_whole: bool  # whether all its uses were followed
 
 
 class LibraryUses(Struct, dict=True):
@@ -82,7 +85,14 @@ class LibraryUses(Struct, dict=True):
 
     def __call__(self, paths: Sequence[str]) -> list[FileUses]:
         with self.folder.blobs() as blobs:
-            return [self._read(self._session.code(path, blobs)) for path in paths]
+            wanted = (path for path in paths if self.taken or self._may_name_it(path, blobs))
+            return [self._read(self._session.code(path, blobs)) for path in wanted]
+
+    def _may_name_it(self, path: str, blobs: Blobs) -> bool:
+        """Most files have a plain word only in their comments, and need not be loaded whole."""
+        expressions = load_expressions(blobs, self._session.entries[path])
+        names = "\n".join([text for op, text, _ in expressions if op in _NAMING])
+        return bool(whole_word(self.word.lower()).search(names.lower()))
 
     @cached_property
     def _session(self) -> Session:
@@ -117,7 +127,7 @@ class LibraryUses(Struct, dict=True):
                 ways = [way for way in _ways(code, ref) if with_values or way[-1:] != ")"]
                 if name in exported or any(fits(way) or ends_in_word(way) for way in ways):
                     handed.add(UNNAMED if name in code.resolver.whole_exports else unmarked(name))
-        return FileUses(code.path, uses, handed)
+        return FileUses(code.path, uses, handed, len(followed) == len(expressions))
 
     def _followed(
         self, facts: FileFacts, expressions: list[Expression], flags: int
@@ -134,7 +144,9 @@ class LibraryUses(Struct, dict=True):
         if UNNAMED in self.taken:
             return range(len(expressions)), with_values
         found = _leading_to(spelt | self.taken, facts, expressions, with_values=with_values)
-        if with_values and not found.isdisjoint(facts.wildcard_imports):
+        # Where much of a file comes from it, the rest is sooner followed now than in a later round.
+        is_much = len(found) * 3 > len(expressions)
+        if with_values and (is_much or not found.isdisjoint(facts.wildcard_imports)):
             return range(len(expressions)), with_values
         return found, with_values
 
@@ -153,7 +165,8 @@ def _ways(code: "Code", ref: Ref) -> list[str]:
 
 def _held(facts: FileFacts) -> Iterator[tuple[str, Ref]]:
     """The names by which other files can get a value from this one, each with that value."""
-    yield from facts.imports.items()
+    if facts.module == facts.path:  # the files that share a module do not share their imports
+        yield from facts.imports.items()
     yield from (facts.exports or {}).items()
     yield from ((held.name, held.type) for held in facts.declarations if held.kind in _HOLDERS)
 

@@ -147,9 +147,9 @@ class Session:
         from contextshrinker.core.index.jobs.stubs import cached_stub
         from contextshrinker.core.resolve.engine import Listing
 
-        self._entries = Decoder(dict[str, Entry]).decode(entries)
+        self.entries = Decoder(dict[str, Entry]).decode(entries)
         self._facts: dict[str, FileFacts] = {}
-        files = {path: Listing(e.language, e.labels) for path, e in sorted(self._entries.items())}
+        files = {path: Listing(e.language, e.labels) for path, e in sorted(self.entries.items())}
         self._linker = Linker(installed(), files, self._load, cached_stub)
         self.loaded_bytes = 0
 
@@ -158,7 +158,7 @@ class Session:
         from contextshrinker.core.index.jobs.linker import Linked
 
         self._blobs = blobs
-        facts, lines = self._load(path), self._entries[path].lines
+        facts, lines = self._load(path), self.entries[path].lines
         if not failure:
             try:
                 return self._linker.link(path, lines)
@@ -178,8 +178,8 @@ class Session:
 
     def _load(self, path: str) -> FileFacts:
         if path not in self._facts:
-            self._facts[path] = load_packed_facts(self._blobs, self._entries[path])
-            self.loaded_bytes += self._entries[path].size
+            self._facts[path] = load_packed_facts(self._blobs, self.entries[path])
+            self.loaded_bytes += self.entries[path].size
         return self._facts[path]
 
 
