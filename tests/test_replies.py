@@ -69,6 +69,18 @@ def test_the_end_of_a_long_report_counts(project):
     assert project(SHOP).search_code(report).results[0].name == "Till.ring"
 
 
+def test_a_report_favours_the_file_with_several_likely_functions(project):
+    functions = "".join(f"def step{n}(refund):\n    return round(refund)\n" for n in range(5))
+    classes = "".join(f"class Step{n}:\n    refund = round(refund)\n" for n in range(4))
+    one = "def one(refund):\n    return round(refund)\n"
+    report = (
+        "Refunds are rounded down\nA customer returned two items yesterday, and the refund that we"
+        " paid\nwas a cent short."
+    )
+    found = project({"a.py": one + classes, "b.py": functions}).search_code(report)
+    assert [hit.file for hit in found.results[:2]] == ["b.py", "b.py"]
+
+
 def test_a_long_function_loses_its_logging_before_its_logic(project):
     steps = "".join(
         f'    log.debug(\n        "step {n} of the long way round is now done",\n    )\n'

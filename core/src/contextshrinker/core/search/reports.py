@@ -75,6 +75,7 @@ WEIGHTS = {
     "file's best next to tests": 0.5,
 }
 _SAME_FILE = 0.995
+_RIVALS_IN_FILE = 0.75
 
 _NOISE = re.compile(
     r"<!--.{0,2000}?-->|https?://\S+|^#+ .{0,40}$|^\*\*.{0,40}\*\*:?\s*$", re.S | re.M
@@ -100,6 +101,7 @@ def report_scores(
     if semantics and (similarity := semantics.similarity(index, report.gist)) is not None:
         values["meaning"] = meaning_of(similarity, values["words"])
     order = np.maximum(_weighed(values), 0)
+    order += _RIVALS_IN_FILE * report.rivals_in_file(order)
     # No chunk holds more than a little of a report, so the evidence is relative here.
     evidence = np.minimum(np.maximum(values["words"], values["named"]), 1)
     return Scores(order * discounts(index, Mark(0)), evidence, values["words"], _SAME_FILE)
@@ -154,6 +156,16 @@ class Report:
         for name in ("named in title", "frame"):
             values[f"file's best {name}"] = self._best_in_file(values[name])
         return values | self._by_graph(values, Spreader(self._index, successors))
+
+    def rivals_in_file(self, scores: Array) -> Array:
+        """How much likelier each chunk's file is than its best chunk alone, as a logarithm.
+
+        Scores are log odds, and the odds of a file are the sum of its chunks'. So this is 0 for a
+        file with one good chunk, and log 3 for a file with three that are equally good.
+        """
+        files = self._index.chunk_files
+        shares = np.exp(scores - self._best_in_file(scores))
+        return np.asarray(np.log(np.bincount(files, shares)[files]))
 
     def _by_shape(self) -> dict[str, Array]:
         """Whatever is reported, a fault is likelier in a long function that does the work."""
