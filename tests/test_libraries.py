@@ -545,3 +545,49 @@ def test_a_package_s_values_are_followed_inside_an_exported_object(project):
         "b.ts": 'import { all } from "./a";\nall.rows.clear();\n',
     }
     assert ("b.ts", 2) in lines(project(files).get_uses("boxes").sites)
+
+
+@pytest.mark.parametrize(
+    "template", ['"${f("}")}"', '"${f("{")}"', """"${f('"')}\"""", '"${f(/* }" */)}"']
+)
+def test_a_literal_inside_a_template_does_not_end_it(project, template):
+    source = f'import a.Box\nval one = {template}\nval two = Box()\nval three = ""\n'
+    uses = project({"A.kt": source}).get_uses("a.Box")
+    assert lines(uses.sites) == [("A.kt", 1), ("A.kt", 3)]
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("B.java", "class B<Key, Value> {\nValue one;\n}"),
+        ("B.java", "class B {\nstatic <Value extends B> void one(\nValue two) {}\n}"),
+        ("B.kt", "fun <Value> one(\ntwo: Value) {}\n"),
+    ],
+)
+def test_a_type_parameter_is_no_type_of_a_library(project, path, source):
+    opened = project({"A.java": "import lombok.Value;\n@Value class A {}", path: source})
+    assert lines(opened.get_uses("Value").sites) == [("A.java", 1), ("A.java", 2)]
+
+
+@pytest.mark.parametrize(
+    "start", ["import a.Outcome as Result", "\ufeffimport a.Result", "package b; import a.Result"]
+)
+def test_any_import_hides_a_name_that_needs_none(project, start):
+    files = {
+        "A.kt": f"{start}\nval one: Result? = null\n",
+        "B.kt": "val two: Result<Int>? = null\n",
+    }
+    assert lines(project(files).get_uses("kotlin.Result").sites) == [("B.kt", 1)]
+
+
+def test_a_variable_before_a_member_with_a_capital_is_no_package(project):
+    source = "import a.Kernel;\nclass A { void b(Kernel kernel) {\nkernel.GetLastError();\n} }"
+    other = "class B { void b() { a.Kernel.GetLastError(); } }"
+    uses = project({"A.java": source, "B.java": other}).get_uses("a.Kernel.GetLastError")
+    assert lines(uses.sites) == [("A.java", 3), ("B.java", 1)]
+
+
+def test_a_variable_before_an_imported_extension_is_no_package(project):
+    source = "import a.Item\nfun b(scope: a.Row) {\nscope.Item { }\n}\n"
+    uses = project({"A.kt": source}).get_uses("a.Item")
+    assert ("A.kt", 3) in lines(uses.sites + uses.possible)

@@ -13,10 +13,11 @@ if TYPE_CHECKING:
 
 _IMPORTED = "annotation collections comparisons io jvm ranges sequences text"
 # A template holds code. After a nested comment or a long template, the rest is left to the parser.
+_TEMPLATE = r"""\$\{(?:[^{}"'`/]|/(?![/*])|"[^{}"$\\]*")*\}"""
 _LITERALS = (
     r"/(?P<comment>/.*|\*(?:[^*/]|\*(?!/)|/(?!\*))*\*/)"
     r'|"(?P<string>""[^$]*?""""*|(?!"")(?:\\.|[^"\\$])*")'
-    r'|"(?!"")(?:\\.|\$\{[^{}]*\}|\$(?!\{)|[^"\\$])*"'
+    rf'|"(?!"")(?:\\.|{_TEMPLATE}|\$(?!\{{)|[^"\\$])*"'
     r"|'(?:\\.|[^'\\])+'|`[^`]*`"
     r'|"[\s\S]*|/\*[\s\S]*'
 )

@@ -35,6 +35,7 @@ _CLAIMANTS = (
     "MATCH (:Name {id: $word})<-[:NAMED]-(:Symbol)<-[]-(o:Symbol) RETURN DISTINCT o.file",
 )
 _FIRST_TO_COUNT = POSSIBLE, SITE, STRING, COMMENT, OTHER
+_IMPORT = re.compile(r"(?:^\W*|;\s*)import\s")
 _QUALIFIED = re.compile(r"(?<![\w.])(?:\w+\.)+\Z")
 
 
@@ -71,7 +72,7 @@ def _occurrences(name: str, snapshot: Snapshot, paths: Sequence[str]) -> Iterato
     for path in paths:
         entry = snapshot.entries[path]
         lines = lines_with(word, snapshot.text(path), literals_of(entry))
-        verdicts = _verdicts(lines, word, _pattern(name, entry.language))
+        verdicts = _verdicts(lines, name, _pattern(name, entry.language))
         if POSSIBLE in verdicts:
             yield Occurrence(path, 0, POSSIBLE, "")
             continue
@@ -84,23 +85,37 @@ def _pattern(name: str, language: str) -> re.Pattern[str]:
     return re.compile(origin_pattern(name, installed().languages[language].prelude))
 
 
-def _verdicts(lines: Lines, word: str, origins: re.Pattern[str]) -> list[str]:
+def _type_parameter(word: str) -> re.Pattern[str]:
+    """Finds where the word is declared as one, as in `class Cache<Key>` or `fun <Key> get()`."""
+    opening = r"(?:\b(?:class|interface|record)\s+\w+|\bfun|(?<!\S))<"
+    earlier = r"(?:(?:[^<>]|<[^<>]*>)*,)?"
+    return re.compile(rf"{opening}{earlier}\s*(?:(?:in|out|reified) )*{re.escape(word)}\b")
+
+
+def _verdicts(lines: Lines, name: str, origins: re.Pattern[str]) -> list[str]:
+    word = last_word(name)
+    declares_it = _type_parameter(word).search
     bare = SITE if origins.fullmatch(word) else POSSIBLE
     verdicts = []
     for line in lines.values():
         kinds = [bare if part == CODE else part or POSSIBLE for part in line.parts]
         if f".{word}" in line.text or "typealias" in line.text:
-            kinds = list(_qualified(line, word, origins, bare))
-            if line.text.lstrip().startswith("import ") and CODE in line.parts:
-                # It may give the type another name, or bring in a member of it.
-                bare = kinds[0] if line.text.rstrip("; \t").endswith(f".{word}") else POSSIBLE
-                kinds = [bare]
+            kinds = list(_qualified(line, name, origins, bare))
+        if "import" in line.text and CODE in line.parts and _IMPORT.search(line.text):
+            # It may give the type another name, or bring in a member of it.
+            bare = kinds[0] if line.text.rstrip("; \t\r").endswith(f".{word}") else POSSIBLE
+            kinds = [bare]
+        elif "<" in line.text and CODE in line.parts and declares_it(line.text):
+            kinds = [POSSIBLE]
         verdicts.append(kinds[0] if len(kinds) == 1 else min(kinds, key=_FIRST_TO_COUNT.index))
     return verdicts
 
 
-def _qualified(line: Line, word: str, origins: re.Pattern[str], bare: str) -> Iterator[str]:
+def _qualified(line: Line, name: str, origins: re.Pattern[str], bare: str) -> Iterator[str]:
     """The verdict at each column of a line on which the word may follow its package."""
+    word = last_word(name)
+    # Before a member of a type, an owner in lower case may be a variable, as in `kernel.Sleep()`.
+    is_member = not name.removesuffix(word).islower() and not _IMPORT.search(line.text)
     for column, part in zip(line.columns, line.parts, strict=True):
         before = line.text.encode(errors="replace")[:column].decode()
         if part != CODE:
@@ -114,4 +129,5 @@ def _qualified(line: Line, word: str, origins: re.Pattern[str], bare: str) -> It
         elif origins.fullmatch(owners[0] + word):
             yield SITE
         else:  # an owner that is a type has an import of its own
-            yield OTHER if before[owners.start()].islower() else POSSIBLE
+            is_package = before[owners.start()].islower() and not is_member
+            yield OTHER if is_package else POSSIBLE
