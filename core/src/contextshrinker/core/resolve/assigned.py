@@ -10,6 +10,7 @@ one name. Tests give none, since what they assign is not what the application ru
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 from typing import NamedTuple
 
 from contextshrinker.core.facts import KEPT_IN, Kind, Op, Ref, plain
@@ -84,13 +85,17 @@ class _Finder:
         named = self._frame.lookup(operands[0]) if len(operands) > 1 else None
         if type(named) is not Entity or named.symbols[0].unit.is_builtin:
             return
-        for index, kept, shape in _parameters(self._resolver, named.symbols) or ():
-            if index + 1 >= len(operands) or expressions[operands[index + 1]][0] not in _PASSED:
+        if not (parameters := _parameters(self._resolver, named.symbols)):
+            return
+        # After a spread, an argument's position is not known.
+        arguments = list(takewhile(lambda given: expressions[given][0] != Op.SPREAD, operands[1:]))
+        for index, kept, shape in parameters:
+            if index >= len(arguments) or expressions[arguments[index]][0] not in _PASSED:
                 continue
             if kept:
-                self._add(self._functions(operands[index + 1]), kept, "", ASSIGNED)
+                self._add(self._functions(arguments[index]), kept, "", ASSIGNED)
             if shape:
-                self._conform(self._methods(operands[index + 1]), shape)
+                self._conform(self._methods(arguments[index]), shape)
 
     def _functions(self, ref: Ref) -> list[str]:
         """The IDs of what runs when a value is called."""

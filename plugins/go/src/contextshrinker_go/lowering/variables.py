@@ -127,6 +127,10 @@ class Variables:
         walk = self.walk
         left, *_, right = node.named_children
         targets, values = walk.each(left), walk.each(right)
+        if len(targets) == len(values) > 1:
+            for written, target, value in zip(children(left), targets, values, strict=False):
+                if text_of(written) not in walk.locals:
+                    walk.assigned(target, value)
         if len(targets) != 1 or not values:
             return
         name, earlier, value = text_of(left), targets[0], values[0]
