@@ -41,6 +41,9 @@ _VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _BY_VERB = f"{','.join(_VERBS).lower()},any"
 _MAPPING = "map,addRoute"
 _GROUPING = "group,addGroup"
+_VERB_NAMES = "methods", "method", "httpMethod"  # as the routers call their parameters
+_PATH_NAMES = "pattern", "route", "path"
+_HANDLER_NAMES = "callable", "handler"
 _METHOD_NAME = re.compile(r"[:@](\w+)$")
 _OPTIONAL_PART = re.compile(r"\{(?:[^{}]|\{[^{}]*\})*\}|([\[\]])")
 
@@ -75,10 +78,10 @@ class _RouteFile:
 
     def ports(self) -> Found:
         for call in self._code.calls(*_methods(_BY_VERB)):
-            yield from self._route(call, [call.name], *call.arguments)
+            yield from self._route(call, [call.name], 0)
         mapping = {call.identity: call for call in self._code.calls(*_methods(_MAPPING))}
         for call in (mapping | {call.identity: call for call in self._wrapped()}).values():
-            yield from self._route(call, call.argument(0).strings, *call.arguments[1:])
+            yield from self._route(call, call.argument(0, *_VERB_NAMES).strings, 1)
         for call in self._grouping:
             yield Mount(self._router(call), call.identity, call.argument(0).text)
             if all(group.call is not call for group in self._groups):
@@ -91,6 +94,13 @@ class _RouteFile:
         around = [group for group in self._groups if group.span[:2] <= position < group.span[2:]]
         return max(around, key=lambda group: group.span).call.identity if around else call.source
 
+    def _is_right_in_group(self, call: Site) -> bool:
+        """Not in a handler there, where `$cache->get('key', $compute)` has a route's shape."""
+        position = call.line, call.column
+        spans = self._code.unit.facts.lambdas.values() if self._groups else ()
+        nearest = max((span for span in spans if span[:2] <= position < span[2:]), default=None)
+        return any(group.span == nearest for group in self._groups)
+
     def _wrapped(self) -> Iterator[Site]:
         """Calls of the project's own functions, such as `$routes->add('GET', '/', $action)`."""
         expressions = self._code.unit.expressions
@@ -100,17 +110,20 @@ class _RouteFile:
             if is_shaped and (call := self._code.site(site)).callee.is_function:
                 yield call
 
-    def _route(self, call: Site, verbs: list[str], *arguments: Term) -> Found:
-        if len(arguments) < 2:
+    def _route(self, call: Site, verbs: list[str], position: int) -> Found:
+        """The path is the argument at a position, and the handler follows it."""
+        path = call.argument(position, *_PATH_NAMES)
+        action = call.argument(position + 1, *_HANDLER_NAMES)
+        if len(call.arguments) < position + 2 and not (path and action):
             return
-        path, handler = arguments[0], _handler(arguments[1])
+        handler = _handler(action)
         if not call.receiver.matches(*_ROUTERS):
-            is_path = path.text.startswith(("/", "[/")) or self._router(call) != call.source
+            is_path = path.text.startswith(("/", "[/")) or self._is_right_in_group(call)
             if call.unit.is_test or not (is_path and handler):
                 return
         router = self._router(call)
         for own in [own for text in path.texts for own in _expanded(text)]:
-            for verb in [verb if verb.upper() in _VERBS else "" for verb in verbs or [""]]:
+            for verb in map(_verb, verbs or [""]):
                 yield Endpoint(router, verb, own, handler, source=call.source, line=call.line)
         yield Link(EdgeKind.REFERENCES, call.source, handler, (call.line,), "")
 
@@ -132,6 +145,11 @@ def _is_group(call: Site) -> bool:
         return True
     prefix = call.argument(0)
     return bool(prefix.texts) and prefix.text[:1] in "/" and call.argument(1).is_function
+
+
+def _verb(written: str) -> str:
+    """Empty for a route that answers every method."""
+    return written if written.isalpha() and written.lower() != "any" else ""
 
 
 def _expanded(path: str) -> list[str]:
@@ -162,7 +180,7 @@ def _handler(action: Term) -> str:
 
 
 def _invoked(class_: Term) -> Term:
-    """Where many classes inherit one `__invoke`, the method that each adds is what it does."""
+    """Where many classes inherit one `__invoke`, the method that each overrides is what it does."""
     invoked = method(class_, "__invoke", "handle")
     own = [
         member
@@ -170,7 +188,8 @@ def _invoked(class_: Term) -> Term:
         if member.symbol and member.symbol.kind is Kind.METHOD
         if Trait.PRIVATE not in member.symbol.declaration.traits
     ]
-    return own[0] if invoked and len(own) == 1 else invoked
+    is_hook = invoked and len(own) == 1 and method(invoked.owner, own[0].name)
+    return own[0] if is_hook else invoked
 
 
 def _class_at(near: Term, name: str) -> Term:
