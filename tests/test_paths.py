@@ -37,3 +37,12 @@ def test_a_question_leaves_the_garbage_collector_as_it_was(project):
     before = gc.get_threshold()
     project({"a.py": "def a(): ...\n"}).get_call_paths("a", "a")
     assert gc.get_threshold() == before
+
+
+def test_a_test_is_not_called_by_the_name_that_is_its_title(project):
+    files = {
+        "a.ts": "export function start() {}\n",
+        "a.test.ts": 'import { start } from "./a";\ntest("sendLateInvoice", () => { start(); });\n',
+        "b.test.ts": "function end(desk) { desk.sendLateInvoice(); sendLateInvoice(); }\n",
+    }
+    assert not project(files).get_call_paths("end", "start").paths

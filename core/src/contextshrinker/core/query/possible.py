@@ -69,7 +69,11 @@ class PossibleUses:
             if len(pool.usage.sites) - len(proven[symbol.id]) <= _MOST_JUDGED
         }
         find_bearers(self._snapshot, {usage for usage in judged.values() if not usage.bearers})
-        likely = {symbol: Judge(usage, symbol).likely_sites() for symbol, usage in judged.items()}
+        likely = {
+            symbol: Judge(usage, symbol).likely_sites()
+            for symbol, usage in judged.items()
+            if not symbol.is_test or symbol in usage.bearers  # a test's title is no name to call
+        }
         return {
             symbol: self._weighed(symbol, pool, likely.get(symbol, set()), proven[symbol.id])
             for symbol, pool in pools.items()
