@@ -80,7 +80,7 @@ class Usage:
     @cached_property
     def _access(self) -> re.Pattern[str]:
         name = re.escape(self.name.lstrip("$"))
-        return re.compile(rf"(\w+)(?:\[[^][]*\])?[?!&]?(?:\.|->|::){name}(?!\w)")
+        return re.compile(rf"\b(\w++)(?:\[[^][]*\])?[?!&]?(?:\.|->|::){name}(?!\w)")
 
 
 def find_bearers(snapshot: Snapshot, usages: Collection[Usage]) -> None:

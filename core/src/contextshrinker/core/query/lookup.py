@@ -250,20 +250,16 @@ def _constructors(snapshot: Snapshot, names: list[str]) -> list[Symbol]:
 
 def _defined(snapshot: Snapshot, found: list[Symbol]) -> set[Symbol]:
     """A name means a definition rather than its prototype, which nothing calls."""
-    prototypes = [
-        symbol
-        for symbol in found
-        if symbol.kind in CALLABLE_KINDS
-        and (declaration := declaration_of(snapshot, symbol.file, symbol.id))
-        and Trait.PROTOTYPE in declaration.traits
-    ]
-    users = neighbors(snapshot, prototypes, [EdgeKind.REFERENCES], incoming=True)
+    functions = [symbol for symbol in found if symbol.kind in CALLABLE_KINDS]
+    users = neighbors(snapshot, functions, [EdgeKind.REFERENCES], incoming=True)
     meant, replaced = set(found), set()
-    for prototype in prototypes:
-        word = word_of(prototype)
-        if twins := {user.symbol for user in users[prototype.id] if word_of(user.symbol) == word}:
+    for function in functions:
+        word = word_of(function)
+        twins = {user.symbol for user in users[function.id] if word_of(user.symbol) == word}
+        declaration = twins and declaration_of(snapshot, function.file, function.id)
+        if declaration and Trait.PROTOTYPE in declaration.traits:
             meant |= twins
-            replaced |= {prototype} - twins
+            replaced |= {function} - twins
     return meant - replaced
 
 

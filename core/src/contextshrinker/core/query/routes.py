@@ -1,11 +1,14 @@
 """The HTTP routes, and the handler of a URL."""
 
 import re
+from typing import Any
 
 from contextshrinker.core.frameworks.urls import RouteTrie, parse_route, template_of
 from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import Route, Symbol
+from contextshrinker.core.query.per_graph import per_graph
 from contextshrinker.core.query.symbols import columns, to_symbol
+from contextshrinker.core.store.graph import Graph
 
 _ASKED = re.compile(r"(?:([A-Za-z]{3,7})\s+)?(?:https?://[^/\s]+)?(/\S*)")
 _ROUTES = f"""
@@ -20,7 +23,7 @@ def is_route(text: str) -> bool:
 def all_routes(snapshot: Snapshot) -> list[Route]:
     """In order of path. Those that tests register come last."""
     found = {}
-    for route, file, line, *row in snapshot.graph().run(_ROUTES):
+    for route, file, line, *row in _rows(snapshot.graph()):
         method, space, path = route.partition(" ")
         if not space or method.startswith("/"):
             method, path = "", route
@@ -29,6 +32,11 @@ def all_routes(snapshot: Snapshot) -> list[Route]:
             method, path, handler, file, line
         )
     return [found[key] for key in sorted(found)]
+
+
+@per_graph
+def _rows(graph: Graph) -> list[list[Any]]:
+    return graph.run(_ROUTES)
 
 
 def routes_for(snapshot: Snapshot, text: str) -> list[Route]:

@@ -45,8 +45,8 @@ def declaration_of(snapshot: Snapshot, path: str, id: str) -> Declaration | None
 
 def bearing(snapshot: Snapshot, name: str) -> list[Symbol]:
     """The declarations with a bare name."""
-    query = f"MATCH (s:Symbol)-[:NAMED]->(:Name {{id: $name}}) RETURN {columns('s')}"
-    return list(map(to_symbol, snapshot.graph().run(query, name=name)))
+    rows = snapshot.graph().for_each("(o:Symbol)-[:NAMED]->(s:Name)", columns("o"), [name])
+    return list(map(to_symbol, rows))
 
 
 def symbols_in(snapshot: Snapshot, path: str) -> list[Symbol]:

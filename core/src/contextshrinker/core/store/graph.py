@@ -6,12 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from contextshrinker.core.store.batches import Batches
+from contextshrinker.core.store.batches import FEW_NODES, Batches
 from contextshrinker.core.store.engine import engine, open_database
 
 _MEMORY = 256 << 20  # a ceiling, where Kùzu's own is most of the machine
 _ROOM_TO_GROW = 16  # times the size of a graph, or of the rows that it is loaded from
-_FEW_NODES = 6  # so many are matched one by one as soon as all at once
 
 _abandoned: list[object] = []  # until the worker is ended, as it is after any error
 
@@ -50,7 +49,7 @@ class Graph:
 
     def for_each(self, pattern: str, returns: str, ids: Collection[str]) -> list[Sequence[Any]]:
         """Match a node `s`, or its edges `r` to nodes `o`, for each of some IDs of `s`."""
-        if len(ids) > _FEW_NODES:
+        if len(ids) > FEW_NODES or self._batches.is_ready_for(pattern):
             return self._batches.match(self.run, pattern, returns, ids)
         query = f"MATCH {pattern} WHERE s.id = $id RETURN {returns}"
         return [row for id in ids for row in self.stream(query, id=id)]
