@@ -492,3 +492,55 @@ def test_a_source_file_with_nuls_in_a_string_is_read(project):
     source += "tally(); // counts the jobs that have failed, and so are in this fixture\n"
     uses = project({"a.php": source}).get_uses("tally")
     assert (places(uses.sites), uses.unread) == (["a.php:2", "a.php:4"], ())
+
+
+def test_a_plain_name_is_told_from_a_member_and_a_key_however_lines_break(project):
+    source = """class Shelf {
+  @Label(size = 1)
+  int fill(int[] rows, int size, Missing unknown) {
+    rows[size] = size;
+    int first = unknown.size;
+    int second = unknown. // of the row
+        size + 1;
+    return size;
+  }
+}
+"""
+    uses = project({"Box.java": "class Box { int size; }\n", "Shelf.java": source}).get_uses("size")
+    assert [use.line for use in uses.others] == [3, 4, 8]
+    assert [use.line for use in uses.possible] == [2, 5, 7]
+
+
+@pytest.mark.parametrize(
+    "other", ["java.awt.\n    List menu;", "java.awt. /* old */ List menu;", "int List$1;"]
+)
+def test_a_longer_name_is_no_use_of_an_imported_type(project, other):
+    source = f"import java.util.List;\nclass Shelf {{\n  List<String> rows;\n  {other}\n}}\n"
+    uses = project({"Shelf.java": source}).get_uses("java.util.List")
+    assert [use.line for use in uses.sites] == [1, 3]
+
+
+def test_a_type_that_a_repair_hides_from_the_linker_is_not_called_unrelated(project):
+    source = "class Shelf {\n  void fill(String @Spare ... rows) {}\n}\n"
+    uses = project({"Spare.java": "@interface Spare {}\n", "Shelf.java": source}).get_uses("Spare")
+    assert not uses.others
+    assert "Shelf.java" in {use.file for use in uses.sites + uses.possible + uses.mentions}
+
+
+def test_one_language_s_sigil_finds_nothing_in_another(project):
+    source = "class Job {\n  Runnable task = new Runnable() {\n    public void run() {}\n  };\n}\n"
+    uses = project({"Job.java": source}).get_uses("Runnable")
+    assert [symbol.kind for symbol in uses.symbols] == ["library"]
+    assert [use.line for use in uses.sites] == [2]
+
+
+def test_answers_stay_the_same_once_all_symbols_are_in_memory(project):
+    files = {
+        f"m{number}.py": f"def run{number % 20}(): ...\nrun{number % 20}()\n"
+        for number in range(200)
+    }
+    warm = project(files)
+    for number in range(20):
+        with Project(warm.root) as cold:
+            assert warm.get_call_chain(f"run{number}") == cold.get_call_chain(f"run{number}")
+        assert len(warm.get_impact([f"run{number}"]).affected) == 10

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 
 def decode(data: bytes) -> str:
@@ -19,6 +20,7 @@ def decode(data: bytes) -> str:
     return text.removeprefix("\ufeff").replace("\0", "\ufffd")
 
 
+@lru_cache(64)
 def whole_word(word: str) -> re.Pattern[str]:
     """Finds a word as `grep -w` does. A pattern that starts with a literal is found sooner."""
     literal = re.escape(word)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -34,6 +35,7 @@ def lines_with(word: str, text: str, literals: str = "") -> Lines:
     found: Lines = {}
     number, counted = 1, 0
     spans, opened, closed, part = _spans(literals, text), 0, 0, ""
+    starts: dict[int, int] = {}  # of the literals so far, by their ends
     for match in whole_word(word).finditer(text):
         number += text.count("\n", counted, match.start())
         counted = match.start()
@@ -44,10 +46,27 @@ def lines_with(word: str, text: str, literals: str = "") -> Lines:
         column += len(text[measured:counted].encode(errors="replace"))
         measured = counted
         while closed <= counted:
+            starts[closed] = opened
             opened, closed, part = next(spans)
         line.columns.append(column)
-        line.parts.append(part if opened <= counted else CODE)
+        if opened <= counted:
+            line.parts.append(part)
+        else:
+            line.parts.append("" if _is_continued(text, *match.span(), starts) else CODE)
     return found
+
+
+def _is_continued(text: str, start: int, end: int, starts: dict[int, int]) -> bool:
+    """Whether a word is part of a longer name, though it does not follow a dot at once.
+
+    It is so in `List$1`, and where `java.awt.` ends one line and `List` begins the next.
+    """
+    if "$" in (text[start - 1 : start], text[end : end + 1]):
+        return True
+    before = start
+    while before and (before in starts or text[before - 1].isspace()):
+        before = starts.get(before, before - 1)
+    return before < start and text.endswith((".", "::"), 0, before)
 
 
 def _spans(literals: str, text: str) -> Iterator[tuple[int, int, str]]:
@@ -56,6 +75,18 @@ def _spans(literals: str, text: str) -> Iterator[tuple[int, int, str]]:
         for match in re.finditer(literals, text):
             yield match.start(), match.end(), match.lastgroup or ""
     yield len(text) if literals else 0, len(text) + 1, ""
+
+
+def stands_alone(word: str, line: Line) -> bool:
+    """Whether the word is known to be a plain name throughout: no member, callee or key."""
+    if not {CODE}.issuperset(line.parts):
+        return False
+    for before, after in pairwise(whole_word(word).split(line.text)):
+        before, after = before.rstrip(), after.lstrip()
+        is_key = before[-1:] in "(," and after.startswith("=") and not after.startswith("==")
+        if is_key or before.endswith((".", "::")) or after[:1] in "(":  # or the line ends there
+            return False
+    return True
 
 
 def clipped(line: str, word: str) -> str:

@@ -19,6 +19,7 @@ from contextshrinker.core.query.symbols import (
     declaration_of,
     in_order,
     innermost,
+    same_platform,
     symbols_in,
     to_symbol,
     top_level,
@@ -220,8 +221,12 @@ def _files(snapshot: Snapshot, name: str) -> list[Symbol]:
 def _named(snapshot: Snapshot, name: str) -> list[Symbol]:
     *qualifiers, bare = _parts(name)
     found = _qualified(snapshot, qualifiers, bare) or _inherited(snapshot, qualifiers, bare)
-    for other in _stand_ins(bare) if bare else ():
-        found = found or _qualified(snapshot, qualifiers, other)
+    for language, other in _stand_ins(bare) if bare else ():
+        found = found or [
+            symbol
+            for symbol in _qualified(snapshot, qualifiers, other)
+            if same_platform(snapshot.entries[symbol.file].language, language)
+        ]
     if not found and bare == "new" and qualifiers:  # as Ruby calls a constructor
         found = _constructors(snapshot, qualifiers)
     while not found and "::" in name and len(qualifiers) > 1 and qualifiers[0].islower():
@@ -263,11 +268,11 @@ def _defined(snapshot: Snapshot, found: list[Symbol]) -> set[Symbol]:
     return meant - replaced
 
 
-def _stand_ins(bare: str) -> Iterator[str]:
-    """A shell takes a sigil away, and so does some syntax."""
-    for language in installed().languages.values():
-        yield from (sigil + bare for sigil in language.sigils)
-        yield from language.stand_ins(bare)
+def _stand_ins(bare: str) -> Iterator[tuple[str, str]]:
+    """Each with its language. A shell takes a sigil away, and so does some syntax."""
+    for name, language in installed().languages.items():
+        for other in [*(sigil + bare for sigil in language.sigils), *language.stand_ins(bare)]:
+            yield name, other
 
 
 def _respelt(name: str) -> str:

@@ -15,6 +15,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from attrs import frozen
@@ -25,6 +26,7 @@ from contextshrinker.core.index.snapshot import Snapshot
 from contextshrinker.core.model import Occurrence, Symbol
 from contextshrinker.core.query import coverage
 from contextshrinker.core.query.lines import (
+    CODE,
     COMMENT,
     STRING,
     Line,
@@ -32,6 +34,7 @@ from contextshrinker.core.query.lines import (
     clipped,
     lines_with,
     literals_of,
+    stands_alone,
 )
 from contextshrinker.core.query.symbols import same_platform
 from contextshrinker.core.registry import installed
@@ -50,6 +53,7 @@ _STRONGEST_FIRST = SITE, POSSIBLE, FILE, STRING, COMMENT, DOC, OTHER
 _JOINED_WORDS = r"[a-z][A-Z]|[^_]_[^_]"
 _PARAMETERS = re.compile(r"\([^()]*\)")
 _LARGEST_SKIPPED = 64_000_000  # bytes of a file that is too large to index, but is still looked in
+_FILES_PER_LOCK = 32  # of the cache, for which a writer would have to wait
 _DATA_KINDS = Kind.FIELD, Kind.PROPERTY
 _IN_CODE = Role.CALL, Role.READ, Role.WRITE, Role.BASE, Role.IMPORT
 
@@ -90,22 +94,30 @@ def occurrences_in(
     read: Callable[[str], str] | None = None,
 ) -> Iterator[Occurrence]:
     """`read` stands in for `Snapshot.text`, where many subjects share their files."""
+    read, pending = read or snapshot.text, iter(paths)
     with snapshot.folder.blobs() as blobs:
-        for path in paths:
-            text, entry = (read or snapshot.text)(path), snapshot.entries[path]
-            lines = lines_with(subject.word, text, literals_of(entry))
-            parts = {part for line in lines.values() for part in line.parts}
-            if parts <= {COMMENT} and path not in subject.sites:
-                verdicts = dict.fromkeys(lines, COMMENT)
-            elif entry.is_source:
-                with blobs.reading():
-                    verdicts = _Source(snapshot, blobs, path, text, subject).verdicts(lines)
-            else:
-                verdicts = dict.fromkeys(
-                    lines, DOC if kinds.extension(path) in kinds.PROSE else FILE
-                )
-            for number, line in lines.items():
-                yield Occurrence(path, number, verdicts[number], clipped(line.text, subject.word))
+        while batch := list(islice(pending, _FILES_PER_LOCK)):
+            with blobs.reading():
+                found = [_in_file(subject, snapshot, blobs, path, read(path)) for path in batch]
+            yield from chain.from_iterable(found)
+
+
+def _in_file(
+    subject: Subject, snapshot: Snapshot, blobs: Blobs, path: str, text: str
+) -> list[Occurrence]:
+    entry = snapshot.entries[path]
+    lines = lines_with(subject.word, text, literals_of(entry))
+    parts = {part for line in lines.values() for part in line.parts}
+    if parts <= {COMMENT} and path not in subject.sites:
+        verdicts = dict.fromkeys(lines, COMMENT)
+    elif entry.is_source:
+        verdicts = _Source(snapshot, blobs, path, text, subject).verdicts(lines)
+    else:
+        verdicts = dict.fromkeys(lines, DOC if kinds.extension(path) in kinds.PROSE else FILE)
+    return [
+        Occurrence(path, number, verdicts[number], clipped(line.text, subject.word))
+        for number, line in lines.items()
+    ]
 
 
 def in_skipped_files(
@@ -128,13 +140,6 @@ def in_skipped_files(
         else:
             lines += [Occurrence(path, number, FILE, "") for number in lines_with(word, text)]
     return lines, unread
-
-
-def _quoted(line: Line) -> str:
-    """The kind of mention, if the line is known to have the word in no code."""
-    if not {STRING, COMMENT}.issuperset(line.parts):
-        return ""
-    return STRING if STRING in line.parts else COMMENT
 
 
 def _own_word(id: str) -> str:
@@ -189,8 +194,11 @@ class _Source:
                 self._explained[row.line].add(row.id)
 
     def verdicts(self, lines: Lines) -> dict[int, str]:
+        # A plugin's repairs may hide a type from the linker, but not the import of a namesake.
+        is_imported = any(line.text.startswith("import ") for line in lines.values())
+        is_shadowed = (is_imported or not self._subject.is_type) and not self._may_be_variable
         found = {
-            number: self._by_graph(number, line.columns) or _quoted(line)
+            number: self._by_graph(number, line.columns) or self._by_text(line, is_shadowed)
             for number, line in lines.items()
         }
         if all(found.values()):
@@ -205,7 +213,7 @@ class _Source:
                 continue
             if (first := syntax.leading_comment(number)) and (first == 1 or first in self._starts):
                 found[number] = COMMENT
-            elif syntax.is_plain and self._are_other_uses(number, line.text, line.columns):
+            elif syntax.is_plain and self._are_other_uses(number, line):
                 found[number] = OTHER
         if left := {
             number: lines[number].columns for number, verdict in found.items() if not verdict
@@ -245,16 +253,26 @@ class _Source:
             return self._doubt
         return OTHER if len(columns) == 1 and line in self._explained else ""
 
-    def _are_other_uses(self, number: int, line: str, columns: list[int]) -> bool:
+    def _by_text(self, line: Line, is_shadowed: bool) -> str:
+        """Empty if it takes a parser. Where it `is_shadowed`, a plain name is not the subject."""
+        if {STRING, COMMENT}.issuperset(line.parts):
+            return STRING if STRING in line.parts else COMMENT
+        return OTHER if is_shadowed and stands_alone(self._subject.word, line) else ""
+
+    def _are_other_uses(self, number: int, line: Line) -> bool:
         """Whether the linker resolved each, and none may have come from a string or a comment."""
-        if self._subject.module or line.lstrip().startswith(("*", "/", "#")):
+        if self._subject.module:
             return False
-        before = line.encode(errors="replace")[: columns[-1]]
+        if {CODE}.issuperset(line.parts):
+            return all((number, column) in self._uses for column in line.columns)
+        if line.text.lstrip().startswith(("*", "/", "#")):
+            return False
+        before = line.text.encode(errors="replace")[: line.columns[-1]]
         if before.count(b'"') % 2 or before.count(b"'") % 2 or b"`" in before or b"/*" in before:
             return False
         if before.endswith((b"/", b" :", b"(:")):  # a path, a pattern, or a symbol in Ruby
             return False
-        uses = (self._uses.get((number, column)) for column in columns)
+        uses = (self._uses.get((number, column)) for column in line.columns)
         return all(use and use.role in _IN_CODE for use in uses)
 
     def _by_parts(self, line: int, parts: dict[int, "Part"]) -> str:
@@ -292,7 +310,7 @@ class _Source:
             return self._doubt if is_orphan else OTHER
         return self._doubt
 
-    @property
+    @cached_property
     def _may_be_variable(self) -> bool:
         """A tags query records too few names to rule one out. Nor is `#if LIMIT` recorded."""
         subject = self._subject

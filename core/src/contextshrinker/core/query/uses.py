@@ -199,7 +199,8 @@ def _likely_by_receiver(
     receivers = _receiver_pattern(word).findall
 
     def among(lines: Lines) -> set[str]:
-        return {receiver for line in lines for receiver in receivers(line.text)}
+        texts = [line.text for line in lines if f".{word}" in line.text or f">{word}" in line.text]
+        return {receiver for text in texts for receiver in receivers(text)}
 
     telling = among(sites) - _OWN_RECEIVERS
     telling = telling and telling - among(others)
@@ -210,7 +211,7 @@ def _likely_by_receiver(
 
 
 def _receiver_pattern(word: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w$])([\w$]+)[?!]?(?:\.|->){re.escape(word)}\b")
+    return re.compile(rf"(?<![\w$])([\w$]++)[?!]?(?:\.|->){re.escape(word)}\b")
 
 
 def _context(snapshot: Snapshot, use: Occurrence, word: str) -> str:

@@ -7,7 +7,8 @@ which it tests as it scans, and it gives back the nodes' offsets in their table:
     run     the same, where s is marked        offset(id(s)), offset(id(o)), r.evidence
 
 The nodes' columns are then filled in from memory, which holds every ID, and the other columns of
-the nodes that have been asked for, or in time of all. A published graph never changes, so these stay right.
+the nodes that have been asked for, or in time of all. A published graph never changes, so these
+stay right.
 """
 
 import re

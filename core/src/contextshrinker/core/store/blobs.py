@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from enum import Enum
-from hashlib import blake2b
+from hashlib import sha256
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
@@ -45,11 +45,11 @@ class Blob(bytes, Enum):
 
 
 def key_of(*parts: bytes) -> bytes:
-    hasher = blake2b(digest_size=16)
+    hasher = sha256()  # which most processors compute themselves
     for part in parts:
         hasher.update(len(part).to_bytes(8))
         hasher.update(part)
-    return hasher.digest()
+    return hasher.digest()[:16]
 
 
 class Blobs:
