@@ -30,6 +30,11 @@ def class_named(near: Term, name: str) -> Term | None:
     return Term.of(found[0]) if found else None
 
 
+def function_named(near: Term, name: str) -> Term | None:
+    """The function of ours with a full name. Its label is a class's with a mark."""
+    return class_named(near, f"{name}()")
+
+
 def method(class_: Term, *names: str) -> Term:
     """The first of some methods that a class has."""
     found = [class_.get(f"{name}()") for name in names]

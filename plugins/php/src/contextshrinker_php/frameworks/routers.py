@@ -11,6 +11,7 @@ group mounts the files that it loads, and the functions that it gives its router
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from contextshrinker.core import (
@@ -28,14 +29,19 @@ from contextshrinker.core import (
     Trait,
     on_file,
 )
-from contextshrinker_php.frameworks.common import class_named, files_at, method
+from contextshrinker_php.frameworks.common import class_named, files_at, function_named, method
 from contextshrinker_php.lowering.names import REQUIRE
 
-_ROUTERS = (
-    "slim.{app,slim,routing.routecollectorproxy,interfaces.routecollectorproxyinterface}()",
+# These give each group a router of its own. The others prefix all that is added meanwhile.
+_WITH_GROUP_ROUTERS = (
+    "slim.{routing.routecollectorproxy,interfaces.routecollectorproxyinterface}()",
     "{slim.factory.appfactory,di.bridge.slim.bridge}.{create,createFromContainer}()",
-    "fastroute.{routecollector,configureroutes}()",
     "league.route.{router,routegroup,routecollection,routecollectioninterface}()",
+)
+_ROUTERS = (
+    *_WITH_GROUP_ROUTERS,
+    "slim.{app,slim}()",
+    "fastroute.{routecollector,configureroutes}()",
 )
 _VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _BY_VERB = f"{','.join(_VERBS).lower()},any"
@@ -92,7 +98,19 @@ class _RouteFile:
     def _router(self, call: Site) -> str:
         position = call.line, call.column
         around = [group for group in self._groups if group.span[:2] <= position < group.span[2:]]
-        return max(around, key=lambda group: group.span).call.identity if around else call.source
+        around.sort(key=lambda group: group.span)
+        routers = [call.source, *(group.call.identity for group in around)]
+        for outer, group in zip(routers, around, strict=False):
+            # As with `$app` in `$app->group('/api', function ($api) use ($app) { ... })`.
+            is_beside = call.receiver and call.receiver.identity == group.call.receiver.identity
+            if is_beside and self._has_group_routers:
+                return outer
+        return routers[-1]
+
+    @cached_property
+    def _has_group_routers(self) -> bool:
+        methods = f"{_BY_VERB},{_MAPPING},{_GROUPING}"
+        return bool(self._code.calls(*(f"{each}.{{{methods}}}" for each in _WITH_GROUP_ROUTERS)))
 
     def _is_right_in_group(self, call: Site) -> bool:
         """Not in a handler there, where `$cache->get('key', $compute)` has a route's shape."""
@@ -163,9 +181,11 @@ def _expanded(path: str) -> list[str]:
 
 
 def _handler(action: Term) -> str:
-    """A closure, a class, `[class, "method"]`, `"Class:method"` or `"Class@method"`."""
+    """A closure, a class, `[class, "method"]`, `"Class:method"`, `"Class@method"` or a name."""
     if action.is_function:
         return action.id
+    if action.texts and (function := function_named(action, action.text)):
+        return function.id
     class_, name = action, ""
     if len(action.items) == 2:
         class_, name = action.items[0], action.items[1].text
