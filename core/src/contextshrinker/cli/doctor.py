@@ -15,7 +15,6 @@ from contextshrinker.core.lsp.provision import server_state
 from contextshrinker.core.registry import installed
 from contextshrinker.core.text import decode
 from contextshrinker.core.workspace.settings import load_user_settings
-from contextshrinker.server.probe import probe
 
 
 class _Check(NamedTuple):
@@ -70,6 +69,8 @@ def _index() -> Iterator[_Check]:
 
 
 def _clients(root: Path) -> Iterator[_Check]:
+    from contextshrinker.server.probe import probe  # or `--help` would wait for the MCP library
+
     registered = 0
     for client in CLIENTS.values():
         file = client.file(root)

@@ -60,7 +60,9 @@ def workspace() -> Path:
 def project(progress: ProgressLine | None = None) -> Project:
     """The project, open until the command ends."""
     from contextshrinker.core.project import Project
+    from contextshrinker.core.store.engine import forgo_asyncio
 
+    forgo_asyncio()
     context, progress = click.get_current_context(), progress or ProgressLine()
     context.call_on_close(progress.clear)
     opened = Project(workspace(), given("db"), reindex=bool(given("reindex")), on_progress=progress)

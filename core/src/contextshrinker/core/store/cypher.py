@@ -15,7 +15,7 @@ import msgspec
 from attrs import frozen
 
 from contextshrinker.core.errors import ContextShrinkerError
-from contextshrinker.core.store.engine import engine, open_database
+from contextshrinker.core.store.engine import engine, open_database, preload
 from contextshrinker.core.store.errors import unopenable
 from contextshrinker.core.store.graph import address_space
 from contextshrinker.core.store.schema import NODES, RELATIONS
@@ -129,6 +129,7 @@ class Ask(msgspec.Struct):
     rows: int
 
     def __call__(self, _: Sequence[object]) -> QueryResult:
+        preload()
         try:
             database = open_database(
                 self.graph,

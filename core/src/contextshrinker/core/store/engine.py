@@ -24,10 +24,15 @@ def engine() -> ModuleType:
     return kuzu
 
 
-def preload() -> None:
-    """Import the engine in a worker, without the asyncio half that would take most of the time."""
+def forgo_asyncio() -> None:
+    """Kùzu's asyncio half takes most of its import's time. Only our own processes may drop it."""
     unused = "kuzu.async_connection"
     sys.modules.setdefault(unused, cast("ModuleType", SimpleNamespace(AsyncConnection=None)))
+
+
+def preload() -> None:
+    """Import the engine in a worker."""
+    forgo_asyncio()
     engine()
 
 
