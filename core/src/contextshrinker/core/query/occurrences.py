@@ -14,7 +14,7 @@ leave open is it parsed. A line is never said to mean something else without one
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
@@ -142,6 +142,7 @@ def in_skipped_files(
     return lines, unread
 
 
+@lru_cache(1 << 12)
 def _own_word(id: str) -> str:
     """The name in an ID, without its owners and without the types of its parameters."""
     own, removed = id.partition("::")[2] or id.rpartition("/")[2], 1
