@@ -4,7 +4,8 @@ import re
 import threading
 import unicodedata
 from collections.abc import Callable, Iterator
-from itertools import chain
+from functools import cache
+from itertools import chain, pairwise, starmap
 from typing import TypeVar
 from zlib import crc32
 
@@ -61,23 +62,36 @@ def terms_of(text: str) -> tuple[int, ...]:
 def parts_of(word: str) -> list[str]:
     """`parseHTTPHeader` as parse, http and header."""
     if word.isascii():
+        if word.isalpha() and word[1:].islower():  # one part, as most are
+            return [word.lower()]
         return " ".join(_ASCII_PARTS.findall(word)).lower().split()
     parts = []
-    runs = re.split(f"([{_UNSPACED}]+)", unicodedata.normalize("NFKC", word))
+    runs = _unspaced().split(unicodedata.normalize("NFKC", word))
     for run in runs[1::2]:
         # Pairs of characters match a word whatever is written on to it. One may be a word too.
         parts += [run[at : at + 2] for at in range(len(run) - 1)] + [run[0]]
-    for run in runs[::2]:
-        letters, previous = [], ""
-        for letter in unicodedata.normalize("NFD", run):
-            if "\u0300" <= letter <= "\u036f":
-                continue  # an accent
-            if letter.isupper() and previous.islower():
-                letters.append(" ")
-            letters.append(letter if unicodedata.category(letter)[0] in "LMN" else " ")
-            previous = letter
-        parts += "".join(letters).casefold().split()
+    for run in filter(None, runs[::2]):
+        letters = unicodedata.normalize("NFD", run).translate(_PLAIN_LETTERS)
+        if not letters[1:].islower():
+            letters = letters[:1] + "".join(starmap(_set_apart, pairwise(letters)))
+        parts += letters.casefold().split()
     return parts
+
+
+@cache
+def _unspaced() -> re.Pattern[str]:
+    return re.compile(f"([{_UNSPACED}]+)")
+
+
+def _plain_letter(code: int) -> str:
+    """Nothing for an accent, and a space for what is no part of a word."""
+    if 0x300 <= code <= 0x36F:
+        return ""
+    return chr(code) if unicodedata.category(chr(code))[0] in "LMN" else " "
+
+
+def _set_apart(previous: str, letter: str) -> str:
+    return f" {letter}" if letter.isupper() and previous.islower() else letter
 
 
 def _split(word: bytes) -> tuple[int, ...]:
@@ -87,8 +101,9 @@ def _split(word: bytes) -> tuple[int, ...]:
     terms = [term(part) for part in parts if part not in COMMON]
     if len(parts) > 1 and len(word) <= _MAX_WORD:
         terms.append(joined_term(parts))
-    if not word.isascii():  # a name may stand within other writing, with no space around it
-        terms += set(chain.from_iterable(map(_split, _ASCII_WORDS.findall(word)))) - set(terms)
+    # A name may stand within other writing, with no space around it.
+    if not word.isascii() and (names := _ASCII_WORDS.findall(word)):
+        terms += set(chain.from_iterable(map(_word_terms, names))) - set(terms)
     return tuple(terms)
 
 
@@ -109,6 +124,7 @@ def _hash(part: str) -> int:
         return crc32(_stem(part).encode())
 
 
+_PLAIN_LETTERS = Memo(_plain_letter)
 _stem = Stemmer.Stemmer("english", 0).stemWord
 _stemmer_lock = threading.Lock()  # a stemmer has state
 term = Memo(_hash).__getitem__
