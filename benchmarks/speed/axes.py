@@ -190,6 +190,175 @@ AXES = {
         "src/lib.rs": "use axum::{routing::get, Router};\n«async fn show§() {}\n"
         'fn part§() -> Router { Router::new().route("/items§", get(show§)) }\n»',
     }),
+    "nuxt-imports": project(200, {
+        "package.json": '{"dependencies": {"nuxt": "3"}}',
+        "composables/useThing§.ts": "export function useThing§() {}\n",
+        "components/Card§.vue": "<template><p /></template>\n",
+        "pages/p§.vue": "<script setup>useThing§()</script>\n<template><Card§ /></template>\n",
+    }),
+    "next-routes": project(200, {
+        "package.json": '{"dependencies": {"next": "14"}}',
+        "app/api/r§/[id]/route.ts": "export function GET() {}\n",
+        "app/p§/page.tsx": "export default function P({ id }) { fetch(`/api/r§/${id}`); "
+        'return <a href="/p¶" />; }\n',
+    }),
+    "vue-global-components": project(200, {
+        "package.json": '{"dependencies": {"vue": "3"}}',
+        "main.js": 'import { createApp } from "vue";\n«import C§ from "./C§.vue";\n»'
+        'const app = createApp({});\n«app.component("C§", C§);\n»',
+        "C§.vue": "<template><C¶ /></template>\n",
+    }),
+    "angular-components": project(200, {
+        "c§.ts": 'import { Component } from "@angular/core";\n'
+        '@Component({ selector: "app-c§", templateUrl: "./c§.html" })\n'
+        "export class C§ { save() {} }\n",
+        "c§.html": '<app-c¶ (click)="save()"></app-c¶>\n',
+    }),
+    "nest-controllers": project(200, {
+        "c§.ts": 'import { Controller, Get } from "@nestjs/common";\n'
+        '@Controller("c§") export class C§ { @Get(":id") show() {} }\n',
+        "app.ts": 'import { Module } from "@nestjs/common";\n«import { C§ } from "./c§";\n»'
+        "@Module({ controllers: [«C§, »] }) export class App {}\n",
+    }),
+    "trpc-procedures": project(200, {
+        "server.ts": 'import { initTRPC } from "@trpc/server";\nconst t = initTRPC.create();\n'
+        "export const router = t.router({\n«  p§: t.procedure.query(() => §),\n»});\n",
+        "client.ts": 'import { createTRPCClient } from "@trpc/client";\n'
+        'import { router } from "./server";\nconst api = createTRPCClient<typeof router>({});\n'
+        "«export function load§() { return api.p§.query(); }\n»",
+    }),
+    "workspace-packages": project(200, {
+        "package.json": '{"workspaces": ["packages/*"]}',
+        "tsconfig.json": '{"compilerOptions": {"paths": {\n'
+        '«"@l§/*": ["./packages/p§/*"],\n»"x": []}}}',
+        "packages/p§/package.json": '{"name": "p§", "main": "index.ts"}',
+        "packages/p§/index.ts": 'import { f¶ } from "p¶";\nimport "@l¶/index";\nimport "far§";\n'
+        "export function f§() { f¶(); }\n",
+    }),
+    "django-models": project(200, {
+        "a§/models.py": "from django.db import models\nclass M§(models.Model):\n"
+        "    next = models.ForeignKey('a¶.M¶', related_name='earlier')\n"
+        "def load(): return M§.objects.filter(next__id=1).first().earlier.all()\n",
+    }),
+    "django-one-model": project(200, {
+        "a/models.py": "from django.db import models\nclass User(models.Model): pass\n"
+        "«class M§(models.Model):\n    user = models.ForeignKey(User, related_name='m§s')\n"
+        "def load§(user: User): return user.m§s.all(), user.other§\n»",
+    }),
+    "celery-tasks": project(300, {
+        "t§.py": "from celery import shared_task, current_app\n@shared_task\n"
+        "def run(): current_app.send_task('t¶.run')\n",
+    }),
+    "python-projects": project(200, {
+        "p§/pyproject.toml": '[project]\nname = "p§"\n',
+        "p§/src/m§/__init__.py": "import m¶, far§\ndef f(): m¶.f()\n",
+    }),
+    "go-modules-and-routes": project(200, {
+        "m§/go.mod": "module example.test/m§\n",
+        "m§/a.go": 'package m§\nimport ("net/http"; "example.test/m¶")\n'
+        'func Show(w http.ResponseWriter, r *http.Request) {}\n'
+        'func init() { http.HandleFunc("/p§", m¶.Show) }\n',
+    }),
+    "spring-controllers-and-events": project(200, {
+        "C§.java": "import org.springframework.web.bind.annotation.*;\n"
+        "import org.springframework.context.*;\nimport org.springframework.context.event.*;\n"
+        'class E§ {}\n@RestController class C§ { ApplicationEventPublisher events;\n'
+        '@GetMapping("/c§") void show() { events.publishEvent(new E¶()); }\n'
+        "@EventListener void on(E§ event) {} }\n",
+    }),
+    "rails-models": project(200, {
+        "Gemfile": "gem 'rails'\n",
+        "app/models/item§.rb": "class Item§ < ActiveRecord::Base\n  belongs_to :item¶\n"
+        "  scope :open, -> { all }\n  def name; item¶.name; Item¶.open; end\nend\n",
+    }),
+    "symfony-controllers": project(200, {
+        "src/C§.php": "<?php use Symfony\\Component\\Routing\\Attribute\\Route;\n"
+        "class C§ extends Symfony\\Bundle\\FrameworkBundle\\Controller\\AbstractController {\n"
+        "#[Route('/c§', name: 'c§')] function show() { $this->render('v§.html.twig'); } }",
+        "templates/v§.html.twig": "{% include 'v¶.html.twig' %}{{ path('c¶') }}\n",
+    }),
+    "slim-groups": project(200, {
+        "app.php": "<?php $app = Slim\\Factory\\AppFactory::create();\n"
+        "«$app->group('/g§', function ($group) { $group->get('/a', function () {}); });\n»",
+    }),
+    "cargo-workspace": project(100, {
+        "Cargo.toml": '[workspace]\nmembers = ["c*"]\n',
+        "c§/Cargo.toml": '[package]\nname = "c§"\n[dependencies]\nc¶ = { path = "../c¶" }\n',
+        "c§/src/lib.rs": "pub fn f() { c¶::f(); }\n",
+    }),
+    "test-suites": project(300, {
+        "a.test.ts": 'describe("a", () => {\n«  it("does §", () => { expect(§).toBe(1); });\n»});',
+        "a_spec.rb": 'describe "a" do\n«  let(:x§) { § }\n  it("does §") { x§ }\n»end\n',
+    }),
+    "sqlalchemy-models": project(200, {
+        "a§/models.py": "from sqlalchemy.orm import DeclarativeBase, relationship\n"
+        "class M§(DeclarativeBase):\n    next = relationship('M¶')\n"
+        "    def load(self): self.next.load()\n",
+    }),
+    "django-applications": project(200, {
+        "settings.py": "INSTALLED_APPS = [«'a§',\n»]\nROOT_URLCONF = 'urls'\n",
+        "urls.py": "from django.urls import include, path\n"
+        "urlpatterns = [«path('a§/', include('a§.urls')),\n»]\n",
+        "a§/__init__.py": "",
+        "a§/urls.py": "from django.urls import path\nfrom django.shortcuts import render\n"
+        "from django.core.management import call_command\n"
+        "def index(r): call_command('c¶'); return render(r, 'a§/index.html')\n"
+        "app_name = 'a§'\nurlpatterns = [path('', index, name='index')]\n",
+        "a§/management/commands/c§.py": "class Command:\n    def handle(self): pass\n",
+        "a§/templatetags/t§.py": "from django import template\nregister = template.Library()\n"
+        "@register.filter\ndef f§(x): return x\n",
+        "a§/templates/a§/index.html": "{% load t¶ %}{% extends 'a¶/index.html' %}"
+        "{{ x|f¶ }}{% url 'a¶:index' %}\n",
+    }),
+    "flask-blueprints": project(200, {
+        "app.py": "from flask import Flask\napp = Flask(__name__)\n"
+        "«import b§\napp.register_blueprint(b§.b, url_prefix='/b§')\n»",
+        "b§.py": "from flask import Blueprint, url_for\nb = Blueprint('b§', __name__)\n"
+        "@b.get('/')\ndef index(): return url_for('b¶.index')\n",
+    }),
+    "python-namespace-packages": project(200, {
+        "p§/pyproject.toml": '[project]\nname = "p§"\n',
+        "p§/src/acme/m§/__init__.py": "import acme.m¶\nfrom acme import m¶\ndef f(): m¶.f()\n",
+    }),
+    "java-modules-with-namesakes": project(200, {
+        "m§/pom.xml": "<project><artifactId>m§</artifactId></project>\n",
+        "m§/src/main/java/app/Main.java": "package app;\nclass Main { Job job = new Job(); }\n",
+        "m§/src/main/java/app/Job.java": "package app;\nclass Job { void run() { run(); } }\n",
+    }),
+    "spring-settings-and-views": project(200, {
+        "src/main/resources/application.properties": "«app.key§=§\n»",
+        "src/main/resources/templates/v§.html": '<a th:href="@{/c¶}" th:replace="~{v¶}"></a>\n',
+        "src/main/java/C§.java": "import org.springframework.web.bind.annotation.*;\n"
+        "import org.springframework.beans.factory.annotation.Value;\n"
+        '@org.springframework.stereotype.Controller class C§ { @Value("${app.key§}") int key;\n'
+        '@GetMapping("/c§") String show() { return "v§"; } }\n',
+    }),
+    "csharp-projects": project(200, {
+        "p§/p§.csproj": '<Project><ItemGroup><ProjectReference Include="../p0/p0.csproj" />'
+        "</ItemGroup></Project>\n",
+        "p§/A.cs": "global using P0;\nnamespace P§;\n"
+        "public class A§ { void Run() { new A0(); } }\nclass Program { Program self; }\n",
+    }),
+    "c-headers-of-one-name": project(200, {
+        "d§/util.h": "static void help(void);\nvoid run§(void);\n",
+        "d§/main.c": '#include "util.h"\n#include "d¶/util.h"\n#include <config.h>\n'
+        "void run§(void) { help(); run¶(); }\nint main(void) { run§(); }\n",
+    }),
+    "laravel-models-and-events": project(200, {
+        "app/Models/M§.php": "<?php namespace App\\Models;\n"
+        "class M§ extends \\Illuminate\\Database\\Eloquent\\Model {\n"
+        "function next() { return $this->belongsTo(M¶::class); }\n"
+        "function run() { $this->next->run(); event(new M¶); config('c¶.key'); __('l§.a'); } }",
+        "config/c§.php": "<?php return ['key' => env('K§')];",
+    }),
+    "express-routers": project(200, {
+        "app.js": 'const app = require("express")();\n«app.use("/r§", require("./r§"));\n»',
+        "r§.js": 'const r = require("express").Router();\n'
+        'r.get("/:id", () => fetch("/r¶/1"));\nmodule.exports = r;\n',
+    }),
+    "global-scripts": project(300, {
+        "s§.js": "function f§() { f¶(); init(); }\nfunction init() {}\n",
+    }),
     "outlines": project(500, {"a.sh": "«f§() { f¶; }\n»", "a.lua": "«function f§() f¶() end\n»"}),
     "secrets": project(1000, {
         "a.yaml": "«password§: k3J9x2Lm8Qw7§\n»",

@@ -37,9 +37,9 @@ def plugins(removed: str | None, as_json: bool) -> None:
             rows.append(
                 {**about, "language": language.name, "extensions": extensions, "server": server}
             )
-            lines.append(
-                f"{language.name} {plugin.version} ({' '.join(extensions)}): {_server(server)}"
-            )
+            claimed = [" ".join(extensions), "by content" if language.recognises else ""]
+            files = ", or ".join(filter(None, claimed))
+            lines.append(f"{language.name} {plugin.version} ({files}): {_server(server)}")
         frameworks, failure = ([], "") if plugin.error else registry.frameworks_of(plugin)
         if names := [framework.name for framework in frameworks]:
             rows.append({**about, "frameworks": names})

@@ -170,7 +170,8 @@ def _caller(node: CallNode, place: str, indent: int) -> str:
         entry = f"run for {entry}"
     elif node.relation == "references":
         entry = f"named in {entry}"
-    return entry + (f" (+{node.unlikely} unlikely possible callers)" if node.unlikely else "")
+    unlikely = words.count(node.unlikely, "unlikely possible caller")
+    return f"{entry} (+{unlikely})" if node.unlikely else entry
 
 
 def _callee(node: CallNode, place: str) -> str:

@@ -43,9 +43,8 @@ def render_impact(impact: Impact, max_tokens: int) -> str:
             text += _affected(impact, most, max_tokens // _TOKENS_PER_FURTHER)
         text += words.possible(possible, few + most // 2)
         if impact.unfollowed:
-            text.append(
-                f"Further out, {impact.unfollowed} unlikely possible callers are not followed."
-            )
+            callers = words.count(impact.unfollowed, "unlikely possible caller")
+            text.append(f"Not followed further out: {callers}.")
         if routes := [f"{each.method} {each.path}".lstrip() for each in impact.routes]:
             text.append(f"Routes ({len(routes)}): {words.listing(routes, min(few, 8))}")
         if helpers:

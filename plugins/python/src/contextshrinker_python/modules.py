@@ -14,11 +14,14 @@ A module that is not found is external, unless a file of its name could be on th
 
 import posixpath
 import sys
+from collections.abc import Iterable
 
 from contextshrinker.core import Resolver, folders, remembered, shared_depth
 from contextshrinker.core import values as v
 from contextshrinker_python.projects import PROJECT_FILES, SETTINGS_FILES, source_folders
 from contextshrinker_python.terms import ALL, SEARCH_PATH, SUPERSEDED
+
+_FEW_ROOTS = 8  # so many are tried one by one, which makes a file depend on less
 
 
 class PythonModules(Resolver):
@@ -55,12 +58,26 @@ class PythonModules(Resolver):
         roots = self._roots(folder, name) or []
         # A script may run from within a package, but only a dotted name is telling enough.
         outermost = self._packages(folder)[-1:] if dot and not _is_standard(name) else []
-        for root in roots + outermost:
-            if found := self._descend(root, dotted):
-                return found
+        if found := self._first_below(roots + outermost, dotted):
+            return found
         if roots or (not _is_standard(name) and self._could_be_ours(dotted)):
             return None
         return v.External(dotted)
+
+    def _first_below(self, roots: list[str], dotted: str) -> v.Module | None:
+        """Hundreds of projects may share a namespace package, such as `google`."""
+        likely: Iterable[str] = roots
+        if len(roots) > _FEW_ROOTS:
+            likely = filter((self._above(dotted) or set()).__contains__, roots)
+        return next(filter(None, (self._descend(root, dotted) for root in likely)), None)
+
+    @remembered
+    def _above(self, dotted: str) -> set[str]:
+        """Every folder below which a module of this name is found."""
+        *outer, name = dotted.split(".")
+        packages = [folder.removesuffix(f"{name}/") for folder in self.folders_named(name)]
+        inner = "".join(f"{step}/" for step in outer)
+        return {f.removesuffix(inner) for f in packages + self._holders(name) if f.endswith(inner)}
 
     def _could_be_ours(self, dotted: str) -> bool:
         """Whether putting some folder that is no package on the path would provide a module."""
@@ -91,7 +108,7 @@ class PythonModules(Resolver):
     @remembered
     def _roots(self, folder: str, name: str) -> list[str]:
         """The folders on `sys.path` that may hold a top-level module, the likeliest first."""
-        projects, holders = self._project_roots() or [], self._holders(name)
+        projects, holders = self._project_roots() or {}, self._holders(name)
         inside_layout, around = self._around(folder)
         if _is_standard(name):  # only the folder that a program starts in comes before the library
             if folder in around and self.exists(f"{folder}{name}.py"):
@@ -102,12 +119,20 @@ class PythonModules(Resolver):
         regular = [root for root in around if root in holders] + in_projects
         if regular and not inside_layout:
             return regular
-        namespaces = [root for root in around + projects if self.has_folder(f"{root}{name}/")]
+        namespaces = [root for root in around if self.has_folder(f"{root}{name}/")]
+        namespaces += self._projects_with(name) or []
         if around[0] in namespaces and self._is_layout(around[0]):
             return regular + namespaces
         # A file in a namespace package may yet be run as a script, beside the modules it imports.
         beside = [root for root in inside_layout if self._descend(root, name)]
         return beside + regular + self._sole_holder(name) + namespaces
+
+    @remembered
+    def _projects_with(self, package: str) -> list[str]:
+        """The roots of the projects that have a folder of a name, in their order."""
+        projects = self._project_roots() or {}
+        roots = [folder.removesuffix(f"{package}/") for folder in self.folders_named(package)]
+        return sorted(filter(projects.__contains__, roots), key=projects.__getitem__)
 
     def _around(self, folder: str) -> tuple[list[str], list[str]]:
         """The folders around one that have no `__init__.py`: those inside a `src/`, and the rest.
@@ -131,14 +156,15 @@ class PythonModules(Resolver):
         return holders if len(holders) == 1 else []
 
     @remembered
-    def _project_roots(self) -> list[str]:
+    def _project_roots(self) -> dict[str, int]:
+        """Each with its rank."""
         tops = {path.removesuffix(end) for end in PROJECT_FILES for path in self.paths_ending(end)}
         roots = [top + layout for top in sorted(tops | {""}) for layout in ("", "src/")]
         for name in SETTINGS_FILES:
             for path in self.paths_ending(name):
                 named = source_folders(name, self.manifest(path) or "")
                 roots += [_as_folder(path.removesuffix(name) + folder) for folder in named]
-        return list(dict.fromkeys(roots))
+        return {root: rank for rank, root in enumerate(dict.fromkeys(roots))}
 
     def module_member(self, module: v.Module, name: str) -> v.Value:
         folder, _, file = module.key.rpartition("/")
@@ -153,10 +179,10 @@ class PythonModules(Resolver):
 
     def _other_part(self, namespace: str, name: str) -> v.Value:
         """A module that another project of the repository adds to a namespace package."""
-        projects = self._project_roots() or []
-        home = max(filter(namespace.startswith, projects), key=len, default="")
-        parts = [root + namespace.removeprefix(home) for root in projects if namespace != home]
-        return next(filter(None, (self._descend(part, name) for part in parts)), None)
+        projects = self._project_roots() or {}
+        inner = namespace.removeprefix(next((f for f in folders(namespace) if f in projects), ""))
+        roots = self._projects_with(inner.partition("/")[0]) if inner else None
+        return self._first_below(roots or [], inner.replace("/", ".") + name)
 
     def _imports_own(self, package: v.Module, name: str) -> bool:
         """Whether a package has `from . import name`, which is no cycle."""

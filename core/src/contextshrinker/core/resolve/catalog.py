@@ -1,8 +1,10 @@
 """The files of one platform, and their declarations. Every question here records its lookup."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from operator import itemgetter
 
 from contextshrinker.core.facts import Extension, Trait
 from contextshrinker.core.resolve import lookups
@@ -48,10 +50,15 @@ class Catalog:
         self._record(lookups.of_path(folder))
         return folder in self._folders
 
+    def folders_named(self, name: str) -> Sequence[str]:
+        self._record(lookups.of_folders(name))
+        return self._folders_by_name.get(name, ())
+
     def paths_under(self, folder: str) -> Sequence[str]:
         if not self.has_folder(folder):
             return ()
-        return sorted(path for path in self._files if path.startswith(folder))
+        paths, prefix = self._sorted_paths, itemgetter(slice(len(folder)))
+        return paths[bisect_left(paths, folder) : bisect_right(paths, folder, key=prefix)]
 
     def paths_ending(self, ending: str) -> Sequence[str]:
         self._record(lookups.of_path(ending))
@@ -131,6 +138,10 @@ class Catalog:
         return table
 
     @cached_property
+    def _sorted_paths(self) -> list[str]:
+        return sorted(self._files)
+
+    @cached_property
     def _by_label(self) -> dict[str, list[str]]:
         return self._group(self._files.__getitem__)
 
@@ -143,9 +154,16 @@ class Catalog:
         innermost = {path[: path.rfind("/") + 1] for path in self._files}
         return {folder for inner in innermost for folder in lookups.folders(inner)}
 
+    @cached_property
+    def _folders_by_name(self) -> dict[str, list[str]]:
+        by_name = defaultdict(list)
+        for folder in sorted(self._folders - {""}):
+            by_name[folder.split("/")[-2]].append(folder)
+        return by_name
+
     def _group(self, keys: Callable[[str], Iterable[str]]) -> dict[str, list[str]]:
         groups = defaultdict(list)
-        for path in sorted(self._files):
+        for path in self._sorted_paths:
             for key in keys(path):
                 groups[key].append(path)
         return groups

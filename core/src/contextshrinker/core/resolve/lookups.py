@@ -55,6 +55,11 @@ def of_path(path: str) -> int:
     return key_of(f"path\0{path}")
 
 
+def of_folders(name: str) -> int:
+    """Which folders have a name."""
+    return key_of(f"folders\0{name}")
+
+
 def of_top_level(name: str) -> int:
     """Which files declare, import or export a name."""
     return key_of(f"top level\0{name}")
@@ -142,6 +147,8 @@ def _summary(facts: FileFacts | None, shapes: dict[Expression, int]) -> dict[int
     path, module = facts.path, facts.module
     for place in {path, *endings(path), *folders(path)}:
         summary[of_path(place)].append(True)
+    for name in set(path.split("/")[:-1]):
+        summary[of_folders(name)].append(True)
     for label in {module, *facts.labels()}:
         summary[of_label(label)].append(True)
     summary[of_manifest(path)].append(facts.manifest)

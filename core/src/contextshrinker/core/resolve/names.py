@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from contextshrinker.core.facts import TYPE_KINDS, Ref
 from contextshrinker.core.resolve import lookups, members
-from contextshrinker.core.resolve.lookups import WILDCARDS, shared_depth
+from contextshrinker.core.resolve.lookups import WILDCARDS
 from contextshrinker.core.resolve.memo import remembered
 from contextshrinker.core.resolve.values import Entity, Module, Symbol, Unit, Value
 
@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from contextshrinker.core.resolve.resolver import Resolver
 
 _FEW_WILDCARDS = 8  # so many are quicker to try than to index
+
+_Offers: TypeAlias = dict[str | None, list[int]]
+"""For each name, the positions of the modules that may offer it. Those under None may offer any."""
 
 
 @remembered
@@ -83,11 +86,11 @@ def offered(unit: Unit, name: str) -> Value:
 
 
 def _through_wildcards(resolver: Resolver, unit: Unit, sources: Sequence[Ref], name: str) -> Value:
-    positions: Iterable[int] = range(len(sources))
-    if len(sources) > _FEW_WILDCARDS and (index := _by_name(resolver, unit, tuple(sources))):
+    positions: Sequence[int] = range(len(sources))
+    if len(sources) > _FEW_WILDCARDS and (offers := _by_name(resolver, unit, tuple(sources))):
         resolver.memo.record(lookups.of_top_level(name))
-        positions = [*index.get(None, ()), *index.get(name, ())]
-    for position in sorted(positions, reverse=True):
+        positions = _positions(offers, name)
+    for position in reversed(positions):
         source = resolver.content(unit, sources[position], ())
         if found := resolver.through_wildcard(source, name):
             return found
@@ -95,33 +98,59 @@ def _through_wildcards(resolver: Resolver, unit: Unit, sources: Sequence[Ref], n
 
 
 @remembered
-def _by_name(
-    resolver: Resolver, unit: Unit, sources: tuple[Ref, ...]
-) -> dict[str | None, list[int]]:
-    """For each name, the wildcards that may bring it in. Those under None may bring in any.
+def _by_name(resolver: Resolver, unit: Unit, sources: tuple[Ref, ...]) -> _Offers:
+    return _offers(resolver, [resolver.content(unit, ref, ()) for ref in sources])
 
-    Trying each module of a barrel for each name would be quadratic. The names are read with no
-    lookup, as whoever uses this records one for the name that it wants, in all files at once.
+
+def may_export(resolver: Resolver, paths: tuple[str, ...], name: str) -> list[str]:
+    resolver.memo.record(lookups.of_top_level(name))
+    offers = _offers_of_files(resolver, paths)
+    return list(paths) if offers is None else [paths[at] for at in _positions(offers, name)]
+
+
+@remembered
+def _offers_of_files(resolver: Resolver, paths: tuple[str, ...]) -> _Offers:
+    return _offers(resolver, map(Module, paths))
+
+
+def _offers(resolver: Resolver, modules: Iterable[Value]) -> _Offers:
+    """Trying each module of a barrel for each name would be quadratic.
+
+    The names are read with no lookup, as whoever uses this records one for the name that it
+    wants, in all files at once.
     """
-    index: dict[str | None, list[int]] = {}
-    for position, ref in enumerate(sources):
+    offers: _Offers = {}
+    for position, module in enumerate(modules):
         offered: Iterable[str | None] = [None]
-        source = resolver.content(unit, ref, ())
-        if type(source) is Module and resolver.is_file(source.key):
-            file = resolver.unit(source.key).file
+        if type(module) is Module and resolver.is_file(module.key):
+            file = resolver.unit(module.key).file
             resolver.catalog.record(file.module, "", WILDCARDS)
             is_alone = file.module == file.path and not resolver.namespaces
             passes_on = file.wildcard_imports or file.wildcard_exports
-            if is_alone and not passes_on and resolver.has_only_its_names(source):
+            if is_alone and not passes_on and resolver.has_only_its_names(module):
                 offered = lookups.top_level_names(file)
         for name in offered:
-            index.setdefault(name, []).append(position)
-    return index
+            offers.setdefault(name, []).append(position)
+    return offers
+
+
+def _positions(offers: _Offers, name: str) -> list[int]:
+    return sorted([*offers.get(None, ()), *offers.get(name, ())])
 
 
 def closest(symbols: Sequence[Symbol], unit: Unit) -> tuple[Symbol, ...]:
     if len(symbols) < 2:
         return tuple(symbols)
-    ranks = [(symbol.unit is unit, shared_depth(symbol.unit.path, unit.path)) for symbol in symbols]
-    best = max(ranks)
-    return tuple([symbol for symbol, rank in zip(symbols, ranks, strict=True) if rank == best])
+    within = _by_place(unit.resolver, tuple(symbols)) or {}
+    places = unit.path, *lookups.folders(unit.path)
+    return next((tuple(within[place]) for place in places if place in within), ())
+
+
+@remembered
+def _by_place(resolver: Resolver, symbols: tuple[Symbol, ...]) -> dict[str, list[Symbol]]:
+    """Each under its file, and under every folder around that."""
+    within: dict[str, list[Symbol]] = {}
+    for symbol in symbols:
+        for place in (symbol.unit.path, *lookups.folders(symbol.unit.path)):
+            within.setdefault(place, []).append(symbol)
+    return within

@@ -61,6 +61,10 @@ class Questions:
         """Whether a folder, given with its final slash, holds any such file."""
         return self.catalog.has_folder(folder)
 
+    def folders_named(self, name: str) -> Sequence[str]:
+        """All those folders whose last part is this, each with its final slash."""
+        return self.catalog.folders_named(name)
+
     def paths_under(self, folder: str) -> Sequence[str]:
         """All such files in a folder and below it."""
         return self.catalog.paths_under(folder)

@@ -135,6 +135,10 @@ class Resolver(Questions):
         """What importing or exporting everything from `source` brings in under a name."""
         return self.find_member(source, name)
 
+    def may_export(self, paths: tuple[str, ...], name: str) -> list[str]:
+        """Those of many files that may offer a name, in their order, for one lookup in all."""
+        return names.may_export(self, paths, name)
+
     def has_only_its_names(self, module: Module) -> bool:
         """Whether a file's members are just what it declares, imports or exports by name.
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct
 
 from contextshrinker.core.errors import ContextShrinkerError, UnreadableFileError
+from contextshrinker.core.text import decode
 from contextshrinker.core.workspace import git, kinds
 from contextshrinker.core.workspace.filter import (
     IGNORE_FILES,
@@ -110,10 +111,10 @@ def explain(root: Path, registry: Registry, path: str) -> Verdict:
     if not walk.filter.wants(path):
         return Verdict(False, kinds.NOT_TEXT)
     try:
-        kinds.read_source(root, path)
+        data = kinds.read_source(root, path)
     except UnreadableFileError as error:
         return Verdict(False, str(error))
-    language = registry.language_for(path)
+    language = registry.language_for(path, decode(data))
     return Verdict(True, f"read by the {language.name} plugin" if language else "searched as text")
 
 

@@ -2,6 +2,8 @@
 
 import posixpath
 import re
+from itertools import starmap
+from typing import NamedTuple
 
 from contextshrinker.core import (
     Code,
@@ -63,11 +65,8 @@ class Nuxt(ScriptFramework):
         if root is None:
             return None
         is_server = re.match(r"(src/)?server/", unit.path[len(root) :]) is not None
-        for path in _scanned(resolver, root, is_server) or ():
-            is_named_so = pascal_case(_stem(path)) == pascal_case(name) and name[0].islower()
-            found = resolver.exported(path, name)
-            if found or (is_named_so and (found := resolver.exported(path, "default"))):
-                return found
+        if found := _auto_imported(resolver, root, is_server, name):
+            return found
         components = _components(resolver, root) or {}
         if component := components.get(name) or components.get(name.removeprefix("Lazy")):
             return resolver.exported(component, "default")
@@ -85,8 +84,26 @@ def _root(resolver: Resolver, folder: str) -> str | None:
 
 
 @remembered
-def _scanned(resolver: Resolver, root: str, is_server: bool) -> list[str]:
-    """The files whose exports are imported everywhere, the least nested first.
+def _auto_imported(resolver: Resolver, root: str, is_server: bool, name: str) -> v.Value:
+    """An export of that name, or the default one of a file that is named so."""
+    scanned = _scanned(resolver, root, is_server)
+    if scanned is None:
+        return None
+    exports = [(path, name) for path in resolver.may_export(scanned.paths, name)]
+    if name[0].islower():
+        exports += [(path, "default") for path in scanned.by_stem.get(pascal_case(name), ())]
+    exports.sort(key=lambda export: export[0].count("/"))
+    return next(filter(None, starmap(resolver.exported, exports)), None)
+
+
+class _Scanned(NamedTuple):
+    paths: tuple[str, ...]
+    by_stem: dict[str, list[str]]
+
+
+@remembered
+def _scanned(resolver: Resolver, root: str, is_server: bool) -> _Scanned:
+    """The files whose exports are imported everywhere. Of namesakes, the least nested counts.
 
     Nuxt reads deeper folders only if its settings say so. But if they did not, a name that only
     such a file exports would be an error.
@@ -95,7 +112,10 @@ def _scanned(resolver: Resolver, root: str, is_server: bool) -> list[str]:
     scanned = [root + source + name for source in _SOURCE_FOLDERS for name in names]
     paths = [path for folder in scanned for path in resolver.paths_under(folder)]
     scripts = [path for path in paths if path.endswith((".js", ".mjs", ".ts", ".mts"))]
-    return sorted(scripts, key=lambda path: path.count("/"))
+    by_stem: dict[str, list[str]] = {}
+    for path in scripts:
+        by_stem.setdefault(pascal_case(_stem(path)), []).append(path)
+    return _Scanned(tuple(scripts), by_stem)
 
 
 @remembered

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 Json = Mapping[str, Any]
@@ -55,11 +56,22 @@ def match(patterns: object, name: str) -> tuple[object, str]:
     entries = table(patterns)
     if name in entries:
         return entries[name], "*"
-    for pattern in sorted(entries, key=lambda pattern: -pattern.find("*")):
-        before, star, after = pattern.partition("*")
-        if star and name.startswith(before) and name[len(before) :].endswith(after):
-            return entries[pattern], name[len(before) : len(name) - len(after)]
+    for length, endings in _wildcards(tuple(entries)):
+        before, rest = name[:length], name[length:]
+        for after in endings.get(before, ()):
+            if rest.endswith(after):
+                return entries[f"{before}*{after}"], rest.removesuffix(after)
     return None, ""
+
+
+@lru_cache(256)
+def _wildcards(patterns: tuple[str, ...]) -> list[tuple[int, dict[str, list[str]]]]:
+    """What follows the `*` by what precedes it, for each length of that, the longest first."""
+    by_length: dict[int, dict[str, list[str]]] = {}
+    for before, star, after in (pattern.partition("*") for pattern in patterns):
+        if star:
+            by_length.setdefault(len(before), {}).setdefault(before, []).append(after)
+    return sorted(by_length.items(), reverse=True)
 
 
 def targets(patterns: object, name: str, *, is_required: bool = False) -> list[str]:

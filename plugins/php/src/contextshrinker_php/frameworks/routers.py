@@ -10,9 +10,9 @@ group mounts the files that it loads, and the functions that it gives its router
 """
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from contextshrinker.core import (
     Code,
@@ -52,6 +52,7 @@ _PATH_NAMES = "pattern", "route", "path"
 _HANDLER_NAMES = "callable", "handler"
 _METHOD_NAME = re.compile(r"[:@](\w+)$")
 _OPTIONAL_PART = re.compile(r"\{(?:[^{}]|\{[^{}]*\})*\}|([\[\]])")
+_Span = tuple[int, int, int, int]
 
 
 def _methods(names: str) -> list[str]:
@@ -67,9 +68,21 @@ class Routers(Framework):
         return _RouteFile(code).ports()
 
 
-class _Group(NamedTuple):
-    span: tuple[int, int, int, int]  # of its closure
-    call: Site
+class _Closures:
+    """Finds the closures that a call stands in."""
+
+    def __init__(self, spans: Iterable[_Span]) -> None:
+        self._spans = sorted(spans)
+        self._nests: list[list[_Span]] = []  # each closure, after those around it
+        for span in self._spans:
+            nest = self._nests[-1] if self._nests else []
+            self._nests.append([*(outer for outer in nest if span[:2] < outer[2:]), span])
+
+    def around(self, call: Site) -> list[_Span]:
+        """The outermost first."""
+        position = call.line, call.column
+        begun = bisect_right(self._spans, position, key=lambda span: span[:2])
+        return [span for span in self._nests[begun - 1] if position < span[2:]] if begun else []
 
 
 class _RouteFile:
@@ -78,9 +91,10 @@ class _RouteFile:
         self._grouping = [call for call in code.calls(*_methods(_GROUPING)) if _is_group(call)]
         lambdas = code.unit.facts.lambdas
         spans = [lambdas.get(call.argument(1).id.partition("::")[2]) for call in self._grouping]
-        self._groups = [
-            _Group(span, call) for span, call in zip(spans, self._grouping, strict=True) if span
-        ]
+        self._groups = {
+            span: call for span, call in zip(spans, self._grouping, strict=True) if span
+        }
+        self._closures = _Closures(lambdas.values() if self._groups else ())
 
     def ports(self) -> Found:
         for call in self._code.calls(*_methods(_BY_VERB)):
@@ -88,21 +102,20 @@ class _RouteFile:
         mapping = {call.identity: call for call in self._code.calls(*_methods(_MAPPING))}
         for call in (mapping | {call.identity: call for call in self._wrapped()}).values():
             yield from self._route(call, call.argument(0, *_VERB_NAMES).strings, 1)
+        with_closures = {call.identity for call in self._groups.values()}
         for call in self._grouping:
             yield Mount(self._router(call), call.identity, call.argument(0).text)
-            if all(group.call is not call for group in self._groups):
+            if call.identity not in with_closures:
                 yield Mount(call.identity, _handler(call.argument(1)))
         if self._groups:
             yield from self._handed_on()
 
     def _router(self, call: Site) -> str:
-        position = call.line, call.column
-        around = [group for group in self._groups if group.span[:2] <= position < group.span[2:]]
-        around.sort(key=lambda group: group.span)
-        routers = [call.source, *(group.call.identity for group in around)]
+        around = [self._groups[s] for s in self._closures.around(call) if s in self._groups]
+        routers = [call.source, *(group.identity for group in around)]
         for outer, group in zip(routers, around, strict=False):
             # As with `$app` in `$app->group('/api', function ($api) use ($app) { ... })`.
-            is_beside = call.receiver and call.receiver.identity == group.call.receiver.identity
+            is_beside = call.receiver and call.receiver.identity == group.receiver.identity
             if is_beside and self._has_group_routers:
                 return outer
         return routers[-1]
@@ -114,10 +127,7 @@ class _RouteFile:
 
     def _is_right_in_group(self, call: Site) -> bool:
         """Not in a handler there, where `$cache->get('key', $compute)` has a route's shape."""
-        position = call.line, call.column
-        spans = self._code.unit.facts.lambdas.values() if self._groups else ()
-        nearest = max((span for span in spans if span[:2] <= position < span[2:]), default=None)
-        return any(group.span == nearest for group in self._groups)
+        return any(span in self._groups for span in self._closures.around(call)[-1:])
 
     def _wrapped(self) -> Iterator[Site]:
         """Calls of the project's own functions, such as `$routes->add('GET', '/', $action)`."""
@@ -148,7 +158,7 @@ class _RouteFile:
     def _handed_on(self) -> Found:
         for call in self._code.calls(REQUIRE):
             yield from (Mount(self._router(call), path) for path in files_at(call.argument(0)))
-        routers = {group.call.argument(1).parameter(0) for group in self._groups}
+        routers = {group.argument(1).parameter(0) for group in self._groups.values()}
         expressions = self._code.unit.expressions
         for site in self._code.unit.facts.calls:
             if any(expressions[ref][0] == Op.ARGUMENT for ref in expressions[site.expression][2]):

@@ -132,10 +132,18 @@ def user_model(resolver: Resolver) -> v.Value:
 
 
 def _model_in(resolver: Resolver, application: str, name: str) -> v.Value:
-    for path in model_modules(resolver) or ():
-        if _label(resolver, path) == application and (found := resolver.exported(path, name)):
+    for path in (_modules_by_label(resolver) or {}).get(application, ()):
+        if found := resolver.exported(path, name):
             return resolver.instantiate(found)
     return None
+
+
+@remembered
+def _modules_by_label(resolver: Resolver) -> dict[str | None, list[str]]:
+    modules: dict[str | None, list[str]] = {}
+    for path in model_modules(resolver) or ():
+        modules.setdefault(_label(resolver, path), []).append(path)
+    return modules
 
 
 @remembered

@@ -24,7 +24,8 @@ class SqlAlchemy(Framework):
         model = named.value
         if named.texts:
             name = named.text.rpartition(".")[2]
-            elsewhere = (resolver.exported(path, name) for path in model_modules(resolver) or ())
+            paths = resolver.may_export(tuple(model_modules(resolver) or ()), name)
+            elsewhere = (resolver.exported(path, name) for path in paths)
             model = resolver.own_name(field.unit, name) or next(filter(None, elsewhere), None)
         if not (one := resolver.instantiate(model)):
             return None
