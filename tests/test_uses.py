@@ -544,3 +544,56 @@ def test_answers_stay_the_same_once_all_symbols_are_in_memory(project):
         with Project(warm.root) as cold:
             assert warm.get_call_chain(f"run{number}") == cold.get_call_chain(f"run{number}")
         assert len(warm.get_impact([f"run{number}"]).affected) == 10
+
+
+REPEATED = {
+    "Box.java": "class Box {\n  int size;\n  int fill(int[] rows) {\n    size++;\n"
+    "    rows[size] = 1;\n    { int size = 0; }\n    return size;\n  }\n}\n",
+    "Box.kt": "class Box {\n  var size = 0\n  fun fill(rows: IntArray): Int {\n    size++\n"
+    "    rows[size] = 1\n    rows.map { size -> size }\n    return size\n  }\n}\n",
+    "Box.cs": "class Box {\n  int size;\n  int Fill(int[] rows) {\n    size++;\n"
+    "    rows[size] = 1;\n    { int size = 0; }\n    return size;\n  }\n}\n",
+    "box.cc": "class Box {\n  int size;\n  int fill(int* rows) {\n    size++;\n"
+    "    rows[size] = 1;\n    { int size = 0; }\n    return size;\n  }\n};\n",
+    "box.py": "class Box:\n  size = 0\n  def fill(self, rows):\n    print(self.size)\n"
+    "    rows[self.size] = 1\n    size = 0\n    return self.size\n",
+    "box.ts": "class Box {\n  size = 0;\n  fill(rows: number[]) {\n    console.log(this.size);\n"
+    "    rows[this.size] = 1;\n    const size = 0;\n    return this.size;\n  }\n}\n",
+    "box.go": "package box\ntype Box struct{ size int }\nfunc (b Box) fill(rows []int) int {\n"
+    "\tprintln(b.size)\n\trows[b.size] = 1\n\tsize := 0\n\treturn b.size\n}\n",
+    "box.php": "<?php class Box {\n  public $size;\n  function fill($rows) {\n"
+    "    echo $this->size;\n    $rows[$this->size] = 1;\n    $size = 0;\n"
+    "    return $this->size;\n  }\n}\n",
+    "lib.rs": "struct Box {\n  size: usize }\nimpl Box { fn fill(&self, rows: &[u8]) -> usize {\n"
+    "    drop(self.size);\n    rows[self.size];\n    let size = 0;\n    self.size\n} }\n",
+}
+
+
+@pytest.mark.parametrize("path", REPEATED)
+def test_every_read_of_a_field_in_one_method_is_a_site(project, path):
+    uses = project({path: REPEATED[path]}).get_uses("Box.size")
+    assert [use.line for use in uses.sites] == [2, 4, 5, 7]
+    assert [use.line for use in uses.others] == [6]
+
+
+def test_a_repeated_read_is_only_as_sure_as_the_first(project):
+    source = (
+        "class Box:\n  size = 0\nclass Bag:\n  size = 0\n"
+        "def fill(box: Box, bag: Bag, unknown):\n"
+        "  print(box.size, bag.size)\n  print(bag.size)\n"
+        "  print(unknown.size)\n  print(unknown.size)\n"
+    )
+    uses = project({"box.py": source}).get_uses("Box.size")
+    assert [use.line for use in uses.sites] == [2, 6]
+    assert {8, 9} <= {use.line for use in uses.possible}
+
+
+def test_what_a_repair_or_a_comment_hides_is_not_called_unrelated(project):
+    files = {
+        "Keys.kt": 'package a\nobject Keys { const val KEY = "k" }\nclass Cart(val total: Int)\n',
+        "Shop.kt": "import a.Keys.KEY\nclass Shop\n@Inject(KEY) constructor(val x: Int)\n",
+        "Till.kt": "package a\nfun one() = Cart(/* n */ total = 1)\n"
+        "fun two() = Cart(total /* n */ = 2)\n",
+    }
+    assert not project(files).get_uses("Keys.KEY").others
+    assert not project(files).get_uses("Cart.total").others

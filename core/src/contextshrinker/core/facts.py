@@ -198,6 +198,15 @@ class Use(Struct, frozen=True, array_like=True, gc=False):
     text: str = ""  # for a route: "GET /users/{id}"
 
 
+class Repeat(Struct, frozen=True, array_like=True, gc=False):
+    """A declaration reads an expression again. It means what the first `Use` of that does."""
+
+    line: int
+    column: int
+    first_line: int
+    first_column: int
+
+
 class CallSite(Struct, frozen=True, array_like=True, gc=False):
     """A call or a construction with its arguments, for frameworks to read."""
 
@@ -261,6 +270,8 @@ class FileFacts(Struct, array_like=True, gc=False):
     lambdas: dict[str, Span] = {}
     matches: list[Match] = []
     assignments: list[tuple[Ref, Ref]] = []  # a field or a written type, and what it is given
+    repeats: list[Repeat] = []
+    is_repaired: bool = False  # it was parsed as `Language.prepare` rewrote it
 
     def calls_by_function(self) -> dict[str, list[Ref]]:
         """The calls inside each function, by its id, and inside each lambda, by its key."""

@@ -113,3 +113,4 @@ class ParsedFile:
     source: bytes  # valid UTF-8, with no BOM and line feeds only
     root: tree_sitter.Node
     grammar: tree_sitter.Language
+    is_repaired: bool = False  # the tree is of what `Language.prepare` made of the source

@@ -26,6 +26,10 @@ def notebook_facts(notebook: ParsedFile, lower: Callable[[ParsedFile], FileFacts
         each.line, each.start_line = numbers[each.line], numbers[each.start_line]
         each.end_line = numbers[each.end_line]
         each.annotations = tuple(replace(a, line=numbers[a.line]) for a in each.annotations)
+    facts.repeats = [
+        replace(each, line=numbers[each.line], first_line=numbers[each.first_line])
+        for each in facts.repeats
+    ]
     facts.uses = [replace(use, line=numbers[use.line]) for use in facts.uses]
     facts.calls = [replace(call, line=numbers[call.line]) for call in facts.calls]
     facts.lambdas = {}

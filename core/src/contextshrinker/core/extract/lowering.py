@@ -32,6 +32,7 @@ from contextshrinker.core.facts import (
     Kind,
     Op,
     Ref,
+    Repeat,
     Role,
     Trait,
     Use,
@@ -78,7 +79,7 @@ class Lowering(Expressions):
         self._declarations: dict[str, Declaration] = {}
         self._calls: dict[Ref, int] = {}
         self._lambdas: dict[int, str] = {}
-        self._read: set[tuple[str, Ref]] = set()
+        self._read: dict[tuple[str, Ref], Use] = {}
 
     def run(self) -> FileFacts:
         with self.deferring():
@@ -320,11 +321,14 @@ class Lowering(Expressions):
         return ref
 
     def read(self, ref: Ref, at: Node) -> Ref:
-        """Record a mention that is no call. The first in each declaration is enough."""
-        key = (self.scope.id, ref)
-        if key not in self._read:
-            self._read.add(key)
-            self.use(_READ, ref, at)
+        """Record a mention that is no call. Only the first in each declaration is linked."""
+        if ref:
+            key, (row, column) = (self.scope.id, ref), at.start_point
+            if first := self._read.get(key):
+                self.facts.repeats.append(Repeat(row + 1, column, first.line, first.column))
+            else:
+                first = self._read[key] = Use(_READ, self.scope.id, ref, row + 1, column)
+                self.facts.uses.append(first)
         return ref
 
     def import_(self, ref: Ref, at: Node, name: str = "", *, only_types: bool = False) -> Ref:
@@ -348,7 +352,8 @@ class Lowering(Expressions):
 
     def forget_uses(self, count: int) -> None:
         """Drop the uses after the first `count`, for a walk over text that is not in the file."""
-        self._read -= {(each.source, each.expression) for each in self.facts.uses[count:]}
+        for each in self.facts.uses[count:]:
+            self._read.pop((each.source, each.expression), None)
         del self.facts.uses[count:]
 
     def route(self, method: str, path: str, handler: Ref, at: Node) -> None:

@@ -24,6 +24,7 @@ def parse(language: Language, path: str, text: str) -> ParsedFile:
         repaired = language.prepare(path, source)
         if repaired != source:
             root = parse_spans(grammar, repaired, spans)
+            return ParsedFile(path, language, source, root, grammar, is_repaired=True)
     return ParsedFile(path, language, source, root, grammar)
 
 

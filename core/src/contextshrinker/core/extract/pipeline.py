@@ -45,6 +45,7 @@ def extract_source(registry: Registry, language: Language, path: str, text: str)
     facts.is_test = language.is_test(path, text)
     facts.is_generated = is_generated(text)
     facts.has_syntax_errors |= source.root.has_error
+    facts.is_repaired = source.is_repaired
     facts.surface = _surface(facts, text, language)
     return facts
 

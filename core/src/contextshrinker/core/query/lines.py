@@ -83,8 +83,10 @@ def stands_alone(word: str, line: Line) -> bool:
         return False
     for before, after in pairwise(whole_word(word).split(line.text)):
         before, after = before.rstrip(), after.lstrip()
-        is_key = before[-1:] in "(," and after.startswith("=") and not after.startswith("==")
-        if is_key or before.endswith((".", "::")) or after[:1] in "(":  # or the line ends there
+        is_assigned = after.startswith("=") and not after.startswith("==")
+        may_be_key = is_assigned and (not before or before.endswith(("(", ",", "*/")))
+        may_be_called = not after or after.startswith(("(", "/*", "//"))
+        if may_be_key or may_be_called or before.endswith((".", "::")):
             return False
     return True
 

@@ -16,7 +16,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from attrs import frozen
 
@@ -56,6 +56,8 @@ _LARGEST_SKIPPED = 64_000_000  # bytes of a file that is too large to index, but
 _FILES_PER_LOCK = 32  # of the cache, for which a writer would have to wait
 _DATA_KINDS = Kind.FIELD, Kind.PROPERTY
 _IN_CODE = Role.CALL, Role.READ, Role.WRITE, Role.BASE, Role.IMPORT
+
+Verdicts: TypeAlias = Iterator[tuple[int, str]]
 
 
 @frozen
@@ -111,7 +113,7 @@ def _in_file(
     if parts <= {COMMENT} and path not in subject.sites:
         verdicts = dict.fromkeys(lines, COMMENT)
     elif entry.is_source:
-        verdicts = _Source(snapshot, blobs, path, text, subject).verdicts(lines)
+        verdicts = _Source(snapshot, blobs, path, text, lines, subject).verdicts()
     else:
         verdicts = dict.fromkeys(lines, DOC if kinds.extension(path) in kinds.PROSE else FILE)
     return [
@@ -156,13 +158,15 @@ class _Source:
     """What the graph, the syntax and the facts of one source file say of the name."""
 
     def __init__(
-        self, snapshot: Snapshot, blobs: Blobs, path: str, text: str, subject: Subject
+        self, snapshot: Snapshot, blobs: Blobs, path: str, text: str, lines: Lines, subject: Subject
     ) -> None:
+        self._lines = lines
         self._blobs, self._path, self._text, self._subject = blobs, path, text, subject
         self._entry = entry = snapshot.entries[path]
         self._is_foreign = not same_platform(entry.language, subject.language)
         self._doubt = FILE if self._is_foreign else POSSIBLE
         self._sites = set(subject.sites.get(path, ()))
+        self._declared: set[int] = set()  # those of the sites that declare it
         self._unknown: set[int] = set()
         self._explained: defaultdict[int, set[str]] = defaultdict(set)  # by other symbols
         self._graph = load_graph(blobs, entry.graph)
@@ -189,76 +193,77 @@ class _Source:
         for row in graph.symbols[1:]:
             if row.id in ids:
                 self._sites.add(row.line)
+                self._declared.add(row.line)
             elif row.name.lstrip("#$") == word:
                 if is_mirror and row.kind in _DATA_KINDS:
                     self._unknown.add(row.line)
                 self._explained[row.line].add(row.id)
 
-    def verdicts(self, lines: Lines) -> dict[int, str]:
-        # A plugin's repairs may hide a type from the linker, but not the import of a namesake.
-        is_imported = any(line.text.startswith("import ") for line in lines.values())
-        is_shadowed = (is_imported or not self._subject.is_type) and not self._may_be_variable
-        found = {
-            number: self._by_graph(number, line.columns) or self._by_text(line, is_shadowed)
-            for number, line in lines.items()
-        }
-        if all(found.values()):
-            return found
+    def verdicts(self) -> dict[int, str]:
+        """Each way of telling costs more than the last, and gets the lines that are left."""
+        lines = self._lines
+        found: dict[int, str] = {}
+        for way in (self._by_graph, self._by_repeats, self._by_text, self._by_facts):
+            if len(found) < len(lines):
+                left = {number: line for number, line in lines.items() if number not in found}
+                found |= way(left)
+        return found
 
+    def _by_graph(self, lines: Lines) -> Verdicts:
+        for number, line in lines.items():
+            if number in self._sites:
+                yield number, SITE
+            elif number in self._unknown:
+                yield number, self._doubt
+            elif len(line.columns) == 1 and number in self._explained:
+                yield number, OTHER
+            elif {STRING, COMMENT}.issuperset(line.parts):
+                yield number, STRING if STRING in line.parts else COMMENT
+
+    def _by_repeats(self, lines: Lines) -> Verdicts:
+        """Of a declaration's reads of one thing, the graph has only the first."""
+        for number, line in lines.items() if self._sites or self._unknown else ():
+            firsts = [use.line for use in self._uses_on(number, line) if use.line != number]
+            if any(map(self._is_only_the_subject, firsts)):
+                yield number, SITE
+            elif any(first in self._sites or first in self._unknown for first in firsts):
+                yield number, self._doubt
+
+    def _is_only_the_subject(self, number: int) -> bool:
+        """Whether a line is a site, and no use of the word on it can mean something else."""
+        is_shared = number in self._unknown or number in self._explained or number in self._declared
+        if is_shared or number not in self._sites or number not in self._lines:
+            return False
+        return len({use.expression for use in self._uses_on(number, self._lines[number])}) == 1
+
+    def _uses_on(self, number: int, line: Line) -> list[Use]:
+        """A use starts before the word, if that has a sigil."""
+        uses = self._uses
+        found = (uses.get((number, at)) or uses.get((number, at - 1)) for at in line.columns)
+        return list(filter(None, found))
+
+    def _by_text(self, lines: Lines) -> Verdicts:
+        """What is left of plain names is local, unless a repair has hidden it from the linker."""
+        if not (self._may_be_variable or self._entry.is_repaired):
+            word = self._subject.word
+            yield from ((n, OTHER) for n, line in lines.items() if stands_alone(word, line))
+
+    def _by_facts(self, lines: Lines) -> Verdicts:
+        """With the parser, for the lines that the facts leave open."""
         from contextshrinker.core.query.syntax_trees import PartialSyntax
 
         language, is_sound = installed().languages[self._entry.language], self._is_sound
-        syntax = PartialSyntax(language, self._path, self._text, is_sound=is_sound)
+        syntax, left = PartialSyntax(language, self._path, self._text, is_sound=is_sound), {}
         for number, line in lines.items():
-            if found[number]:
-                continue
             if (first := syntax.leading_comment(number)) and (first == 1 or first in self._starts):
-                found[number] = COMMENT
+                yield number, COMMENT
             elif syntax.is_plain and self._are_other_uses(number, line):
-                found[number] = OTHER
-        if left := {
-            number: lines[number].columns for number, verdict in found.items() if not verdict
-        }:
+                yield number, OTHER
+            else:
+                left[number] = line.columns
+        if left:
             parts = syntax.parts(left, self._subject.word, self._graph.symbols)
-            found |= {number: self._by_parts(number, parts[number]) for number in left}
-            doubted = {number: parts[number] for number in left if found[number] == POSSIBLE}
-            if doubted and self._subject.is_type:
-                found |= dict.fromkeys(self._repeats(doubted, lines), SITE)
-        return found
-
-    def _repeats(self, doubted: dict[int, dict[int, "Part"]], lines: Lines) -> Iterator[int]:
-        """The lines that name the type again. Facts hold only a declaration's first mention."""
-        from contextshrinker.core.query.syntax import Part
-
-        sources = set()
-        for number, line in lines.items():
-            for column in line.columns:
-                use = self._uses.get((number, column))
-                before = line.text.encode(errors="replace")[:column]
-                is_member = before.endswith((b".", b"::", b"\\"))
-                if use and use.role is Role.READ and not is_member:
-                    if number not in self._sites:
-                        return  # the name also means something else in this file
-                    sources.add(f"{self._path}::{use.source}")
-        rows = [row for row in self._graph.symbols if row.id in sources]
-        covered = {number for row in rows for number in range(row.start_line, row.end_line + 1)}
-        for number, parts in doubted.items():
-            if number in covered and Part.VARIABLE in parts.values():
-                yield number
-
-    def _by_graph(self, line: int, columns: list[int]) -> str:
-        """Empty if the graph does not say."""
-        if line in self._sites:
-            return SITE
-        if line in self._unknown:
-            return self._doubt
-        return OTHER if len(columns) == 1 and line in self._explained else ""
-
-    def _by_text(self, line: Line, is_shadowed: bool) -> str:
-        """Empty if it takes a parser. Where it `is_shadowed`, a plain name is not the subject."""
-        if {STRING, COMMENT}.issuperset(line.parts):
-            return STRING if STRING in line.parts else COMMENT
-        return OTHER if is_shadowed and stands_alone(self._subject.word, line) else ""
+            yield from ((number, self._by_parts(number, parts[number])) for number in left)
 
     def _are_other_uses(self, number: int, line: Line) -> bool:
         """Whether the linker resolved each, and none may have come from a string or a comment."""
@@ -319,7 +324,9 @@ class _Source:
             return True
         if subject.is_type and not any(symbol.file for symbol in subject.symbols):
             return self._may_bind_it  # what stands before a library's type is its package
-        return not subject.is_member and (self._may_bind_it or subject.word.isupper())
+        if subject.is_member:  # a plain name with no use is a local one, and those have no capital
+            return self._may_bind_it and subject.word[:1].isupper()
+        return self._may_bind_it or subject.word.isupper()
 
     @property
     def _may_be_key(self) -> bool:
@@ -351,4 +358,12 @@ class _Source:
 
     @cached_property
     def _uses(self) -> dict[tuple[int, int], Use]:
-        return {(use.line, use.column): use for use in load_uses(self._blobs, self._entry)}
+        """By place, on the lines that hold the word. A repeat has the use that it repeats."""
+        uses, repeats = load_uses(self._blobs, self._entry)
+        found = {(use.line, use.column): use for use in uses if use.line in self._lines}
+        for each in repeats:
+            if each.line in self._lines and (
+                use := found.get((each.first_line, each.first_column))
+            ):
+                found.setdefault((each.line, each.column), use)
+        return found

@@ -4,6 +4,8 @@ from enum import Enum, auto
 
 from tree_sitter import Node
 
+from contextshrinker.core.extract.nodes import children
+
 
 class Part(Enum):
     COMMENT = auto()  # a docstring too
@@ -63,7 +65,8 @@ def _name_part(node: Node, parent: Node) -> Part:
         return Part.KEY
     if parent.type == "literal_element" and parent.parent:
         node, parent = parent, parent.parent
-    is_first_of_two = node == parent.named_child(0) and parent.named_child_count == 2
+    siblings = children(parent)
+    is_first_of_two = len(siblings) == 2 and node == siblings[0]
     is_list = "list" in parent.type or parent.type.endswith("arguments")
     if is_first_of_two and not is_list and any(kind in parent.type for kind in _KEYED):
         return Part.KEY

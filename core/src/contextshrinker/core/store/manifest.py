@@ -34,6 +34,7 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     ports: bytes = b""  # the key of its ports; empty if it has none
     joined: bytes = b""  # the key of its share of all files' ports, joined
     shared_lookups: tuple[bytes, ...] = ()  # the keys of those that it has in common with others
+    is_repaired: bool = False  # as in `FileFacts`
 
     @property
     def has_facts(self) -> bool:

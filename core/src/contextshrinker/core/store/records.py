@@ -8,7 +8,7 @@ from cramjam import lz4
 from msgspec import Raw, Struct
 from msgspec.msgpack import Decoder
 
-from contextshrinker.core.facts import CallSite, Declaration, Expression, FileFacts, Use
+from contextshrinker.core.facts import CallSite, Declaration, Expression, FileFacts, Repeat, Use
 from contextshrinker.core.links import Needs
 from contextshrinker.core.ports import Joined, Port
 from contextshrinker.core.store.blobs import Blob, Blobs
@@ -39,6 +39,7 @@ class _PackedFacts(FileFacts):
     expressions: Raw = Raw()  # type: ignore[assignment]
     uses: Raw = Raw()  # type: ignore[assignment]
     calls: Raw = Raw()  # type: ignore[assignment]
+    repeats: Raw = Raw()  # type: ignore[assignment]
 
 
 class _Packed(Sequence[Item]):
@@ -66,32 +67,10 @@ def _unpacked(packed: bytes, decoder: Decoder[list[Item]]) -> list[Item]:
     return decoder.decode(lz4.decompress_block(packed))
 
 
-class _Expressions(Struct, array_like=True):
-    """`FileFacts` up to its expressions, with the rest left unread."""
-
-    path: Raw
-    language: Raw
-    module: Raw
-    declarations: Raw
-    expressions: list[Expression]
-
-
-class _Uses(Struct, array_like=True):
-    """`FileFacts` up to its uses, with the rest left unread."""
-
-    path: Raw
-    language: Raw
-    module: Raw
-    declarations: Raw
-    expressions: Raw
-    uses: list[Use]
-
-
 _USES, _CALLS = Decoder(list[Use]), Decoder(list[CallSite])
-_EXPRESSIONS = Decoder(list[Expression])
+_EXPRESSIONS, _REPEATS = Decoder(list[Expression]), Decoder(list[Repeat])
 _decode_packed = Decoder(_PackedFacts).decode
-_decode_expressions = Decoder(_Expressions).decode
-_decode_uses = Decoder(_Uses).decode
+_decode_fields = Decoder(list[Raw]).decode
 _decode_symbols = Decoder(_Symbols).decode
 decode_facts = Decoder(FileFacts).decode
 decode_outline = Decoder(Outline).decode
@@ -111,6 +90,7 @@ def load_packed_facts(blobs: Blobs, entry: Entry) -> FileFacts:
     facts: Any = _decode_packed(blobs.load(Blob.FACTS, entry.content))
     facts.uses, facts.calls = _Packed(facts.uses, _USES), _Packed(facts.calls, _CALLS)
     facts.expressions = _Packed(facts.expressions, _EXPRESSIONS)
+    facts.repeats = []  # which are never linked
     return cast(FileFacts, facts)
 
 
@@ -119,11 +99,18 @@ def load_outline(blobs: Blobs, entry: Entry) -> Outline:
 
 
 def load_expressions(blobs: Blobs, entry: Entry) -> list[Expression]:
-    return _decode_expressions(blobs.load(Blob.FACTS, entry.content)).expressions
+    return _EXPRESSIONS.decode(_undecoded(blobs, entry)["expressions"])
 
 
-def load_uses(blobs: Blobs, entry: Entry) -> list[Use]:
-    return _decode_uses(blobs.load(Blob.FACTS, entry.content)).uses
+def load_uses(blobs: Blobs, entry: Entry) -> tuple[list[Use], list[Repeat]]:
+    fields = _undecoded(blobs, entry)
+    return _USES.decode(fields["uses"]), _REPEATS.decode(fields["repeats"])
+
+
+def _undecoded(blobs: Blobs, entry: Entry) -> dict[str, Raw]:
+    """The fields of a file's facts, by name."""
+    fields = _decode_fields(blobs.load(Blob.FACTS, entry.content))
+    return dict(zip(FileFacts.__struct_fields__, fields, strict=True))
 
 
 def load_graph(blobs: Blobs, key: bytes) -> FileGraph:

@@ -138,6 +138,8 @@ class Classes:
         if keywords.rstrip().endswith(b"private"):  # a repair may have taken it out of the tree
             constructor.traits = (Trait.PRIVATE,)
         constructor.start_line, constructor.doc = constructor.line, ""
+        with walk.inside(constructor):
+            walk.each(part(header, "modifiers"))  # its annotations, such as `@Inject`
         signature = walk.functions.bind(constructor, parameters)
         constructor.type = walk.function(UNKNOWN, signature)
         for parameter in parameters:

@@ -12,7 +12,6 @@ group mounts the files that it loads, and the functions that it gives its router
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 from contextshrinker.core import (
     Code,
@@ -112,18 +111,13 @@ class _RouteFile:
 
     def _router(self, call: Site) -> str:
         around = [self._groups[s] for s in self._closures.around(call) if s in self._groups]
-        routers = [call.source, *(group.identity for group in around)]
-        for outer, group in zip(routers, around, strict=False):
+        if around and call.receiver and _has_its_own_router(around[0]):
             # As with `$app` in `$app->group('/api', function ($api) use ($app) { ... })`.
-            is_beside = call.receiver and call.receiver.identity == group.receiver.identity
-            if is_beside and self._has_group_routers:
-                return outer
-        return routers[-1]
-
-    @cached_property
-    def _has_group_routers(self) -> bool:
-        methods = f"{_BY_VERB},{_MAPPING},{_GROUPING}"
-        return bool(self._code.calls(*(f"{each}.{{{methods}}}" for each in _WITH_GROUP_ROUTERS)))
+            routers = {group.argument(1).parameter(0): group.identity for group in around}
+            routers[around[0].receiver.identity] = call.source
+            if router := routers.get(call.receiver.identity):
+                return router
+        return around[-1].identity if around else call.source
 
     def _is_right_in_group(self, call: Site) -> bool:
         """Not in a handler there, where `$cache->get('key', $compute)` has a route's shape."""
@@ -149,6 +143,8 @@ class _RouteFile:
             is_path = path.text.startswith(("/", "[/")) or self._is_right_in_group(call)
             if call.unit.is_test or not (is_path and handler):
                 return
+        elif not handler and (function := function_named(action, action.text)):
+            handler = function.id
         router = self._router(call)
         for own in [own for text in path.texts for own in _expanded(text)]:
             for verb in map(_verb, verbs or [""]):
@@ -175,6 +171,14 @@ def _is_group(call: Site) -> bool:
     return bool(prefix.texts) and prefix.text[:1] in "/" and call.argument(1).is_function
 
 
+def _has_its_own_router(group: Site) -> bool:
+    """Both Slims have an `App`. Only the later one's groups need a parameter for their router."""
+    if group.receiver.matches("slim.app()"):
+        closures = group.resolver.signatures(group.argument(1).value)
+        return any(closure.arities for closure in closures)
+    return group.receiver.matches(*_WITH_GROUP_ROUTERS)
+
+
 def _verb(written: str) -> str:
     """Empty for a route that answers every method."""
     return written if written.isalpha() and written.lower() != "any" else ""
@@ -191,11 +195,9 @@ def _expanded(path: str) -> list[str]:
 
 
 def _handler(action: Term) -> str:
-    """A closure, a class, `[class, "method"]`, `"Class:method"`, `"Class@method"` or a name."""
+    """A closure, a class, `[class, "method"]`, `"Class:method"` or `"Class@method"`."""
     if action.is_function:
         return action.id
-    if action.texts and (function := function_named(action, action.text)):
-        return function.id
     class_, name = action, ""
     if len(action.items) == 2:
         class_, name = action.items[0], action.items[1].text

@@ -83,7 +83,7 @@ class Extract(Struct):
             except (Exception, SystemExit) as error:
                 return replace(entry, skipped=reason_for(error))
         if (Blob.DIGEST, key) not in cached:
-            outline = facts and replace(facts, expressions=[], uses=[], calls=[])
+            outline = facts and replace(facts, expressions=[], uses=[], calls=[], repeats=[])
             fresh.append(_Text(path, key, masked(text, entry.secrets), outline))
         if facts is None:
             return entry
@@ -94,6 +94,7 @@ class Extract(Struct):
             surface=facts.surface,
             is_test=facts.is_test,
             has_syntax_errors=facts.has_syntax_errors,
+            is_repaired=facts.is_repaired,
         )
 
     def _borrowed(self, entry: Entry) -> Saved:
