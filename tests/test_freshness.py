@@ -224,6 +224,15 @@ def test_a_name_is_followed_among_many_wildcards(project, suffix, barrel, line, 
     assert callees() == {f"more{suffix}::f3"}
 
 
+def test_a_package_is_found_when_it_comes_to_one_of_many_projects(project):
+    files = {f"p{number}/pyproject.toml": "[project]\nname = 'p'" for number in range(12)}
+    files |= {f"p{number}/src/acme/m{number}/__init__.py": "" for number in range(12)}
+    found = project(files | {"p0/src/acme/m0/use.py": "from acme.late import f\nf()"})
+    assert not [edge for edge in found.edges() if edge.kind == "calls"]
+    write(found.root, {"p7/src/acme/late/__init__.py": "def f(): ..."})
+    assert callers(found, "f")
+
+
 def test_a_new_type_in_a_namespace_relinks_no_file_that_only_uses_the_namespace(repository):
     root = repository(
         {

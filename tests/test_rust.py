@@ -66,3 +66,36 @@ def test_an_alias_of_one_instance_gets_the_trait_that_is_implemented_for_it(proj
     code = "trait Show {}\nstruct Cell<T>(T);\ntype Count = Cell<u8>;\nimpl Show for Count {}\n"
     edges = project({"src/lib.rs": code}).edges()
     assert [e.source.name for e in edges if e.kind == "implements"] == ["Count"]
+
+
+def test_a_name_is_followed_among_many_globs(project):
+    files = {f"src/m{n}.rs": f"use crate::*;\npub fn f{n}() {{}}" for n in range(12)}
+    root = "".join(f"mod m{n};\npub use m{n}::*;\n" for n in range(12))
+    user = "use crate::*;\nfn main() { f3(); late(); }"
+    found = project(files | {"src/lib.rs": f"{root}mod user;\nmod more;", "src/user.rs": user})
+
+    def callees():
+        return {edge.target.id for edge in found.edges() if edge.kind == "calls"}
+
+    assert callees() == {"src/m3.rs::f3"}
+    write(found.root, {"src/m5.rs": "pub fn late() {}", "src/m3.rs": "fn f3() {}"})
+    assert callees() == {"src/m5.rs::late"}
+    write(found.root, {"src/m5.rs": "pub use crate::more::*;", "src/more.rs": "pub fn f3() {}"})
+    assert callees() == {"src/more.rs::f3"}
+    write(found.root, {"src/m5.rs": "pub use crate::more::f3 as late;"})
+    assert [edge.target.id for edge in found.edges() if edge.kind == "calls"] == ["src/more.rs::f3"]
+
+
+def test_the_argument_picks_a_conversion(project):
+    code = """struct Error; struct Empty; struct Coded(u8);
+    impl From<Empty> for Error { fn from(_: Empty) -> Self { Error } }
+    impl From<Coded> for Error { fn from(_: Coded) -> Self { Error } }
+    impl From<std::io::Error> for Error { fn from(_: std::io::Error) -> Self { Error } }
+    fn empty() { Error::from(Empty); }
+    fn coded(cause: Coded) { Error::from(cause); }
+    fn io(cause: std::io::Error) { Error::from(cause); }
+    fn unknown() { Error::from(mystery!()); }
+    """
+    edges = project({"src/lib.rs": code}).edges()
+    picked = {e.source.name: e.target.start_line for e in edges if e.kind == "calls"}
+    assert picked == {"empty": 2, "coded": 3, "io": 4}

@@ -77,6 +77,14 @@ def test_a_component_that_needs_no_import_is_found_when_its_file_comes(project):
     assert calls == {("nuxt/app.vue", cards[0]), ("vite/src/App.vue", cards[1])}
 
 
+def test_a_function_that_needs_no_import_is_found_when_it_comes(project):
+    files = {"package.json": '{"dependencies": {"nuxt": "4"}}', "utils/a.ts": "", "utils/b.ts": ""}
+    opened = project(files | {"app.vue": "<script setup>tidy()</script>"})
+    for path, other in ("utils/a.ts", "utils/b.ts"), ("utils/b.ts", "utils/a.ts"):
+        write(opened.root, {path: "export function tidy() {}", other: ""})
+        assert [edge.target.file for edge in opened.edges() if edge.kind == "calls"] == [path]
+
+
 def test_a_template_that_is_not_read_is_still_accounted_for(project):
     pug = '<script setup>function go() {}</script>\n<template lang="pug">a(@click="go")</template>'
     uses = project({"A.vue": pug}).get_uses("go")

@@ -337,3 +337,8 @@ def test_the_watcher_reports_kept_folders_only(root):
         assert called.wait(60)
     finally:
         watcher.close()
+
+
+def test_a_file_that_is_known_by_its_content_names_its_plugin(tmp_path):
+    write(tmp_path, {"deploy.sh": "#!/bin/sh\nship() { :; }\n"})
+    assert explain(tmp_path, installed(), "deploy.sh").reason.startswith("read by the ")

@@ -86,6 +86,21 @@ AXES = {
         "impl T§ { fn new() -> Self { T§ } }\nimpl Run for T§ { fn run(&self) {} }\n"
         "fn g§() { T§::new().run(); }\n»",
     }),
+    "rust-globs": project(200, {
+        "Cargo.toml": '[package]\nname = "x"\n',
+        "src/lib.rs": "use std::io::*;\n«mod m§;\npub use m§::*;\n»",
+        "src/m§.rs": "use crate::*;\npub struct T§;\npub fn f§(next: Option<T¶>) { f¶(None); }\n",
+    }),
+    "rust-conversions": project(200, {
+        "Cargo.toml": '[package]\nname = "x"\n',
+        "src/lib.rs": "struct Error;\n«struct E§;\n"
+        "impl From<E§> for Error { fn from(e: E§) -> Self { Error } }\n"
+        "fn g§() { Error::from(E§); }\n»",
+    }),
+    "urls-with-holes": project(300, {
+        "api.py": _FASTAPI + "«@app.get('/things§/page§')\ndef page§(): pass\n»",
+        "m§.ts": "export const load = (kind) => fetch(`/${kind}/page§`);\n",
+    }),
     "csharp-extensions": project(200, {
         "T§.cs": "namespace N;\nclass T§ { void G() { this.Run(); } }\n"
         "static class E§ { public static void Run(this T§ t) {} }\n",

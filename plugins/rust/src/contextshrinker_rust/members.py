@@ -211,7 +211,8 @@ def _bound(resolver: Resolver, candidates: list[_Implemented], owner: v.Value) -
     return v.Entity(tuple([candidate.member for candidate in candidates]), tuple(solved.items()))
 
 
-def are_variants(resolver: Resolver, namesakes: Sequence[v.Symbol]) -> bool:
+@remembered
+def are_variants(resolver: Resolver, namesakes: tuple[v.Symbol, ...]) -> bool:
     """Whether some functions differ in nothing but the configuration that they are built for."""
     headers = set()
     for symbol in namesakes:

@@ -8,13 +8,14 @@ its `use` items, and then in its globs. Types and modules are named apart from v
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from contextshrinker.core import TYPE_KINDS, Kind, Resolver, folders, remembered
+from contextshrinker.core import TYPE_KINDS, Kind, Ref, Resolver, folders, remembered
 from contextshrinker.core import values as v
 from contextshrinker_rust.terms import GLOB, TYPE, Flag, bare, binding, module_label
 
 Scope: TypeAlias = tuple[v.Unit, str]
 _TYPE_LIKE = TYPE_KINDS | {Kind.NAMESPACE}
 _ROOT_FILES = ("lib.rs", "main.rs")
+_FEW_GLOBS = 8  # so many are quicker to try than to index
 
 
 def scopes_of(resolver: Resolver, value: v.Value) -> list[Scope]:
@@ -125,10 +126,7 @@ def _named(resolver: Resolver, symbols: list[v.Symbol]) -> v.Value:
 def _through_globs(
     resolver: Resolver, scope: Scope, name: str, only_public: bool
 ) -> Iterator[v.Value]:
-    unit, key = scope
-    globs = resolver.noted(unit, binding(key, GLOB, is_public=only_public))
-    for glob in unit.expressions[globs][2]:
-        source = resolver.evaluate(unit, glob, ())
+    for source in _sources(resolver, scope, name, only_public):
         if type(source) is v.Entity and source.symbols[0].kind is Kind.ENUM:
             variants = resolver.own_members(source.symbols[0], bare(name))
             if variants and variants[0].kind is Kind.FIELD:
@@ -136,6 +134,37 @@ def _through_globs(
         for module in scopes_of(resolver, source):
             sees_all = module in (ancestry(resolver, scope) or ())
             yield _lookup(resolver, module, name, not sees_all)
+
+
+def globs(resolver: Resolver, scope: Scope, only_public: bool) -> tuple[Ref, ...]:
+    unit, key = scope
+    return unit.expressions[resolver.noted(unit, binding(key, GLOB, is_public=only_public))][2]
+
+
+def _sources(resolver: Resolver, scope: Scope, name: str, only_public: bool) -> list[v.Value]:
+    """What a scope's globs open, less the files that cannot have a name."""
+    written = globs(resolver, scope, only_public)
+    if len(written) > _FEW_GLOBS and (opened := _opened(resolver, scope, only_public)):
+        paths, others = opened
+        likely = resolver.may_export(paths, bare(name)) + resolver.may_export(paths, name)
+        return [*map(v.Module, dict.fromkeys(likely)), *others]
+    return [resolver.evaluate(scope[0], glob, ()) for glob in written]
+
+
+@remembered
+def _opened(
+    resolver: Resolver, scope: Scope, only_public: bool
+) -> tuple[tuple[str, ...], list[v.Value]]:
+    """The files of which a scope's globs take only what is public, and their other sources."""
+    around = ancestry(resolver, scope) or ()
+    paths, others = [], []
+    for glob in globs(resolver, scope, only_public):
+        source = resolver.evaluate(scope[0], glob, ())
+        if type(source) is v.Module and (resolver.unit(source.key), "") not in around:
+            paths.append(source.key)
+        elif scopes_of(resolver, source) or type(source) is v.Entity:
+            others.append(source)
+    return tuple(paths), others
 
 
 def known(*options: v.Value) -> v.Value:

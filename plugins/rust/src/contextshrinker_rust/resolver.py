@@ -4,7 +4,17 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from contextshrinker.core import TYPE_KINDS, Call, Frame, Kind, Op, Ref, Resolver, Targets
+from contextshrinker.core import (
+    TYPE_KINDS,
+    Call,
+    Frame,
+    Kind,
+    Op,
+    Ref,
+    Resolver,
+    Targets,
+    remembered,
+)
 from contextshrinker.core import values as v
 from contextshrinker_rust import members, modules
 from contextshrinker_rust.cargo import crate_named
@@ -57,6 +67,12 @@ class RustResolver(Resolver):
 
     def own_name(self, unit: v.Unit, name: str) -> v.Value:
         return modules.lookup(self, (unit, ""), name)
+
+    def passes_on(self, unit: v.Unit) -> bool:
+        return bool(modules.globs(self, (unit, ""), only_public=True))
+
+    def has_only_its_names(self, module: v.Module) -> bool:
+        return True
 
     def free_name(self, unit: v.Unit, name: str) -> v.Value:
         word = bare(name)
@@ -190,9 +206,18 @@ class RustResolver(Resolver):
     def _accepts(self, signature: v.Signature, call: Call) -> bool:
         skipped = call.count - len(signature.arities)  # a receiver that is passed as an argument
         return skipped in (0, 1) and all(
-            members.may_match(self.parameter(signature, index - skipped), call.argument(index))
+            members.may_match(
+                self.parameter(signature, index - skipped), self._argument(call, index)
+            )
             for index in range(skipped, call.count)
         )
+
+    def _argument(self, call: Call, index: int) -> v.Value:
+        """The name of a struct with no fields is its one value."""
+        given = call.argument(index)
+        is_struct = type(given) is v.Entity and given.symbols[0].kind is Kind.STRUCT
+        is_unit = is_struct and not any(each.arities for each in self.signatures(given))
+        return self._as_prefix(given) if is_unit else given
 
     def external_result(self, callee: v.External, call: Call) -> v.Value:
         owner, _, name = callee.name.rpartition(".")
@@ -230,8 +255,25 @@ class RustResolver(Resolver):
         symbols = super().overloads_called(callee, call)
         if len(symbols) < 2 or members.are_variants(self, callee.symbols):
             return symbols
-        chosen = self.choose(self.signatures(callee), call) if call else ()
+        chosen = self.choose(self._candidates(callee, call), call) if call else ()
         return [chosen[0].symbol] if len(chosen) == 1 else [None]
+
+    def _candidates(self, callee: v.Entity, call: Call) -> list[v.Signature]:
+        """An error type may have hundreds of `From` blocks, so they are found by name."""
+        given = self._argument(call, call.count - 1) if call.count else None
+        name = members.type_name(given) if given != v.OUTSIDE else ""
+        if name and (by_name := self._by_last_parameter(callee)):
+            return [*by_name.get(name, ()), *by_name.get("", ())]
+        return self.signatures(callee)
+
+    @remembered
+    def _by_last_parameter(self, callee: v.Entity) -> dict[str, list[v.Signature]]:
+        by_name: dict[str, list[v.Signature]] = {}
+        for signature in self.signatures(callee):
+            count = len(signature.arities)
+            wanted = self.parameter(signature, count - 1) if count else None
+            by_name.setdefault(members.type_name(wanted), []).append(signature)
+        return by_name
 
     def is_alias(self, holder: v.Symbol) -> bool:
         return False

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from contextshrinker.core.frameworks.patterns import readable
 from contextshrinker.core.frameworks.urls import (
     Fit,
+    Fits,
     RouteTrie,
     Url,
     parse_route,
@@ -77,7 +78,7 @@ class Mounts:
         """A full path, or that path without its root's prefix if the root exempts it."""
         rest = path[1:].removeprefix(self._own[root].prefix.strip("/")).lstrip("/")
         found = self._unprefixed[root].find([*filter(None, rest.split("/"))], guesses=False)
-        return f"/{rest}" if any(exempt in ("", method) for _, exempt in found) else path
+        return f"/{rest}" if any("" in exempt or method in exempt for _, exempt in found) else path
 
     def _places_of(self, router: str, depth: int) -> list[Place]:
         if router in self._places:
@@ -141,12 +142,12 @@ class Routes:
             return Match()
         for attempt in self._attempts(url):
             found = attempt.trie.find(attempt.segments, guesses=attempt.guesses)
-            if best := _most_specific([pair for pair in found if _takes(pair[1], method)], url):
+            if best := _most_specific(found, method, url):
                 return Match(_for_method(best, method), attempt.is_sure)
         if url.has_base:
             return Match()
-        fallbacks = [route for _, route in self._whole.find(url.segments, guesses=False)]
-        return Match(_for_method(fallbacks, method))
+        fallbacks = self._whole.find(url.segments, guesses=False)
+        return Match(_for_method([route for _, group in fallbacks for route in group], method))
 
     def _attempts(self, url: Url) -> Iterator[_Attempt]:
         """The ways to read a URL, the likeliest first. A hole at its end may be a query string."""
@@ -204,17 +205,22 @@ def _for_method(routes: Sequence[Served], method: str) -> Sequence[Served]:
     return own or [route for route in routes if _takes(route, method)]
 
 
-def _names_page(url: Url, fits: tuple[Fit, ...]) -> bool:
+def _names_page(url: Url, fits: Fits) -> bool:
     """A back end often has the same paths as the pages in front of it, below some base."""
     return not url.has_base and (not fits or Fit.WORD in fits)
 
 
-def _most_specific(found: list[tuple[tuple[Fit, ...], Served]], url: Url) -> list[Served]:
+def _most_specific(
+    found: Iterable[tuple[Fits, Sequence[Served]]], method: str, url: Url
+) -> list[Served]:
     """Unless the whole URL is known, and fits no catch-all, one word at least must be the same."""
-    found = [pair for pair in found if not pair[1].is_page or _names_page(url, pair[0])]
     is_known = not url.has_base and not any(HOLE in segment for segment in url.segments)
-    telling = [
-        fits for fits, _ in found if Fit.WORD in fits or (is_known and Fit.CATCH_ALL not in fits)
-    ]
-    best = max(telling, default=None)
-    return [route for fits, route in found if fits == best]
+    telling = defaultdict(list)
+    for fits, group in found:
+        if Fit.WORD in fits or (is_known and Fit.CATCH_ALL not in fits):
+            telling[fits].append(group)
+    for fits in sorted(telling, reverse=True):
+        taking = [route for group in telling[fits] for route in group if _takes(route, method)]
+        if best := [route for route in taking if not route.is_page or _names_page(url, fits)]:
+            return best
+    return []

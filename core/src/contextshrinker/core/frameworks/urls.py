@@ -13,7 +13,7 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import lru_cache
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from contextshrinker.core.ports import HOLE
 
@@ -48,6 +48,10 @@ class Fit(IntEnum):
     TYPED = 3  # digits for `<int:id>`
     PATTERN = 4  # `logo.svg` for `{name}.{format}`
     WORD = 5
+
+
+Fits: TypeAlias = tuple[Fit, ...]
+"""The fit of each of a URL's segments."""
 
 
 class Segment(NamedTuple):
@@ -131,39 +135,39 @@ def fits_with_holes(pattern: str, text: str) -> bool:
 
 
 class RouteTrie(Generic[T]):
-    __slots__ = ("_ends", "_parameters", "_words")
+    __slots__ = ("_any_word", "_ends", "_parameters", "_words")
 
     def __init__(self) -> None:
         self._words: dict[str, RouteTrie[T]] = {}
         self._parameters: dict[Segment, RouteTrie[T]] = {}
         self._ends: list[T] = []
+        self._any_word: RouteTrie[T] | None = None  # all of `_words` merged, once a hole asks
 
     def add(self, segments: Sequence[Segment], route: T) -> None:
         node = self
         for segment in segments:
+            node._any_word = None
             if len(segment.texts) == 1:
                 node = node._words.setdefault(segment.texts[0], RouteTrie())
             else:
                 node = node._parameters.setdefault(segment, RouteTrie())
         node._ends.append(route)
 
-    def find(self, url: Sequence[str], *, guesses: bool) -> Iterator[tuple[tuple[Fit, ...], T]]:
-        """Each route that a URL fits, with the fit of each of the URL's segments."""
-        pending: list[tuple[RouteTrie[T], tuple[Fit, ...]]] = [(self, ())]
+    def find(self, url: Sequence[str], *, guesses: bool) -> Iterator[tuple[Fits, Sequence[T]]]:
+        """The routes that a URL fits, in groups that fit it in the same way."""
+        pending: list[tuple[RouteTrie[T], Fits]] = [(self, ())]
         seen = set()
         while pending:
             node, fits = pending.pop()
             if (node, len(fits)) in seen:  # catch-alls reach one place in many ways
                 continue
             seen.add((node, len(fits)))
-            if len(fits) == len(url):
-                yield from ((fits, route) for route in node._ends)
+            if len(fits) == len(url) and node._ends:
+                yield fits, node._ends
             for child, more in node._steps(url[len(fits) :], guesses):
                 pending.append((child, fits + more))
 
-    def _steps(
-        self, rest: Sequence[str], guesses: bool
-    ) -> Iterator[tuple["RouteTrie[T]", tuple[Fit, ...]]]:
+    def _steps(self, rest: Sequence[str], guesses: bool) -> Iterator[tuple["RouteTrie[T]", Fits]]:
         """Each child that the start of a URL leads to, with the fits of the segments taken."""
         for segment, child in self._parameters.items():
             if segment.is_catch_all:
@@ -177,7 +181,20 @@ class RouteTrie(Generic[T]):
                 yield child, (fit,)
         if rest and rest[0] in self._words:
             yield self._words[rest[0]], (Fit.WORD,)
+        elif rest and guesses and rest[0] == HOLE:
+            if self._any_word is None:
+                self._any_word = RouteTrie()
+                for child in self._words.values():
+                    self._any_word._merge(child)
+            yield self._any_word, (Fit.GUESS,)
         elif rest and guesses and HOLE in rest[0]:
             for word, child in self._words.items():
                 if fits_with_holes(rest[0], word):
                     yield child, (Fit.GUESS,)
+
+    def _merge(self, other: "RouteTrie[T]") -> None:
+        self._ends += other._ends
+        for word, child in other._words.items():
+            self._words.setdefault(word, RouteTrie())._merge(child)
+        for segment, child in other._parameters.items():
+            self._parameters.setdefault(segment, RouteTrie())._merge(child)

@@ -81,7 +81,7 @@ def _answering(routes: list[Route], url: list[str]) -> list[Route]:
             trie.add(parse_route(route.path), route)
     found = list(trie.find(url, guesses=False))
     best = max((fits for fits, _ in found), default=())
-    chosen = {route for fits, route in found if fits == best}
+    chosen = {route for fits, group in found if fits == best for route in group}
     return [route for route in routes if route in chosen]
 
 

@@ -123,11 +123,11 @@ def _offers(resolver: Resolver, modules: Iterable[Value]) -> _Offers:
     for position, module in enumerate(modules):
         offered: Iterable[str | None] = [None]
         if type(module) is Module and resolver.is_file(module.key):
-            file = resolver.unit(module.key).file
+            unit = resolver.unit(module.key)
+            file = unit.file
             resolver.catalog.record(file.module, "", WILDCARDS)
             is_alone = file.module == file.path and not resolver.namespaces
-            passes_on = file.wildcard_imports or file.wildcard_exports
-            if is_alone and not passes_on and resolver.has_only_its_names(module):
+            if is_alone and not resolver.passes_on(unit) and resolver.has_only_its_names(module):
                 offered = lookups.top_level_names(file)
         for name in offered:
             offers.setdefault(name, []).append(position)

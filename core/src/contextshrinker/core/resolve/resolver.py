@@ -139,6 +139,10 @@ class Resolver(Questions):
         """Those of many files that may offer a name, in their order, for one lookup in all."""
         return names.may_export(self, paths, name)
 
+    def passes_on(self, unit: Unit) -> bool:
+        """Whether a file offers to others what it takes in through wildcards."""
+        return bool(unit.file.wildcard_imports or unit.file.wildcard_exports)
+
     def has_only_its_names(self, module: Module) -> bool:
         """Whether a file's members are just what it declares, imports or exports by name.
 

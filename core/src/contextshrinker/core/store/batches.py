@@ -88,7 +88,8 @@ class _Table:
         lists = ", ".join(f"collect({value})" for value in ["offset(id(s))", *values])
         [row] = run(f"MATCH (s:{self._name}) RETURN {lists}")
         offsets, *collected = (each or [] for each in row)
-        columns = {name: [None] * (max(offsets, default=0) + 1) for name in names}
+        size = max(offsets, default=0) + 1
+        columns: dict[str, list[Any]] = {name: [None] * size for name in names}
         for (name, column), listed in zip(columns.items(), collected, strict=True):
             shared = map(sys.intern, listed) if name in _REPEATED else listed
             for offset, value in zip(offsets, shared, strict=True):
