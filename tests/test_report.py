@@ -229,6 +229,20 @@ def test_two_clusters_are_two_candidate_modules(project):
     assert (billing.boundary, [each.id for each in mail.boundary]) == ((), ["mail/m2.py::f2"])
 
 
+@pytest.mark.parametrize(
+    "pairs", ["04 12 13 14 15 16 23 24 26 45", "02 04 05 06 14 16 26 34 36 46"]
+)
+def test_files_that_fit_two_modules_equally_are_given_one(project, cli, pairs):
+    """With rounding, they went back and forth for ever."""
+    files = {f"m{n}.py": f"def f{n}(): ...\n" for n in range(7)}
+    for a, b in pairs.split():
+        files[f"m{a}.py"] += f"import m{b}\ndef use{b}(): m{b}.f{b}()\n"
+    done = cli(project(files).root, "analyze", "--json", timeout=60)
+    listed = [file for module in json.loads(done.stdout)["modules"] for file in module["files"]]
+    assert listed
+    assert len(listed) == len(set(listed))
+
+
 def test_bad_rules_are_reported(project):
     opened = project({"a.py": "", BOUNDARIES: '[\n{"from": "a"}]'})
     with pytest.raises(ContextShrinkerError, match=r"boundaries\.json, line 2.*from_pattern"):

@@ -9,6 +9,7 @@ from posixpath import dirname
 
 import networkx as nx
 
+from contextshrinker.core.analysis.communities import communities
 from contextshrinker.core.analysis.production import Production
 from contextshrinker.core.analysis.results import CandidateModule, ChainStep, DeepChain
 from contextshrinker.core.facts import TYPE_KINDS, Kind
@@ -149,16 +150,13 @@ def _steps(code: Production) -> dict[tuple[str, str], int]:
 def candidate_modules(code: Production) -> list[CandidateModule]:
     """Louvain communities of files, where an edge weighs as much as the uses that it stands for."""
     uses = code.within(EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.EXTENDS)
-    # Numbers, unlike strings, are in the same order in every process's sets.
     numbers = {path: number for number, path in enumerate(code.files)}
     ends = ((numbers[code.file_of[a]], numbers[code.file_of[b]]) for a, b in uses)
     weights = Counter((min(a, b), max(a, b)) for a, b in ends if a != b)
-    files: nx.Graph[int] = nx.Graph()
-    files.add_weighted_edges_from((a, b, weight) for (a, b), weight in weights.items())
-    communities = nx.community.louvain_communities(files, seed=0) if weights else []
-    if len(communities) < 2:
+    groups = communities(weights)
+    if len(groups) < 2:
         return []
-    home = {code.files[file]: number for number, each in enumerate(communities) for file in each}
+    home = {code.files[file]: number for number, each in enumerate(groups) for file in each}
 
     inside, touching, degree = Counter[int](), Counter[int](), Counter[str]()
     for pair, weight in weights.items():
@@ -180,7 +178,7 @@ def candidate_modules(code: Production) -> list[CandidateModule]:
     # Templates, settings and migrations cluster too, and are no module.
     programs = {code.file_of[id] for id in code.functions if not code.is_boilerplate(id)}
     found = []
-    for number, members in enumerate(communities):
+    for number, members in enumerate(groups):
         paths = sorted((code.files[each] for each in members), key=lambda p: (-degree[p], p))
         cohesion = inside[number] / touching[number]
         is_code = len(programs.intersection(paths)) >= len(paths) / 2
