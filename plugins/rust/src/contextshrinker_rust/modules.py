@@ -146,7 +146,9 @@ def _sources(resolver: Resolver, scope: Scope, name: str, only_public: bool) -> 
     written = globs(resolver, scope, only_public)
     if len(written) > _FEW_GLOBS and (opened := _opened(resolver, scope, only_public)):
         paths, others = opened
-        likely = resolver.may_export(paths, bare(name)) + resolver.may_export(paths, name)
+        # A type is declared under its bare name, and imported under its marked one.
+        spellings = dict.fromkeys([bare(name), name])
+        likely = [path for each in spellings for path in resolver.may_export(paths, each)]
         return [*map(v.Module, dict.fromkeys(likely)), *others]
     return [resolver.evaluate(scope[0], glob, ()) for glob in written]
 

@@ -12,47 +12,53 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Mapping
 from typing import TypeAlias
 
-_Links: TypeAlias = Mapping[int, Counter[int]]  # what a community holds inside is a link to itself
+_Adjacency: TypeAlias = Mapping[str, Counter[str]]  # the edges inside a community become a loop
 
 
-def communities(weights: Mapping[tuple[int, int], int]) -> list[list[int]]:
-    """Those of an undirected graph. They do not depend on the order of its edges."""
-    links: _Links = defaultdict(Counter)
+def communities(weights: Mapping[tuple[str, str], int]) -> list[list[str]]:
+    """The communities of an undirected graph. They do not depend on the order of its edges."""
+    graph: _Adjacency = defaultdict(Counter)
     for (first, second), weight in weights.items():
-        links[first][second] += weight
-        links[second][first] += weight
-    members = {node: [node] for node in sorted(links)}
-    while len(set((home := _homes(links)).values())) < len(links):
-        merged: _Links = defaultdict(Counter)
-        joined: dict[int, list[int]] = defaultdict(list)
+        graph[first][second] += weight
+        graph[second][first] += weight
+    members = {node: [node] for node in sorted(graph)}
+    while True:
+        community = _move_nodes(graph)
+        if len(set(community.values())) == len(graph):
+            return list(members.values())
+        aggregated: _Adjacency = defaultdict(Counter)
+        joined: dict[str, list[str]] = defaultdict(list)
         for node, held in members.items():
-            joined[home[node]] += held
-            for neighbor, weight in links[node].items():
-                merged[home[node]][home[neighbor]] += weight
-        links, members = merged, joined
-    return list(members.values())
+            joined[community[node]] += held
+            for neighbor, weight in graph[node].items():
+                aggregated[community[node]][community[neighbor]] += weight
+        graph, members = aggregated, joined
 
 
-def _homes(links: _Links) -> dict[int, int]:
+def _move_nodes(graph: _Adjacency) -> dict[str, str]:
     """Each node's community. A node is looked at again when a neighbour has moved elsewhere."""
-    degrees = {node: links[node].total() for node in sorted(links)}
-    home, mass, total = {node: node for node in degrees}, dict(degrees), sum(degrees.values())
-    pending, is_pending = deque(sorted(degrees, key=degrees.__getitem__)), set(degrees)
-    while pending:
-        node = pending.popleft()
-        is_pending.remove(node)
-        old, degree = home[node], degrees[node]
-        mass[old] -= degree
-        ties = {old: 0}
-        for neighbor, weight in links[node].items():
+    degrees = {node: graph[node].total() for node in sorted(graph)}
+    community = {node: node for node in degrees}
+    volume, total = dict(degrees), sum(degrees.values())  # a volume is its members' degrees
+    queue, queued = deque(sorted(degrees, key=degrees.__getitem__)), set(degrees)
+    while queue:
+        node = queue.popleft()
+        queued.remove(node)
+        old, degree = community[node], degrees[node]
+        volume[old] -= degree
+        weight_to = defaultdict(int, {old: 0})
+        for neighbor, weight in graph[node].items():
             if neighbor != node:
-                ties[home[neighbor]] = ties.get(home[neighbor], 0) + weight
+                weight_to[community[neighbor]] += weight
         # The gain in modularity, times a constant. At a tie the node stays, so every move gains.
-        gains = [(tie * total - degree * mass[to], to == old, to) for to, tie in ties.items()]
-        new = home[node] = max(gains)[2]
-        mass[new] += degree
+        _, _, new = max(
+            (weight * total - degree * volume[target], target == old, target)
+            for target, weight in weight_to.items()
+        )
+        community[node] = new
+        volume[new] += degree
         if new != old:
-            stirred = {each for each in links[node] if home[each] != new} - is_pending
-            pending += sorted(stirred)
-            is_pending |= stirred
-    return home
+            outsiders = {each for each in graph[node] if community[each] != new} - queued
+            queue += sorted(outsiders)
+            queued |= outsiders
+    return community

@@ -150,17 +150,15 @@ def _steps(code: Production) -> dict[tuple[str, str], int]:
 def candidate_modules(code: Production) -> list[CandidateModule]:
     """Louvain communities of files, where an edge weighs as much as the uses that it stands for."""
     uses = code.within(EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.EXTENDS)
-    numbers = {path: number for number, path in enumerate(code.files)}
-    ends = ((numbers[code.file_of[a]], numbers[code.file_of[b]]) for a, b in uses)
+    ends = ((code.file_of[a], code.file_of[b]) for a, b in uses)
     weights = Counter((min(a, b), max(a, b)) for a, b in ends if a != b)
     groups = communities(weights)
     if len(groups) < 2:
         return []
-    home = {code.files[file]: number for number, each in enumerate(groups) for file in each}
+    home = {file: number for number, each in enumerate(groups) for file in each}
 
     inside, touching, degree = Counter[int](), Counter[int](), Counter[str]()
-    for pair, weight in weights.items():
-        first, second = (code.files[each] for each in pair)
+    for (first, second), weight in weights.items():
         touching.update(dict.fromkeys((home[first], home[second]), weight))
         if home[first] == home[second]:
             inside[home[first]] += weight
@@ -179,7 +177,7 @@ def candidate_modules(code: Production) -> list[CandidateModule]:
     programs = {code.file_of[id] for id in code.functions if not code.is_boilerplate(id)}
     found = []
     for number, members in enumerate(groups):
-        paths = sorted((code.files[each] for each in members), key=lambda p: (-degree[p], p))
+        paths = sorted(members, key=lambda p: (-degree[p], p))
         cohesion = inside[number] / touching[number]
         is_code = len(programs.intersection(paths)) >= len(paths) / 2
         if is_code and cohesion >= _LEAST_COHESION:

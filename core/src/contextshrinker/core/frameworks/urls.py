@@ -141,7 +141,7 @@ class RouteTrie(Generic[T]):
         self._words: dict[str, RouteTrie[T]] = {}
         self._parameters: dict[Segment, RouteTrie[T]] = {}
         self._ends: list[T] = []
-        self._any_word: RouteTrie[T] | None = None  # all of `_words` merged, once a hole asks
+        self._any_word: RouteTrie[T] | None = None
 
     def add(self, segments: Sequence[Segment], route: T) -> None:
         node = self
@@ -182,15 +182,19 @@ class RouteTrie(Generic[T]):
         if rest and rest[0] in self._words:
             yield self._words[rest[0]], (Fit.WORD,)
         elif rest and guesses and rest[0] == HOLE:
-            if self._any_word is None:
-                self._any_word = RouteTrie()
-                for child in self._words.values():
-                    self._any_word._merge(child)
-            yield self._any_word, (Fit.GUESS,)
+            yield self._after_any_word(), (Fit.GUESS,)
         elif rest and guesses and HOLE in rest[0]:
             for word, child in self._words.items():
                 if fits_with_holes(rest[0], word):
                     yield child, (Fit.GUESS,)
+
+    def _after_any_word(self) -> "RouteTrie[T]":
+        """A hole fits every word, so their tries are merged once and not walked for each URL."""
+        if self._any_word is None:
+            self._any_word = RouteTrie()
+            for child in self._words.values():
+                self._any_word._merge(child)
+        return self._any_word
 
     def _merge(self, other: "RouteTrie[T]") -> None:
         self._ends += other._ends
